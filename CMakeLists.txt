@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.21)
+project(karst VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Terrain that is sculpted like a landscape and dug anywhere")
+
+option(KARST_BUILD_TOOLS "Build the formats and render libraries and the programs" ${PROJECT_IS_TOP_LEVEL})
+option(KARST_BUILD_TESTS "Build the tests and samples" OFF)
+option(KARST_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
+option(KARST_BUILD_BENCH "Build the benchmark (needs its peers)" OFF)
+option(KARST_WERROR "Treat warnings as errors" OFF)
+set(KARST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Compile.cmake)
+add_subdirectory(src)
+
+# Adds each of these folders that is part of the checkout.
+macro(karst_add_folders)
+  foreach(folder ${ARGN})
+    file(GLOB found CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    if(found)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endmacro()
+
+if(KARST_BUILD_TOOLS)
+  karst_add_folders(formats render apps/cli apps/editor)
+endif()
+if(KARST_BUILD_TESTS)
+  enable_testing()
+  karst_add_folders(tests samples)
+endif()
+if(KARST_BUILD_FUZZERS)
+  karst_add_folders(fuzz)
+endif()
+if(KARST_BUILD_BENCH)
+  karst_add_folders(bench)
+endif()

@@ -1,0 +1,42 @@
+/// Reads and writes the landscape: heights, paint and holes.
+///
+/// Arrays run row by row with no gaps. Rectangles must lie inside the landscape's vertices, or
+/// inside its quads for holes; quad i, j has vertex i, j as its north-west corner.
+#ifndef KARST_LANDSCAPE_H
+#define KARST_LANDSCAPE_H
+
+#include "world.h"
+
+/// The landscape's height in metres, ignoring volume edits and holes. Beyond the rim it is the
+/// height at the nearest point of the rim. NaN if x or z is NaN.
+KARST_API double karst_snapshot_height(const karst_snapshot *snapshot, double x, double z);
+
+KARST_API karst_result karst_snapshot_read_heights(const karst_snapshot *snapshot, karst_rect rect,
+                                                   uint16_t *heights, karst_error *error);
+KARST_API karst_result karst_world_write_heights(karst_world *world, karst_rect rect,
+                                                 const uint16_t *heights, karst_error *error);
+
+/// One material's paint, 0 to 255 a vertex.
+KARST_API karst_result karst_snapshot_read_weights(const karst_snapshot *snapshot, karst_rect rect,
+                                                   int32_t material, uint8_t *weights,
+                                                   karst_error *error);
+
+/// Sets the paint of `count` materials; `weights[i]` is the array for `materials[i]`. Blended
+/// layers that are not named share what is left of 255 in their old proportions. Where the named
+/// ones exceed 255, or nothing else is painted, they are scaled to sum to it; where they are all
+/// zero too, the old paint stays.
+KARST_API karst_result karst_world_write_weights(karst_world *world, karst_rect rect,
+                                                 const int32_t *materials,
+                                                 const uint8_t *const *weights, size_t count,
+                                                 karst_error *error);
+
+/// Repaints the whole landscape with grass, soil, rock and snow by slope and height.
+KARST_API karst_result karst_world_paint_default(karst_world *world, karst_error *error);
+
+/// One byte a quad: 0 for ground, anything else for a hole.
+KARST_API karst_result karst_snapshot_read_holes(const karst_snapshot *snapshot, karst_rect quads,
+                                                 uint8_t *holes, karst_error *error);
+KARST_API karst_result karst_world_write_holes(karst_world *world, karst_rect quads,
+                                               const uint8_t *holes, karst_error *error);
+
+#endif

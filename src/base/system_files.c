@@ -1,0 +1,209 @@
+// system_files.c: the file hooks over POSIX and Windows.
+#ifndef _WIN32
+#define _XOPEN_SOURCE 700
+#define _FILE_OFFSET_BITS 64
+#endif
+#include <errno.h>
+#include <karst/files.h>
+#include <string.h>
+
+#define PATH_BYTES 4096
+
+#ifdef _WIN32
+#include <windows.h>
+
+#define STEP_BYTES (1U << 30)
+
+static int last_failure(void) {
+    switch (GetLastError()) {
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND: return ENOENT;
+    case ERROR_ACCESS_DENIED:
+    case ERROR_SHARING_VIOLATION: return EACCES;
+    case ERROR_FILE_EXISTS: return EEXIST;
+    case ERROR_DISK_FULL: return ENOSPC;
+    default: return EIO;
+    }
+}
+
+static bool widen(const char *path, wchar_t wide[PATH_BYTES]) {
+    return MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_BYTES) != 0;
+}
+
+static int open_as(const char *path, DWORD access, DWORD how, void **file) {
+    wchar_t wide[PATH_BYTES];
+    if (!widen(path, wide)) return ENAMETOOLONG;
+    *file = CreateFileW(wide, access, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, how, 0, NULL);
+    return *file == INVALID_HANDLE_VALUE ? last_failure() : 0;
+}
+
+static int open_file(void *user, const char *path, void **file, uint64_t *bytes) {
+    (void)user;
+    const int failure = open_as(path, GENERIC_READ, OPEN_EXISTING, file);
+    LARGE_INTEGER size = {0};
+    if (!failure) GetFileSizeEx(*file, &size);
+    *bytes = (uint64_t)size.QuadPart;
+    return failure;
+}
+
+static int create_file(void *user, const char *path, void **file) {
+    (void)user;
+    return open_as(path, GENERIC_WRITE, CREATE_NEW, file);
+}
+
+static int transfer(void *file, uint64_t offset, char *data, size_t bytes, bool writing) {
+    for (DWORD done; bytes; offset += done, data += done, bytes -= done) {
+        OVERLAPPED at = {0};
+        at.Offset = (DWORD)offset;
+        at.OffsetHigh = (DWORD)(offset >> 32);
+        const DWORD step = bytes < STEP_BYTES ? (DWORD)bytes : STEP_BYTES;
+        if (!(writing ? WriteFile(file, data, step, &done, &at)
+                      : ReadFile(file, data, step, &done, &at)) ||
+            !done)
+            return last_failure();
+    }
+    return 0;
+}
+
+static int sync_file(void *user, void *file) {
+    (void)user;
+    return FlushFileBuffers(file) ? 0 : last_failure();
+}
+
+static int close_file(void *user, void *file) {
+    (void)user;
+    return CloseHandle(file) ? 0 : last_failure();
+}
+
+static int rename_file(void *user, const char *from, const char *to) {
+    (void)user;
+    wchar_t wide_from[PATH_BYTES], wide_to[PATH_BYTES];
+    if (!widen(from, wide_from) || !widen(to, wide_to)) return ENAMETOOLONG;
+    return MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)
+               ? 0
+               : last_failure();
+}
+
+// The rename has already been written through.
+static int sync_folder(void *user, const char *path) {
+    (void)user, (void)path;
+    return 0;
+}
+
+static int remove_file(void *user, const char *path) {
+    (void)user;
+    wchar_t wide[PATH_BYTES];
+    if (!widen(path, wide)) return ENAMETOOLONG;
+    return DeleteFileW(wide) ? 0 : last_failure();
+}
+
+#else
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int descriptor_of(void *file) {
+    return (int)(intptr_t)file;
+}
+
+static int open_as(const char *path, int flags, void **file) {
+    const int descriptor = open(path, flags | O_CLOEXEC, 0666);
+    *file = (void *)(intptr_t)descriptor; // NOLINT(performance-no-int-to-ptr)
+    return descriptor < 0 ? errno : 0;
+}
+
+static int open_file(void *user, const char *path, void **file, uint64_t *bytes) {
+    (void)user;
+    int failure = open_as(path, O_RDONLY | O_NONBLOCK, file); // A named pipe must not hang us.
+    if (failure) return failure;
+    struct stat status;
+    if (fstat(descriptor_of(*file), &status) != 0)
+        failure = errno;
+    else if (!S_ISREG(status.st_mode))
+        failure = S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
+    else
+        *bytes = (uint64_t)status.st_size;
+    if (failure) close(descriptor_of(*file));
+    return failure;
+}
+
+static int create_file(void *user, const char *path, void **file) {
+    (void)user;
+    return open_as(path, O_WRONLY | O_CREAT | O_EXCL, file);
+}
+
+static int transfer(void *file, uint64_t offset, char *data, size_t bytes, bool writing) {
+    while (bytes) {
+        const ssize_t done = writing ? pwrite(descriptor_of(file), data, bytes, (off_t)offset)
+                                     : pread(descriptor_of(file), data, bytes, (off_t)offset);
+        if (done < 0 && errno == EINTR) continue;
+        if (done <= 0) return done < 0 ? errno : EIO;
+        offset += (uint64_t)done;
+        data += done;
+        bytes -= (size_t)done;
+    }
+    return 0;
+}
+
+static int sync_file(void *user, void *file) {
+    (void)user;
+    return fsync(descriptor_of(file)) == 0 ? 0 : errno;
+}
+
+static int close_file(void *user, void *file) {
+    (void)user;
+    return close(descriptor_of(file)) == 0 ? 0 : errno;
+}
+
+// Keeps the permissions of the file that is replaced, and never replaces a device or a pipe.
+static int rename_file(void *user, const char *from, const char *to) {
+    (void)user;
+    struct stat old;
+    if (stat(to, &old) == 0) {
+        if (!S_ISREG(old.st_mode)) return S_ISDIR(old.st_mode) ? EISDIR : ESPIPE;
+        chmod(from, old.st_mode & 0777);
+    }
+    return rename(from, to) == 0 ? 0 : errno;
+}
+
+static int sync_folder(void *user, const char *path) {
+    (void)user;
+    char folder[PATH_BYTES] = ".";
+    const char *slash = strrchr(path, '/');
+    if (slash) {
+        const size_t length = (size_t)(slash - path) + 1;
+        if (length >= sizeof folder) return ENAMETOOLONG;
+        memcpy(folder, path, length);
+        folder[length] = '\0';
+    }
+    // Some folders may be written but not read, and some file systems cannot sync a folder.
+    const int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return errno == EACCES ? 0 : errno;
+    const int failure = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
+    close(descriptor);
+    return failure;
+}
+
+static int remove_file(void *user, const char *path) {
+    (void)user;
+    return unlink(path) == 0 ? 0 : errno;
+}
+#endif
+
+static int read_file(void *user, void *file, uint64_t offset, void *data, size_t bytes) {
+    (void)user;
+    return transfer(file, offset, data, bytes, false);
+}
+
+static int write_file(void *user, void *file, uint64_t offset, const void *data, size_t bytes) {
+    (void)user;
+    return transfer(file, offset, (char *)data, bytes, true);
+}
+
+const karst_files *karst_files_system(void) {
+    static const karst_files files = {sizeof(karst_files), NULL,        open_file,  read_file,
+                                      create_file,         write_file,  sync_file,  close_file,
+                                      rename_file,         sync_folder, remove_file};
+    return &files;
+}

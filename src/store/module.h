@@ -1,0 +1,52 @@
+// module.h: how a part of karst tells the world and the saver about the data that it keeps.
+#ifndef KS_MODULE_H
+#define KS_MODULE_H
+
+#include "store/snapshot.h"
+
+#define KS_TAG(a, b, c, d)                                                                         \
+    ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
+
+// Rearranges a block's bytes so that they compress better. Both directions may run on any thread.
+typedef struct ks_codec {
+    size_t slack; // Encoding adds at most this many bytes.
+    size_t (*encode)(const uint8_t *block, size_t size, uint8_t *out); // Returns the bytes written.
+    // `in` is untrusted. False unless it gives exactly `size` bytes.
+    bool (*decode)(const uint8_t *in, size_t in_size, uint8_t *block, size_t size);
+} ks_codec;
+
+// A channel that is hashed and saved. The others are derived from these.
+// Equal state must have equal blocks, and a block that holds only defaults must be absent.
+typedef struct ks_stored {
+    ks_channel channel;
+    uint32_t tag;
+    const char *name; // For messages: "heights".
+    karst_change_kind kind;
+    uint32_t max_size; // Of one block.
+    // Whether a block from a file is safe to use. The whole file is in `snapshot`, and the
+    // channels before this one in the modules' order have passed.
+    bool (*valid)(const karst_snapshot *snapshot, ks_key key, const ks_block *block);
+    // The space in which two blocks differ; either may be NULL. No function means all space.
+    karst_box (*extent)(const karst_snapshot *snapshot, ks_key key, const ks_block *before,
+                        const ks_block *after);
+    const ks_codec *codec; // Or NULL to store the bytes as they are.
+} ks_stored;
+
+// Any function may be NULL. Each step runs for all modules, lower layers first.
+typedef struct ks_module {
+    const ks_stored *stored;
+    size_t stored_count;
+    // Gives a new world, which has its layout, this module's defaults.
+    karst_result (*start)(karst_snapshot *draft, karst_error *error);
+    // After every block of a file has passed `valid`: whatever must hold between blocks.
+    karst_result (*check)(const karst_snapshot *snapshot, karst_error *error);
+    // After an edit, but not after a load or undo: changes stored data to suit what was edited.
+    karst_result (*follow)(const karst_snapshot *before, karst_snapshot *draft, karst_error *error);
+    // After `follow`, or a load: updates derived channels. `before` is empty for a new world.
+    karst_result (*derive)(const karst_snapshot *before, karst_snapshot *draft, karst_error *error);
+} ks_module;
+
+// A list of modules that ends with NULL.
+typedef const ks_module *const *ks_modules;
+
+#endif

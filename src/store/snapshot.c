@@ -1,0 +1,69 @@
+// snapshot.c: making, sharing and writing snapshots.
+#include "store/snapshot.h"
+
+karst_snapshot *ks_draft_empty(karst_context *context) {
+    karst_snapshot *draft = ks_alloc_zero(context, KARST_OWNER_OTHER, 1, sizeof *draft);
+    if (!draft) return NULL;
+    atomic_init(&draft->refs, 1);
+    draft->context = karst_context_retain(context);
+    draft->id = atomic_fetch_add(&context->last_id, 1) + 1;
+    return draft;
+}
+
+karst_snapshot *ks_draft_of(const karst_snapshot *base) {
+    karst_snapshot *draft = ks_draft_empty(base->context);
+    if (!draft) return NULL;
+    draft->version = base->version;
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++) draft->trees[i] = ks_tree_retain(base->trees[i]);
+    return draft;
+}
+
+const karst_snapshot *karst_snapshot_retain(const karst_snapshot *snapshot) {
+    if (snapshot)
+        atomic_fetch_add_explicit(&((karst_snapshot *)snapshot)->refs, 1, memory_order_relaxed);
+    return snapshot;
+}
+
+void karst_snapshot_release(const karst_snapshot *snapshot) {
+    if (!snapshot || atomic_fetch_sub(&((karst_snapshot *)snapshot)->refs, 1) != 1) return;
+    karst_context *context = snapshot->context;
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++) ks_tree_release(context, snapshot->trees[i]);
+    ks_free(context, snapshot);
+    karst_context_release(context);
+}
+
+karst_context *karst_snapshot_context(const karst_snapshot *snapshot) {
+    return snapshot->context;
+}
+
+uint64_t karst_snapshot_version(const karst_snapshot *snapshot) {
+    return snapshot->version;
+}
+
+karst_owner ks_channel_owner(ks_channel channel) {
+    if (channel >= KS_BRICKS) return KARST_OWNER_BRICKS;
+    if (channel >= KS_GAME_DATA || channel < KS_HEIGHTS) return KARST_OWNER_OTHER;
+    if (channel >= KS_PLANT_KINDS) return KARST_OWNER_PLANTS;
+    return channel >= KS_WATER_SETTINGS ? KARST_OWNER_WATER : KARST_OWNER_TILES;
+}
+
+bool ks_put(karst_snapshot *draft, ks_channel channel, ks_key key, const ks_block *block) {
+    if (ks_block_equal(ks_get(draft, channel, key), block)) {
+        ks_block_release(draft->context, block);
+        return true;
+    }
+    return ks_tree_put(draft->context, ks_channel_owner(channel), &draft->trees[channel], key,
+                       block);
+}
+
+bool ks_put_bytes(karst_snapshot *draft, ks_channel channel, ks_key key, const void *data,
+                  size_t size) {
+    const ks_block *block = ks_block_from(draft->context, ks_channel_owner(channel), data, size);
+    return block && ks_put(draft, channel, key, block);
+}
+
+void ks_put_tree(karst_snapshot *draft, ks_channel channel, const ks_tree *tree) {
+    ks_tree *kept = ks_tree_retain(tree);
+    ks_tree_release(draft->context, draft->trees[channel]);
+    draft->trees[channel] = kept;
+}

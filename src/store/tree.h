@@ -1,0 +1,42 @@
+// tree.h: a copy-on-write map from lattice keys to blocks. NULL is the empty tree.
+// Its shape depends only on its keys, so equal contents hash alike whatever their history.
+#ifndef KS_TREE_H
+#define KS_TREE_H
+
+#include "base/maths.h"
+#include "store/block.h"
+
+typedef struct ks_tree ks_tree;
+
+ks_tree *ks_tree_retain(const ks_tree *tree);
+void ks_tree_release(karst_context *context, const ks_tree *tree);
+
+// Borrowed, or NULL.
+const ks_block *ks_tree_get(const ks_tree *tree, ks_key key);
+
+// Takes over the caller's reference to `block`, also on failure; NULL erases the key. Branches
+// that are shared are copied, the others change in place. When out of memory it is false, and the
+// tree holds what it held.
+bool ks_tree_put(karst_context *context, karst_owner owner, ks_tree **tree, ks_key key,
+                 const ks_block *block);
+
+// Walks are in tree order, which is the same everywhere. A callback returns false to stop, and
+// the walk then returns false. To change a tree while walking it, retain it first.
+typedef bool ks_visit_fn(void *user, ks_key key, const ks_block *block);
+bool ks_tree_visit(const ks_tree *tree, ks_span keys, ks_visit_fn *visit, void *user);
+bool ks_tree_any(const ks_tree *tree, ks_span keys);
+
+// Calls `differ` for each key whose bytes differ; a missing block is NULL. Shared branches are
+// skipped, and so are those whose hashes are known and equal.
+typedef bool ks_differ_fn(void *user, ks_key key, const ks_block *before, const ks_block *after);
+bool ks_tree_diff(const ks_tree *before, const ks_tree *after, ks_differ_fn *differ, void *user);
+
+// The smallest span that holds every key.
+ks_span ks_tree_bounds(const ks_tree *tree);
+
+// The bytes of `tree` that `other` does not share with it at the same place.
+size_t ks_tree_bytes_apart(const ks_tree *tree, const ks_tree *other);
+
+uint64_t ks_tree_hash(const ks_tree *tree); // 0 for the empty tree.
+
+#endif
