@@ -99,6 +99,9 @@ KARST_API size_t karst_world_memory(const karst_world *world, karst_owner owner)
 /// Both fail with KARST_ERR_STATE if there is no such step, or inside a group.
 KARST_API karst_result karst_world_undo(karst_world *world, karst_error *error);
 KARST_API karst_result karst_world_redo(karst_world *world, karst_error *error);
+/// The same for the ground alone: water stays as it is now, and follows the ground's change.
+KARST_API karst_result karst_world_undo_ground(karst_world *world, karst_error *error);
+KARST_API karst_result karst_world_redo_ground(karst_world *world, karst_error *error);
 KARST_API size_t karst_world_undo_count(const karst_world *world);
 KARST_API size_t karst_world_redo_count(const karst_world *world);
 

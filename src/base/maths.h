@@ -201,6 +201,11 @@ static inline bool ks_span_holds(ks_span s, ks_key k) {
     return !ks_span_empty(ks_span_meet(s, (ks_span){k, k}));
 }
 
+static inline karst_box ks_samples_box(ks_span s, double cell) {
+    return (karst_box){{s.min.x * cell, s.min.y * cell, s.min.z * cell},
+                       {s.max.x * cell, s.max.y * cell, s.max.z * cell}};
+}
+
 static inline bool ks_rect_empty(karst_rect r) {
     return r.width <= 0 || r.height <= 0;
 }

@@ -42,7 +42,8 @@ typedef struct ks_module {
     karst_result (*check)(const karst_snapshot *snapshot, karst_error *error);
     // After an edit, but not after a load or undo: changes stored data to suit what was edited.
     karst_result (*follow)(const karst_snapshot *before, karst_snapshot *draft, karst_error *error);
-    // After `follow`, or a load: updates derived channels. `before` is empty for a new world.
+    // After `follow`, or a load: updates derived channels, starting from those of `before`,
+    // which is empty for a new world. May run more than once on a draft.
     karst_result (*derive)(const karst_snapshot *before, karst_snapshot *draft, karst_error *error);
 } ks_module;
 

@@ -1,0 +1,129 @@
+// brick.c: packs, compares and checks bricks.
+#include "field/brick.h"
+
+#include <string.h>
+
+#include "land/layout.h"
+
+void ks_brick_unpack(const ks_block *block, ks_brick_planes *planes) {
+    const ks_brick *brick = ks_brick_of(block);
+    for (int32_t p = 0; p < KS_PLANES; p++) {
+        const uint8_t *data = ks_brick_plane(brick, p);
+        if (data)
+            memcpy(planes->plane[p], data, KS_BRICK_SAMPLES);
+        else
+            memset(planes->plane[p], brick->min[p], KS_BRICK_SAMPLES);
+    }
+}
+
+static ks_brick summarise(const ks_brick_planes *planes) {
+    ks_brick brick = {{0}, {0}, {0}};
+    for (int32_t p = 0; p < KS_PLANES; p++) {
+        uint8_t min = 255, max = 0;
+        for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+            min = ks_min8(min, planes->plane[p][i]);
+            max = ks_max8(max, planes->plane[p][i]);
+        }
+        brick.min[p] = min;
+        brick.max[p] = max;
+    }
+    return brick;
+}
+
+static size_t size_of(const ks_brick *brick) {
+    size_t size = sizeof *brick;
+    for (int32_t p = 0; p < KS_PLANES; p++)
+        size += brick->min[p] != brick->max[p] ? KS_BRICK_SAMPLES : 0;
+    return size;
+}
+
+bool ks_brick_pack(karst_context *context, const ks_brick_planes *planes, const ks_block **block) {
+    const ks_brick brick = summarise(planes);
+    *block = NULL;
+    if (memcmp(&brick, ks_brick_of(NULL), sizeof brick) == 0) return true;
+    ks_block *made = ks_block_new(context, KARST_OWNER_BRICKS, size_of(&brick));
+    if (!made) return false;
+    uint8_t *out = ks_block_bytes(made);
+    memcpy(out, &brick, sizeof brick);
+    out += sizeof brick;
+    for (int32_t p = 0; p < KS_PLANES; p++) {
+        if (brick.min[p] == brick.max[p]) continue;
+        memcpy(out, planes->plane[p], KS_BRICK_SAMPLES);
+        out += KS_BRICK_SAMPLES;
+    }
+    *block = made;
+    return true;
+}
+
+// One row of eight samples as a word.
+static uint64_t row_of(const uint8_t *plane, uint8_t uniform, int32_t row) {
+    uint64_t word = uniform * (uint64_t)0x0101010101010101U;
+    if (plane) memcpy(&word, plane + row * KS_BRICK, sizeof word);
+    return word;
+}
+
+// The first and last of eight bytes that are not zero.
+static void ends_of(uint64_t bytes, int32_t start, int32_t *first, int32_t *last) {
+    *first = *last = start + ks_lowest_bit(bytes) / 8;
+    for (int32_t i = 1; i < 8; i++)
+        if (bytes >> (8 * i)) *last = start + i;
+}
+
+ks_span ks_brick_difference(ks_key key, const ks_block *before, const ks_block *after) {
+    const ks_brick *a = ks_brick_of(before), *b = ks_brick_of(after);
+    uint64_t along_x = 0, along_y = 0, along_z = 0;
+    for (int32_t p = 0; p < KS_PLANES; p++) {
+        const uint8_t *plane_a = ks_brick_plane(a, p), *plane_b = ks_brick_plane(b, p);
+        if (!plane_a && !plane_b) {
+            if (a->min[p] != b->min[p]) return ks_brick_samples((ks_span){key, key});
+            continue;
+        }
+        for (int32_t row = 0; row < KS_BRICK * KS_BRICK; row++) {
+            const uint64_t apart =
+                row_of(plane_a, a->min[p], row) ^ row_of(plane_b, b->min[p], row);
+            along_x |= apart;
+            along_y |= (uint64_t)(apart != 0) << (row & 56);
+            along_z |= (uint64_t)(apart != 0) << (8 * (row & 7));
+        }
+    }
+    ks_span span = ks_span_none();
+    if (!along_x) return span;
+    ends_of(along_x, key.x * KS_BRICK, &span.min.x, &span.max.x);
+    ends_of(along_y, key.y * KS_BRICK, &span.min.y, &span.max.y);
+    ends_of(along_z, key.z * KS_BRICK, &span.min.z, &span.max.z);
+    return span;
+}
+
+ks_span ks_editable_samples(void) {
+    return (ks_span){{-KARST_MAX_CELLS, -KARST_MAX_CELLS_UP, -KARST_MAX_CELLS},
+                     {KARST_MAX_CELLS, KARST_MAX_CELLS_UP, KARST_MAX_CELLS}};
+}
+
+// Empty space is skipped by the summary, so it has to be true.
+static bool valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block) {
+    (void)snapshot;
+    if (!ks_span_holds(ks_span_shift(ks_editable_samples(), KS_BRICK_SHIFT), key)) return false;
+    if (block->size < sizeof(ks_brick) || block->size != size_of(ks_brick_of(block))) return false;
+    ks_brick_planes planes;
+    ks_brick_unpack(block, &planes);
+    const ks_brick summary = summarise(&planes);
+    return memcmp(&summary, ks_brick_of(block), sizeof summary) == 0;
+}
+
+// A sample shapes the cells on both sides of it, and the filter reaches one more.
+static karst_box extent(const karst_snapshot *snapshot, ks_key key, const ks_block *before,
+                        const ks_block *after) {
+    return ks_samples_box(ks_span_grow(ks_brick_difference(key, before, after), 2),
+                          ks_layout_of(snapshot)->cell);
+}
+
+static const ks_stored stored = {KS_BRICKS,
+                                 KS_TAG('B', 'R', 'I', 'K'),
+                                 "volume edits",
+                                 KARST_CHANGE_VOLUME,
+                                 sizeof(ks_brick) + sizeof(ks_brick_planes),
+                                 valid,
+                                 extent,
+                                 &ks_brick_codec};
+
+const ks_module ks_field_module = {&stored, 1, NULL, NULL, NULL, ks_parents_derive};

@@ -1,0 +1,118 @@
+// columns.c: the landscape's height, slope and walls over the footprint of a window.
+// Walls are a mask and not a ramp: the mesher puts vertices on them exactly, so the rim is
+// crisp, lies where the map ends, and does not pull the surface down beside it.
+#include <string.h>
+
+#include "field/field.h"
+#include "land/surface.h"
+
+#define SLACK 1e-7   // In cells: a sample that lies on a wall is inside it.
+#define FLATTEST 512 // A smaller cosine would keep the ramp from reaching its ends.
+
+static int32_t first_within(double metres, double cell) {
+    return ks_ceil(metres / cell - SLACK);
+}
+static int32_t last_within(double metres, double cell) {
+    return ks_floor(metres / cell + SLACK);
+}
+
+// `steps` has a border of one column, for the slopes.
+static void convert(const ks_layout *layout, double cell, const float *restrict steps,
+                    ks_columns *columns) {
+    const int32_t width = columns->width, stride = width + 2;
+    const float to_fixed = (float)(ks_step_m(layout) * 256.0 / cell),
+                to_slope = (float)(ks_step_m(layout) / (2.0 * cell));
+    // The whole part stays an integer, so that a range far from zero loses no precision.
+    const double low = layout->low * 256.0 / cell;
+    const int32_t whole = ks_floor(low) - 1;
+    const float part = (float)(low - whole) + 0.5F;
+    for (int32_t z = 0; z < columns->depth; z++) {
+        const float *h = steps + (z + 1) * stride + 1;
+        int32_t *restrict height = columns->height + z * width;
+        int16_t *restrict steep = columns->steep + z * width;
+        for (int32_t x = 0; x < width; x++) {
+            const float east = (h[x + 1] - h[x - 1]) * to_slope,
+                        south = (h[x + stride] - h[x - stride]) * to_slope;
+            height[x] = (int32_t)(h[x] * to_fixed + part) + whole;
+            steep[x] = (int16_t)ks_max(
+                FLATTEST, (int32_t)(32767.0F / sqrtf(1.0F + (east * east + south * south))));
+        }
+    }
+}
+
+// Marks with `reason` the columns that lie outside a box.
+static void wall_off(karst_box box, double cell, uint8_t reason, ks_columns *columns) {
+    const int32_t x0 = first_within(box.min.x, cell) - columns->x,
+                  x1 = last_within(box.max.x, cell) - columns->x;
+    const int32_t z0 = first_within(box.min.z, cell) - columns->z,
+                  z1 = last_within(box.max.z, cell) - columns->z;
+    if (x0 <= 0 && z0 <= 0 && x1 >= columns->width - 1 && z1 >= columns->depth - 1) return;
+    columns->walled = true;
+    for (int32_t z = 0; z < columns->depth; z++)
+        for (int32_t x = 0; x < columns->width; x++)
+            if (x < x0 || x > x1 || z < z0 || z > z1)
+                columns->wall[z * columns->width + x] = reason;
+}
+
+static void wall_holes(const ks_field *field, const int32_t *quads_x, const int32_t *quads_z,
+                       ks_columns *columns) {
+    const karst_rect quads = {quads_x[0], quads_z[0], quads_x[columns->width - 1] - quads_x[0] + 1,
+                              quads_z[columns->depth - 1] - quads_z[0] + 1};
+    if (!ks_tree_any(field->snapshot->trees[KS_HOLES], ks_tiles_of(quads, 0, 0))) return;
+    const ks_plane plane = ks_holes_plane(field->layout);
+    uint16_t holes[KS_WINDOW_AREA];
+    ks_plane_gather(field->snapshot, &plane, quads_x, columns->width, quads_z, columns->depth,
+                    holes);
+    for (int32_t i = 0; i < columns->width * columns->depth; i++) {
+        columns->wall[i] = holes[i] ? KS_OUTSIDE : KS_INSIDE;
+        columns->walled |= holes[i] != 0;
+    }
+}
+
+void ks_columns_fill(const ks_field *field, int32_t level, ks_span samples, ks_columns *columns) {
+    const ks_layout *layout = field->layout;
+    const double cell = ks_cell_m(layout, level);
+    columns->level = level;
+    columns->x = samples.min.x;
+    columns->z = samples.min.z;
+    columns->width = samples.max.x - samples.min.x + 1;
+    columns->depth = samples.max.z - samples.min.z + 1;
+    KS_ASSERT(columns->width <= KS_WINDOW && columns->depth <= KS_WINDOW);
+
+    const ks_grid grid = {samples.min.x - 1, samples.min.z - 1, cell, columns->width + 2,
+                          columns->depth + 2};
+    ks_taps across, down;
+    float steps[KS_GRID_MAX * KS_GRID_MAX];
+    ks_grid_taps(layout, &grid, &across, &down);
+    ks_surface_sample(field->snapshot, layout, &grid, &across, &down, steps);
+    convert(layout, cell, steps, columns);
+
+    columns->walled = false;
+    memset(columns->wall, KS_INSIDE, (size_t)columns->width * (size_t)columns->depth);
+    wall_holes(field, across.quad + 1, down.quad + 1, columns);
+    wall_off(ks_rect_box(layout, layout->vertices), cell, KS_OUTSIDE, columns);
+    wall_off(field->clip, cell, KS_CLIPPED, columns);
+    columns->floor = first_within(ks_floor_m(layout, level), cell);
+    columns->clip_first = first_within(field->clip.min.y, cell);
+    columns->clip_last = last_within(field->clip.max.y, cell);
+}
+
+uint8_t ks_wall_place(const ks_field *field, int32_t level, int32_t axis, int32_t index) {
+    const ks_layout *layout = field->layout;
+    const double cell = ks_cell_m(layout, level);
+    karst_box land = ks_rect_box(layout, layout->vertices);
+    land.min.y = ks_floor_m(layout, level);
+    double place = (index + 0.5) * cell;
+    const double origin = axis ? layout->origin_z : layout->origin_x,
+                 spacing = axis ? layout->spacing_z : layout->spacing_x;
+    if (axis != 1 && cell <= spacing) // A hole's wall is the border between two quads.
+        place = origin + floor(((index + 1) * cell - origin) / spacing) * spacing;
+    const double lows[] = {ks_axis(land.min, axis), ks_axis(field->clip.min, axis)};
+    const double highs[] = {ks_axis(land.max, axis), ks_axis(field->clip.max, axis)};
+    double low = -HUGE_VAL, high = HUGE_VAL;
+    for (int32_t i = 0; i < 2; i++) {
+        if (first_within(lows[i], cell) == index + 1) place = low = ks_fmax(low, lows[i]);
+        if (last_within(highs[i], cell) == index) place = high = ks_fmin(high, highs[i]);
+    }
+    return (uint8_t)ks_clamp(ks_round((place / cell - index) * 256.0), 1, 255);
+}

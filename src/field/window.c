@@ -1,0 +1,207 @@
+// window.c: fills a window with the landscape's ramp and lays the bricks over it.
+#include <string.h>
+
+#include "field/field.h"
+#include "land/plane.h"
+
+// Further than this many cells from y = 0 nothing exists, and 256ths of a cell still fit 32 bits.
+#define FAR_Y (2 * KARST_MAX_CELLS_UP)
+
+void ks_ramp_plain(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
+                   uint8_t *values) {
+    for (int32_t i = 0; i < area; i++) {
+        const int32_t depth = ks_clamp(height[i] - y * 256, INT16_MIN, INT16_MAX);
+        values[i] = (uint8_t)ks_clamp(128 + ((depth * steep[i]) >> 17), 0, 255);
+    }
+}
+
+void ks_ramp_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,
+                  uint8_t *values) {
+    const int32_t area = columns->width * columns->depth;
+    int32_t lowest = INT32_MAX, highest = INT32_MIN;
+    int16_t steepest = INT16_MAX;
+    for (int32_t i = 0; i < area; i++) {
+        lowest = ks_min(lowest, columns->height[i]);
+        highest = ks_max(highest, columns->height[i]);
+        steepest = columns->steep[i] < steepest ? columns->steep[i] : steepest;
+    }
+    const int32_t reach = (128 << 17) / steepest + 1; // Beyond it the ramp has ended.
+    for (int32_t i = 0; i < count; i++, values += area) {
+        const int32_t at = ks_clamp(y + i, -FAR_Y, FAR_Y);
+        if (at * 256 < lowest - reach)
+            memset(values, 255, (size_t)area);
+        else if (at * 256 > highest + reach)
+            memset(values, 0, (size_t)area);
+        else
+            KS_KERNEL(field->snapshot->context->avx2, ks_ramp)
+            (columns->height, columns->steep, area, at, values);
+    }
+}
+
+void ks_base_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,
+                  uint8_t *values) {
+    ks_ramp_fill(field, columns, y, count, values);
+    if (!ks_has_walls(columns, y, y + count - 1)) return;
+    const int32_t area = columns->width * columns->depth;
+    for (int32_t j = 0; j < count; j++, values += area)
+        for (int32_t i = 0; i < area; i++)
+            values[i] = ks_wall_at(columns, i, y + j) ? 0 : values[i];
+}
+
+typedef struct overlay_work {
+    ks_span samples;
+    int32_t width, area;
+    uint8_t *values, *materials;
+    ks_overlay found;
+} overlay_work;
+
+// The part of one brick that lies in the window.
+typedef struct piece {
+    int32_t width, depth, height;
+    int32_t from, to; // Its first sample in the brick and in the window.
+} piece;
+
+// Called with a constant `width`, so that a row becomes a few vector instructions.
+static inline void clamp_rows(const overlay_work *work, piece p, size_t width, const uint8_t *lo,
+                              const uint8_t *hi) {
+    const int32_t stride = work->width, area = work->area;
+    uint8_t *const values = work->values + p.to;
+    for (int32_t y = 0; y < p.height; y++) {
+        for (int32_t z = 0; z < p.depth; z++) {
+            uint8_t row[KS_BRICK] = {0}, low[KS_BRICK] = {0}, high[KS_BRICK] = {0};
+            const int32_t from = p.from + ks_brick_index(0, y, z);
+            uint8_t *to = values + y * area + z * stride;
+            memcpy(row, to, width);
+            memcpy(low, lo + from, width);
+            memcpy(high, hi + from, width);
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC unroll 1 // Unrolled first, the loop would no longer be vectorised.
+#endif
+            for (size_t x = 0; x < KS_BRICK; x++)
+                row[x] = ks_min8(ks_max8(row[x], low[x]), high[x]);
+            memcpy(to, row, width);
+        }
+    }
+}
+
+static const uint8_t *plane_or_copy(const ks_brick *brick, int32_t plane, uint8_t *spare) {
+    const uint8_t *data = ks_brick_plane(brick, plane);
+    return data ? data : memset(spare, brick->min[plane], KS_BRICK_SAMPLES);
+}
+
+static void copy_materials(overlay_work *work, piece p, const uint8_t *materials) {
+    if (!work->found.materials)
+        memset(work->materials, 0,
+               (size_t)work->area * (size_t)(work->samples.max.y - work->samples.min.y + 1));
+    work->found.materials = true;
+    for (int32_t y = 0; y < p.height; y++) {
+        for (int32_t z = 0; z < p.depth; z++) {
+            uint8_t *to = work->materials + p.to + y * work->area + z * work->width;
+            const uint8_t *from = materials + p.from + ks_brick_index(0, y, z);
+            if (p.width == KS_BRICK)
+                memcpy(to, from, KS_BRICK);
+            else
+                for (int32_t x = 0; x < p.width; x++) to[x] = from[x];
+        }
+    }
+}
+
+static bool apply_brick(void *user, ks_key key, const ks_block *block) {
+    overlay_work *work = user;
+    const ks_brick *brick = ks_brick_of(block);
+    const ks_span s = ks_span_meet(ks_brick_samples((ks_span){key, key}), work->samples);
+    const ks_key first = work->samples.min;
+    const piece p = {s.max.x - s.min.x + 1, s.max.z - s.min.z + 1, s.max.y - s.min.y + 1,
+                     ks_brick_index(s.min.x & 7, s.min.y & 7, s.min.z & 7),
+                     (s.min.y - first.y) * work->area + (s.min.z - first.z) * work->width +
+                         s.min.x - first.x};
+    uint8_t spare[2][KS_BRICK_SAMPLES];
+    work->found.edited = true;
+    if (brick->max[KS_LO] > 0 || brick->min[KS_HI] < 255) {
+        const uint8_t *lo = plane_or_copy(brick, KS_LO, spare[0]),
+                      *hi = plane_or_copy(brick, KS_HI, spare[1]);
+        if (p.width == 8)
+            clamp_rows(work, p, 8, lo, hi);
+        else if (p.width == 4)
+            clamp_rows(work, p, 4, lo, hi);
+        else
+            clamp_rows(work, p, (size_t)p.width, lo, hi);
+    }
+    if (work->materials && brick->max[KS_MATERIAL]) {
+        work->found.built |= ks_is_built(brick->max[KS_MATERIAL]);
+        copy_materials(work, p, plane_or_copy(brick, KS_MATERIAL, spare[0]));
+    }
+    return true;
+}
+
+ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_span samples,
+                           uint8_t *values, uint8_t *materials) {
+    const int32_t width = samples.max.x - samples.min.x + 1;
+    overlay_work work = {samples, width,     width * (samples.max.z - samples.min.z + 1),
+                         values,  materials, {false, false, false}};
+    ks_tree_visit(snapshot->trees[KS_BRICKS + level], ks_span_shift(samples, KS_BRICK_SHIFT),
+                  apply_brick, &work);
+    return work.found;
+}
+
+ks_depths ks_depths_at(const ks_field *field, int32_t level) {
+    const double to_fixed = 256.0 / ks_cell_m(field->layout, level);
+    const ks_strata *strata = field->strata;
+    ks_depths depths = {.surface = (int64_t)ks_round(strata->surface_m * to_fixed) * 32767,
+                        .bedrock_top = ks_round((field->layout->floor + KS_BEDROCK_M) * to_fixed),
+                        .strata = strata};
+    for (int32_t i = 0; i < KS_MAX_STRATA; i++)
+        depths.to_depth[i] =
+            i < strata->count - 1 ? ks_round(strata->to_depth_m[i] * to_fixed) : INT32_MAX;
+    return depths;
+}
+
+void ks_field_read(const ks_field *field, int32_t level, ks_span samples, uint8_t *values,
+                   uint8_t *materials) {
+    ks_columns columns;
+    ks_columns_fill(field, level, samples, &columns);
+    const int32_t area = columns.width * columns.depth, count = samples.max.y - samples.min.y + 1;
+    ks_base_fill(field, &columns, samples.min.y, count, values);
+    const bool stored =
+        ks_bricks_apply(field->snapshot, level, samples, values, materials).materials;
+    if (!materials) return;
+    const ks_depths depths = ks_depths_at(field, level);
+    uint8_t paint[KS_WINDOW_AREA];
+    ks_paint_dominant(field, &columns, paint);
+    for (int32_t j = 0; j < count; j++, materials += area)
+        for (int32_t i = 0; i < area; i++)
+            if (!stored || !materials[i])
+                materials[i] = ks_natural_material(&depths, columns.height[i], columns.steep[i],
+                                                   paint[i], samples.min.y + j);
+}
+
+bool ks_field_is_solid(const ks_field *field, karst_point point) {
+    const karst_point at = ks_scale(point, 1.0 / field->layout->cell);
+    if (!ks_point_finite(at)) return false;
+    const ks_key first = {ks_floor(at.x), ks_floor(at.y), ks_floor(at.z)};
+    if (!ks_span_holds(ks_editable_samples(), first)) return false;
+    const ks_span cell = {first, {first.x + 1, first.y + 1, first.z + 1}};
+    ks_columns columns;
+    ks_columns_fill(field, 0, cell, &columns);
+    // Walls lie between samples, so the point takes the ramp, or no landscape, as a whole.
+    karst_box land = ks_rect_box(field->layout, field->layout->vertices);
+    land.min.y = field->layout->floor;
+    bool inside = ks_boxes_touch(land, (karst_box){point, point});
+    if (inside && columns.walled) {
+        const ks_plane holes = ks_holes_plane(field->layout);
+        karst_rect quad = ks_box_rect(field->layout, (karst_box){point, point});
+        quad.width = quad.height = 1;
+        uint8_t hole;
+        ks_plane_read(field->snapshot, &holes, quad, &hole);
+        inside = !hole;
+    }
+    uint8_t values[8] = {0};
+    if (inside) ks_ramp_fill(field, &columns, first.y, 2, values);
+    ks_bricks_apply(field->snapshot, 0, cell, values, NULL);
+    const karst_point t = {at.x - first.x, at.y - first.y, at.z - first.z};
+    double blended = 0.0;
+    for (int32_t i = 0; i < 8; i++)
+        blended += values[i] * (i & 1 ? t.x : 1.0 - t.x) * (i & 2 ? t.z : 1.0 - t.z) *
+                   (i & 4 ? t.y : 1.0 - t.y);
+    return blended >= KS_SOLID - 0.5;
+}

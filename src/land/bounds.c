@@ -1,0 +1,139 @@
+// bounds.c: keeps KS_HEIGHT_BOUNDS. A block, with the key (x, level, z), has 8 x 8 entries; at
+// level 0 it covers one tile, and above that each entry sums up one block of the level below.
+// An absent block means that all of the landscape under it has the fallback height.
+#include "land/bounds.h"
+
+#include "base/map.h"
+
+#define LEVELS 4
+#define EDGE 8
+#define DIRECT 16 // Rectangles up to this wide are read from the tiles.
+
+static const ks_bounds nothing = {UINT16_MAX, 0};
+
+static ks_bounds join(ks_bounds a, ks_bounds b) {
+    return (ks_bounds){a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
+}
+
+static int32_t entry_shift(int32_t level) {
+    return 3 + 3 * level;
+}
+
+static ks_bounds join_entries(const ks_block *block, const ks_plane *plane, int32_t x0, int32_t x1,
+                              int32_t z0, int32_t z1) {
+    const ks_bounds *entries = ks_block_data(block);
+    if (!entries) return (ks_bounds){(uint16_t)plane->fallback, (uint16_t)plane->fallback};
+    ks_bounds all = nothing;
+    for (int32_t z = ks_max(z0, 0); z <= ks_min(z1, EDGE - 1); z++)
+        for (int32_t x = ks_max(x0, 0); x <= ks_min(x1, EDGE - 1); x++)
+            all = join(all, entries[z * EDGE + x]);
+    return all;
+}
+
+ks_bounds ks_bounds_of(const karst_snapshot *snapshot, const ks_layout *layout,
+                       karst_rect vertices) {
+    const ks_plane plane = ks_heights_plane(layout);
+    const int32_t widest = ks_max(vertices.width, vertices.height);
+    ks_bounds all = nothing;
+    if (widest <= DIRECT) {
+        uint16_t heights[DIRECT * DIRECT];
+        ks_plane_read(snapshot, &plane, vertices, heights);
+        for (size_t i = 0; i < ks_rect_area(vertices); i++)
+            all = join(all, (ks_bounds){heights[i], heights[i]});
+        return all;
+    }
+    int32_t level = 0;
+    while (level < LEVELS - 1 && widest >> entry_shift(level) > 24) level++;
+    const int32_t shift = entry_shift(level);
+    const int32_t x0 = vertices.x >> shift, x1 = (vertices.x + vertices.width - 1) >> shift;
+    const int32_t z0 = vertices.z >> shift, z1 = (vertices.z + vertices.height - 1) >> shift;
+    for (int32_t z = z0 >> 3; z <= z1 >> 3; z++)
+        for (int32_t x = x0 >> 3; x <= x1 >> 3; x++)
+            all = join(all, join_entries(ks_get(snapshot, KS_HEIGHT_BOUNDS, (ks_key){x, level, z}),
+                                         &plane, x0 - x * EDGE, x1 - x * EDGE, z0 - z * EDGE,
+                                         z1 - z * EDGE));
+    return all;
+}
+
+static void bound_tile(const karst_snapshot *draft, const ks_plane *plane, ks_key key,
+                       ks_bounds *entries) {
+    // Reading repeats the landscape's edge, so entries that cross it need no special care.
+    uint16_t heights[KS_TILE_AREA];
+    ks_plane_read(draft, plane, ks_tile_rect(key), heights);
+    for (int32_t band = 0; band < EDGE; band++) {
+        const uint16_t *row = heights + band * EDGE * KS_TILE;
+        // Signed lanes, since the oldest x86-64 has no unsigned 16-bit minimum.
+        int16_t low[KS_TILE], high[KS_TILE];
+        for (int32_t x = 0; x < KS_TILE; x++) low[x] = INT16_MAX, high[x] = INT16_MIN;
+        for (int32_t z = 0; z < EDGE; z++, row += KS_TILE) {
+            for (int32_t x = 0; x < KS_TILE; x++) {
+                const int16_t height = (int16_t)(row[x] - 32768);
+                low[x] = height < low[x] ? height : low[x];
+                high[x] = height > high[x] ? height : high[x];
+            }
+        }
+        for (int32_t i = 0; i < EDGE; i++) {
+            ks_bounds all = nothing;
+            for (int32_t x = i * EDGE; x < (i + 1) * EDGE; x++)
+                all =
+                    join(all, (ks_bounds){(uint16_t)(low[x] + 32768), (uint16_t)(high[x] + 32768)});
+            entries[band * EDGE + i] = all;
+        }
+    }
+}
+
+static void bound_blocks(const karst_snapshot *draft, const ks_plane *plane, ks_key key,
+                         ks_bounds *entries) {
+    const int32_t size = 1 << entry_shift(key.y);
+    for (int32_t i = 0; i < EDGE * EDGE; i++) {
+        const ks_key below = {key.x * EDGE + i % EDGE, key.y - 1, key.z * EDGE + i / EDGE};
+        const bool inside = !ks_rect_empty(
+            ks_rect_meet(plane->extent, (karst_rect){below.x * size, below.z * size, size, size}));
+        entries[i] =
+            inside ? join_entries(ks_get(draft, KS_HEIGHT_BOUNDS, below), plane, 0, EDGE, 0, EDGE)
+                   : nothing;
+    }
+}
+
+typedef struct renewal {
+    karst_snapshot *draft;
+    ks_plane plane;
+    ks_map seen;
+    KS_VEC(ks_key) queue; // Level by level, so a block comes after all those below it.
+} renewal;
+
+static bool enqueue(renewal *work, ks_key key) {
+    const uint64_t packed = (uint64_t)(key.y + 1) << 56 | (uint64_t)(key.x & 0xfffffff) << 28 |
+                            (uint64_t)(key.z & 0xfffffff);
+    ks_map_entry *entry = ks_map_add(work->draft->context, &work->seen, packed);
+    return entry && (entry->number++ || KS_PUSH(work->draft->context, work->queue, key));
+}
+
+static bool enqueue_tile(void *user, ks_key key, const ks_block *before, const ks_block *after) {
+    (void)before, (void)after;
+    return enqueue(user, key);
+}
+
+karst_result ks_bounds_derive(const karst_snapshot *before, karst_snapshot *draft,
+                              karst_error *error) {
+    const ks_tree *old = before->trees[KS_HEIGHTS];
+    if (before->trees[KS_LAYOUT] != draft->trees[KS_LAYOUT]) {
+        ks_put_tree(draft, KS_HEIGHT_BOUNDS, NULL);
+        old = NULL;
+    } else {
+        ks_put_tree(draft, KS_HEIGHT_BOUNDS, before->trees[KS_HEIGHT_BOUNDS]);
+    }
+    if (old == draft->trees[KS_HEIGHTS]) return KARST_OK;
+    renewal work = {.draft = draft, .plane = ks_heights_plane(ks_layout_of(draft))};
+    bool ok = ks_tree_diff(old, draft->trees[KS_HEIGHTS], enqueue_tile, &work);
+    for (size_t i = 0; ok && i < work.queue.count; i++) {
+        const ks_key key = work.queue.items[i];
+        ks_bounds entries[EDGE * EDGE];
+        (key.y ? bound_blocks : bound_tile)(draft, &work.plane, key, entries);
+        ok = ks_put_bytes(draft, KS_HEIGHT_BOUNDS, key, entries, sizeof entries) &&
+             (key.y == LEVELS - 1 || enqueue(&work, (ks_key){key.x >> 3, key.y + 1, key.z >> 3}));
+    }
+    ks_map_free(draft->context, &work.seen);
+    ks_free(draft->context, work.queue.items);
+    return ok ? KARST_OK : KS_NO_MEMORY(error);
+}

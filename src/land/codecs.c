@@ -1,0 +1,17 @@
+// codecs.c: lays tiles out for compression.
+#include "land/codecs.h"
+
+#include <string.h>
+
+static size_t encode(const uint8_t *block, size_t size, uint8_t *out) {
+    memcpy(out, block, size);
+    return size;
+}
+
+static bool decode(const uint8_t *in, size_t in_size, uint8_t *block, size_t size) {
+    if (in_size == size) memcpy(block, in, size);
+    return in_size == size;
+}
+
+const ks_codec ks_height_tile_codec = {0, encode, decode};
+const ks_codec ks_byte_tile_codec = {0, encode, decode};

@@ -1,0 +1,188 @@
+// world.c: makes worlds, and commits drafts to them.
+#include "world/world.h"
+
+#include "field/brick.h"
+#include "foliage/module.h"
+#include "land/layout.h"
+#include "land/module.h"
+#include "water/module.h"
+
+const ks_module *const ks_world_modules[] = {&ks_land_module,
+                                             &ks_authoring_module,
+                                             &ks_field_module,
+                                             &ks_water_module,
+                                             &ks_foliage_module,
+                                             &ks_game_data_module,
+                                             NULL};
+
+static karst_result derive(const karst_snapshot *before, karst_snapshot *draft,
+                           karst_error *error) {
+    for (ks_modules module = ks_world_modules; *module; module++)
+        if ((*module)->derive) KS_TRY((*module)->derive(before, draft, error));
+    return KARST_OK;
+}
+
+// Each module is derived before the next follows, so water and plants see finished ground.
+static karst_result settle(karst_world *world, karst_snapshot *draft, bool follow,
+                           karst_error *error) {
+    ks_commit_times *times = &world->times;
+    uint64_t start = ks_now_ns(world->context);
+    *times = (ks_commit_times){times->began_ns, start - times->began_ns, 0, 0};
+    for (ks_modules module = ks_world_modules; *module; module++) {
+        for (int32_t deriving = !follow; deriving < 2; deriving++) {
+            if (!(deriving ? (*module)->derive : (*module)->follow)) continue;
+            KS_TRY((deriving ? (*module)->derive : (*module)->follow)(world->now, draft, error));
+            const uint64_t end = ks_now_ns(world->context);
+            *(deriving ? &times->derive_ns : &times->follow_ns) += end - start;
+            start = end;
+        }
+    }
+    return KARST_OK;
+}
+
+// Takes the snapshot, also on failure.
+static karst_result wrap(const karst_snapshot *snapshot, karst_world **world, karst_error *error) {
+    *world = ks_alloc_zero(snapshot->context, KARST_OWNER_OTHER, 1, sizeof **world);
+    if (!*world) {
+        karst_snapshot_release(snapshot);
+        return KS_NO_MEMORY(error);
+    }
+    (*world)->context = snapshot->context;
+    (*world)->now = snapshot;
+    (*world)->history.limit = KS_HISTORY_BYTES;
+    return KARST_OK;
+}
+
+karst_result ks_world_adopt(karst_snapshot *draft, karst_world **world, karst_error *error) {
+    *world = NULL;
+    const karst_snapshot empty = {.context = draft->context};
+    const karst_result result = derive(&empty, draft, error);
+    if (result != KARST_OK) {
+        karst_snapshot_release(draft);
+        return result;
+    }
+    draft->version = 1;
+    return wrap(draft, world, error);
+}
+
+static karst_result start(karst_snapshot *draft, const karst_world_def *def, karst_error *error) {
+    const ks_layout layout = {{0, 0, def->width, def->height},
+                              def->spacing_x_m,
+                              def->spacing_z_m,
+                              def->origin_x_m,
+                              def->origin_z_m,
+                              def->low_m,
+                              def->high_m,
+                              def->low_m - KS_FLOOR_BELOW_M,
+                              def->cell_m,
+                              def->section_quads,
+                              def->sections,
+                              def->filter != 0,
+                              0};
+    KS_TRY(ks_layout_put(draft, &layout, error));
+    for (ks_modules module = ks_world_modules; *module; module++)
+        if ((*module)->start) KS_TRY((*module)->start(draft, error));
+    return KARST_OK;
+}
+
+karst_result karst_world_create(const karst_world_def *def, karst_world **world,
+                                karst_error *error) {
+    *world = NULL;
+    karst_world_def full = karst_world_def_default();
+    KS_TRY(karst_def_read(&full, sizeof full, def, error));
+    karst_context *own = NULL;
+    if (!full.context) KS_TRY(karst_context_create(NULL, &own, error));
+    karst_snapshot *draft = ks_draft_empty(own ? own : full.context);
+    karst_context_release(own);
+    if (!draft) return KS_NO_MEMORY(error);
+    const karst_result result = start(draft, &full, error);
+    if (result != KARST_OK) {
+        karst_snapshot_release(draft);
+        return result;
+    }
+    KS_TRY(ks_world_adopt(draft, world, error));
+    if (!full.history) karst_world_limit_history(*world, 0);
+    return KARST_OK;
+}
+
+karst_result karst_world_from_snapshot(const karst_snapshot *snapshot, karst_world **world,
+                                       karst_error *error) {
+    return wrap(karst_snapshot_retain(snapshot), world, error);
+}
+
+void karst_world_destroy(karst_world *world) {
+    if (!world) return;
+    while (world->group_depth) karst_world_end_group(world);
+    karst_world_clear_history(world);
+    const karst_snapshot *last = world->now; // It holds the context.
+    ks_free(world->context, world->listeners.items);
+    ks_free(world->context, world);
+    karst_snapshot_release(last);
+}
+
+const karst_snapshot *karst_world_snapshot(const karst_world *world) {
+    return world->now;
+}
+
+karst_result ks_world_check_idle(const karst_world *world, karst_error *error) {
+    if (!world->notifying) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_STATE,
+                   "the world cannot be changed from inside a change listener");
+}
+
+karst_result ks_world_begin(karst_world *world, karst_snapshot **draft, karst_error *error) {
+    *draft = NULL;
+    KS_TRY(ks_world_check_idle(world, error));
+    world->times.began_ns = ks_now_ns(world->context);
+    *draft = ks_draft_of(world->now);
+    return *draft ? KARST_OK : KS_NO_MEMORY(error);
+}
+
+void ks_world_switch(karst_world *world, karst_snapshot *draft) {
+    const karst_snapshot *before = world->now;
+    draft->version = before->version + 1;
+    world->now = draft;
+    ks_world_notify(world, before);
+    karst_snapshot_release(before);
+}
+
+karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_result result,
+                             ks_commit how, const char *name, karst_error *error) {
+    if (result == KARST_OK && ks_snapshots_differ(world->now, draft)) {
+        result = settle(world, draft, how != KS_COMMIT_LOAD, error);
+        const bool recorded = how != KS_COMMIT_TICK && !world->group_depth;
+        ks_step *step = NULL;
+        if (result == KARST_OK && recorded && world->history.limit) {
+            step = ks_step_new(world->context, name);
+            if (!step) result = KS_NO_MEMORY(error);
+        }
+        if (result == KARST_OK) {
+            if (step) ks_history_push(world->context, &world->history, step, world->now, draft);
+            ks_world_switch(world, draft);
+            return KARST_OK;
+        }
+    }
+    karst_snapshot_release(draft);
+    return result;
+}
+
+karst_result ks_world_keep_water(const karst_world *world, karst_snapshot *draft,
+                                 karst_error *error) {
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
+        if (ks_channel_owner((ks_channel)i) == KARST_OWNER_WATER)
+            ks_put_tree(draft, (ks_channel)i, world->now->trees[i]);
+    KS_TRY(derive(world->now, draft, error));
+    return ks_water_module.follow ? ks_water_module.follow(world->now, draft, error) : KARST_OK;
+}
+
+karst_result karst_world_revert(karst_world *world, const karst_snapshot *snapshot,
+                                karst_error *error) {
+    if (snapshot->context != world->context)
+        return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                       "the snapshot belongs to another context than the world");
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
+        ks_put_tree(draft, (ks_channel)i, snapshot->trees[i]);
+    return ks_world_commit(world, draft, KARST_OK, KS_COMMIT_LOAD, "Revert", error);
+}

@@ -1,0 +1,81 @@
+// world.h: a world's insides, and the one way in which it changes.
+//
+// Every edit has this shape, which leaves the world as it was whatever fails:
+//
+//     karst_snapshot *draft;
+//     KS_TRY(ks_world_begin(world, &draft, error));
+//     const karst_result result = ks_some_tool(draft, ..., error);
+//     return ks_world_finish(world, draft, result, "Name of the step", error);
+//
+// A tool writes only stored channels. Finishing runs each module's `follow` and `derive`.
+#ifndef KS_WORLD_H
+#define KS_WORLD_H
+
+#include "store/module.h"
+#include "world/history.h"
+
+#define KS_MAX_GROUPS 16
+
+typedef struct ks_listener {
+    karst_change_fn *call; // NULL once unsubscribed.
+    void *user;
+} ks_listener;
+
+// How long the last commit's stages took, by the context's clock.
+typedef struct ks_commit_times {
+    uint64_t began_ns, edit_ns, follow_ns, derive_ns;
+} ks_commit_times;
+
+struct karst_world {
+    karst_context *context;
+    const karst_snapshot *now;
+    ks_history history;
+    karst_snapshot *group_starts[KS_MAX_GROUPS]; // Copies made ahead, so cancelling cannot fail.
+    int32_t group_depth;
+    ks_step *group_step;
+    KS_VEC(ks_listener) listeners;
+    bool notifying;
+    ks_commit_times times;
+};
+
+// All modules, lower layers first.
+extern const ks_module *const ks_world_modules[];
+extern const ks_module ks_game_data_module;
+
+// Makes a world with no history of a whole draft, such as one read from a file and checked.
+// Derives what is missing. Takes the draft, also on failure.
+karst_result ks_world_adopt(karst_snapshot *draft, karst_world **world, karst_error *error);
+
+// Gives a draft of the world as it is. Fails inside a listener.
+karst_result ks_world_begin(karst_world *world, karst_snapshot **draft, karst_error *error);
+
+typedef enum ks_commit {
+    KS_COMMIT_EDIT, // Water and plants follow; one undo step.
+    KS_COMMIT_LOAD, // The draft is a whole state, so nothing follows; one undo step.
+    KS_COMMIT_TICK  // As an edit, but it makes no step and keeps redo.
+} ks_commit;
+
+// Takes the draft. If `result` is a failure it only drops the draft and returns that. A draft
+// equal to the world succeeds without a new version or step.
+karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_result result,
+                             ks_commit how, const char *name, karst_error *error);
+
+static inline karst_result ks_world_finish(karst_world *world, karst_snapshot *draft,
+                                           karst_result result, const char *name,
+                                           karst_error *error) {
+    return ks_world_commit(world, draft, result, KS_COMMIT_EDIT, name, error);
+}
+
+// For undoing or loading the ground alone: gives a draft of another state the world's present
+// water, derives the draft, and lets the water follow the ground. Commit it as KS_COMMIT_LOAD.
+karst_result ks_world_keep_water(const karst_world *world, karst_snapshot *draft,
+                                 karst_error *error);
+
+// Makes a finished draft the world's state and tells the listeners. Takes the draft.
+void ks_world_switch(karst_world *world, karst_snapshot *draft);
+void ks_world_notify(karst_world *world, const karst_snapshot *before);
+
+karst_result ks_world_check_idle(const karst_world *world, karst_error *error);
+bool ks_snapshots_differ(const karst_snapshot *a, const karst_snapshot *b);
+
+#endif
