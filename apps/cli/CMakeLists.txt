@@ -1,0 +1,24 @@
+# The karst command. Each lua/bind_NAME.c defines bind_NAME(), which adds its calls to Lua.
+pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB bindings CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lua lua/bind_*.c)
+list(TRANSFORM bindings REPLACE "^(.*)\\.c$" "SCRIPT_BINDING(\\1)\n")
+string(JOIN "" bindings ${bindings})
+file(CONFIGURE OUTPUT bindings.inc CONTENT "${bindings}")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(karst-cli ${sources})
+karst_target(karst-cli)
+set_target_properties(karst-cli PROPERTIES OUTPUT_NAME karst)
+target_include_directories(karst-cli PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(karst-cli PRIVATE karst PkgConfig::LUA PkgConfig::JANSSON)
+
+# Without the generator, flat is the only preset.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
+foreach(source ${core_sources})
+  file(STRINGS ${source} generator REGEX "^karst_result karst_world_create_preset")
+  if(generator)
+    set_source_files_properties(op_new.c PROPERTIES COMPILE_DEFINITIONS HAVE_GENERATOR)
+  endif()
+endforeach()

@@ -1,0 +1,43 @@
+// command.h: what a command declares, and the parsed command line that it is run with.
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include <karst/context.h>
+
+#include "options.h"
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+typedef struct invocation invocation;
+
+typedef struct command {
+    const char *name, *synopsis, *summary;
+    const char *operand; // What its first operand is, for the error if that is missing.
+    size_t min_operands, max_operands;
+    bool writes;   // It needs -o.
+    bool has_code; // Its first operand is a script, or -e CODE stands for that.
+    // Gives its request the defaults, calls command_parse(), and does the work if that is true.
+    karst_result (*run)(invocation *call, karst_error *error);
+} command;
+
+struct invocation {
+    const command *command;
+    const char *program; // argv[0].
+    char **words;        // After the command's name. Ends with NULL.
+    // From command_parse():
+    int status; // The exit status, if parsing has settled it; else -1.
+    const char **operands;
+    size_t operand_count;
+    const char *output, *code;
+    int32_t threads;
+    karst_context *context;
+    karst_progress progress;
+};
+
+// Reads the flags into `request`. False if the command is over: help or an error was printed.
+bool command_parse(invocation *call, const option_table *tables, void *request);
+// Prints a mistake in the command line and settles the exit status.
+karst_result command_misused(invocation *call, const char *message);
+int command_run(const command *chosen, const char *program, char **words);
+
+#endif

@@ -1,0 +1,143 @@
+// bind_save.c: world files, change files, and a game's own data.
+#include <karst/save.h>
+#include <stdlib.h>
+
+#include "lua/script.h"
+#include "words.h"
+
+static int open_world(lua_State *lua) {
+    const char *path = script_to_text(lua, 1, "path");
+    const script_options none = script_begin(lua, 2);
+    script_end(&none);
+    karst_open_def def = karst_open_def_default();
+    def.context = script_context(lua);
+    def.progress = script_progress(lua);
+    SCRIPT_TRY(lua, karst_world_open(path, &def, script_push_world(lua), &error));
+    return 1;
+}
+
+static int check(lua_State *lua) {
+    karst_open_def def = karst_open_def_default();
+    def.context = script_context(lua);
+    def.progress = script_progress(lua);
+    SCRIPT_TRY(lua, karst_file_check(script_to_text(lua, 1, "path"), &def, &error));
+    return 0;
+}
+
+static int save_against(lua_State *lua, const karst_snapshot *base, int options_index) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const char *path = script_to_text(lua, 2, "path");
+    karst_save_def def = karst_save_def_default();
+    def.base = base;
+    def.progress = script_progress(lua);
+    script_options options = script_begin(lua, options_index);
+    script_get_bool(&options, "ground_only", &def.ground_only);
+    script_end(&options);
+    SCRIPT_TRY(lua, karst_snapshot_save(snapshot, path, &def, &error));
+    return 0;
+}
+
+static int save(lua_State *lua) {
+    return save_against(lua, NULL, 3);
+}
+
+static int save_changes(lua_State *lua) {
+    script_self(lua);
+    return save_against(lua, karst_world_snapshot(script_to_world(lua, 3, "base")), 4);
+}
+
+static int load_kind(lua_State *lua, karst_file_kind kind) {
+    karst_world *world = script_self(lua);
+    const char *path = script_to_text(lua, 2, "path");
+    karst_load_def def = karst_load_def_default();
+    def.kind = kind;
+    def.progress = script_progress(lua);
+    script_options options = script_begin(lua, 3);
+    script_get_bool(&options, "ground_only", &def.ground_only);
+    const int base = kind == KARST_FILE_CHANGES ? script_field(&options, "base") : 0;
+    if (base) def.base = karst_world_snapshot(script_to_world(lua, base, "base"));
+    script_end(&options);
+    SCRIPT_TRY(lua, karst_world_load(world, path, &def, &error));
+    return 0;
+}
+
+static int load(lua_State *lua) {
+    return load_kind(lua, KARST_FILE_WORLD);
+}
+
+static int load_changes(lua_State *lua) {
+    return load_kind(lua, KARST_FILE_CHANGES);
+}
+
+static int set_data(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    const char *name = script_to_text(lua, 2, "name");
+    if (lua_isnil(lua, 3)) {
+        SCRIPT_TRY(lua, karst_world_remove_data(world, name, &error));
+        return 0;
+    }
+    if (lua_type(lua, 3) != LUA_TSTRING)
+        script_fail(lua, "data must be a string, or nil to remove it");
+    size_t bytes;
+    const char *data = lua_tolstring(lua, 3, &bytes);
+    SCRIPT_TRY(lua, karst_world_set_data(world, name, data, bytes, &error));
+    return 0;
+}
+
+static int get_data(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    size_t bytes;
+    const char *data = karst_snapshot_data(snapshot, script_to_text(lua, 2, "name"), &bytes);
+    if (data)
+        lua_pushlstring(lua, data, bytes);
+    else
+        lua_pushnil(lua);
+    return 1;
+}
+
+typedef struct names {
+    const char **items; // NULL while counting.
+    size_t count;
+} names;
+
+static void add_name(void *user, const char *name, const void *data, size_t bytes) {
+    (void)data, (void)bytes;
+    names *list = user;
+    if (list->items) list->items[list->count] = name;
+    list->count++;
+}
+
+static void release_snapshot(void *held) {
+    karst_snapshot_release(held);
+}
+
+static int data_names(lua_State *lua) {
+    void **held = script_guard(lua, release_snapshot);
+    const karst_snapshot *snapshot = karst_snapshot_retain(script_snapshot(lua));
+    *held = (void *)snapshot;
+    names list = {NULL, 0};
+    karst_snapshot_list_data(snapshot, add_name, &list);
+    list = (names){script_scratch(lua, list.count, sizeof *list.items), 0};
+    karst_snapshot_list_data(snapshot, add_name, &list);
+    qsort(list.items, list.count, sizeof *list.items, words_compare);
+    lua_newtable(lua);
+    for (size_t i = 0; i < list.count; i++) {
+        lua_pushstring(lua, list.items[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+void bind_save(lua_State *lua) {
+    static const luaL_Reg functions[] = {{"open", open_world}, {"check", check}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"save", save},
+                                       {"load", load},
+                                       {"save_changes", save_changes},
+                                       {"load_changes", load_changes},
+                                       {"set_data", set_data},
+                                       {"data", get_data},
+                                       {"data_names", data_names},
+                                       {NULL, NULL}};
+    script_add_functions(lua, functions);
+    script_add_methods(lua, methods);
+}

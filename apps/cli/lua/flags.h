@@ -1,0 +1,12 @@
+// flags.h: reads the options of a command from a Lua table.
+#ifndef CLI_LUA_FLAGS_H
+#define CLI_LUA_FLAGS_H
+
+#include "lua/script.h"
+#include "options.h"
+
+// Fills `request` from the table at `index`, which may be absent, and refuses unknown keys.
+// It leaves values on the stack, which keep the request's texts alive.
+void script_read_flags(lua_State *lua, int index, const option_table *tables, void *request);
+
+#endif

@@ -1,0 +1,203 @@
+// interpreter.c: the Lua state, the `karst` table, world handles, and errors that leak nothing.
+#include "lua/interpreter.h"
+
+#include <lualib.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lua/script.h"
+
+#define WORLD_TYPE "karst.world"
+#define GUARD_TYPE "karst.guard"
+#define METHODS "karst.methods"
+#define FUNCTIONS "karst.functions"
+
+// Lua cannot see a world's memory, so each new one counts as this much garbage.
+#define WORLD_KILOBYTES 4096
+
+typedef struct guard {
+    void *held;
+    void (*release)(void *held);
+} guard;
+
+static const script_def **def_of(lua_State *lua) {
+    return lua_getextraspace(lua);
+}
+
+karst_context *script_context(lua_State *lua) {
+    return (*def_of(lua))->context;
+}
+
+karst_progress script_progress(lua_State *lua) {
+    return (*def_of(lua))->progress;
+}
+
+_Noreturn void script_fail(lua_State *lua, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    const int call = lua_upvalueindex(1);
+    const char *name = lua_type(lua, call) == LUA_TSTRING ? lua_tostring(lua, call) : NULL;
+    for (;;) luaL_error(lua, "%s%s%s", name ? name : "", name ? ": " : "", message);
+}
+
+// Each call keeps its own name as an upvalue, since Lua does not know it under pcall.
+static void add_calls(lua_State *lua, const char *table, const luaL_Reg *calls) {
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, table);
+    for (; calls->name; calls++) {
+        if (lua_getfield(lua, -1, calls->name) != LUA_TNIL)
+            script_fail(lua, "two bindings define %s", calls->name);
+        lua_pop(lua, 1);
+        lua_pushstring(lua, calls->name);
+        lua_pushcclosure(lua, calls->func, 1);
+        lua_setfield(lua, -2, calls->name);
+    }
+    lua_pop(lua, 1);
+}
+
+void script_add_methods(lua_State *lua, const luaL_Reg *methods) {
+    add_calls(lua, METHODS, methods);
+}
+
+void script_add_functions(lua_State *lua, const luaL_Reg *functions) {
+    add_calls(lua, FUNCTIONS, functions);
+}
+
+static karst_world *world_at(lua_State *lua, int index) {
+    karst_world **handle = luaL_testudata(lua, index, WORLD_TYPE);
+    return handle ? *handle : NULL;
+}
+
+karst_world *script_to_world(lua_State *lua, int index, const char *name) {
+    karst_world *world = world_at(lua, index);
+    if (!world) script_fail(lua, "%s must be a world, not %s", name, luaL_typename(lua, index));
+    return world;
+}
+
+karst_world *script_self(lua_State *lua) {
+    karst_world *world = world_at(lua, 1);
+    if (!world) script_fail(lua, "call this on a world, with a colon");
+    return world;
+}
+
+const karst_snapshot *script_snapshot(lua_State *lua) {
+    return karst_world_snapshot(script_self(lua));
+}
+
+karst_world **script_push_world(lua_State *lua) {
+    lua_gc(lua, LUA_GCSTEP, WORLD_KILOBYTES);
+    karst_world **handle = lua_newuserdatauv(lua, sizeof *handle, 0);
+    *handle = NULL;
+    luaL_setmetatable(lua, WORLD_TYPE);
+    return handle;
+}
+
+static int collect_world(lua_State *lua) {
+    karst_world **handle = luaL_checkudata(lua, 1, WORLD_TYPE);
+    karst_world_destroy(*handle);
+    *handle = NULL;
+    return 0;
+}
+
+void *script_scratch(lua_State *lua, size_t count, size_t item_bytes) {
+    if (item_bytes && count > SIZE_MAX / 2 / item_bytes) script_fail(lua, "out of memory");
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
+    return memset(lua_newuserdatauv(lua, count * item_bytes, 0), 0, count * item_bytes);
+}
+
+void **script_guard(lua_State *lua, void (*release)(void *held)) {
+    guard *made = script_scratch(lua, 1, sizeof *made);
+    made->release = release;
+    luaL_setmetatable(lua, GUARD_TYPE);
+    lua_toclose(lua, -1);
+    return &made->held;
+}
+
+static int close_guard(lua_State *lua) {
+    guard *closing = luaL_checkudata(lua, 1, GUARD_TYPE);
+    if (closing->held) closing->release(closing->held);
+    closing->held = NULL;
+    return 0;
+}
+
+static void open_karst(lua_State *lua) {
+    // A coroutine that fails closes nothing, so a guard also lets go when it is collected.
+    static const luaL_Reg guard_type[] = {
+        {"__close", close_guard}, {"__gc", close_guard}, {NULL, NULL}};
+    luaL_newmetatable(lua, GUARD_TYPE);
+    luaL_setfuncs(lua, guard_type, 0);
+
+    luaL_newmetatable(lua, WORLD_TYPE);
+    lua_pushcfunction(lua, collect_world);
+    lua_setfield(lua, -2, "__gc");
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, METHODS);
+    lua_setfield(lua, -2, "__index");
+    lua_pop(lua, 2);
+
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, FUNCTIONS);
+    script_set_text(lua, "version", karst_version());
+    lua_setglobal(lua, "karst");
+#define SCRIPT_BINDING(name) name(lua);
+#include "bindings.inc"
+#undef SCRIPT_BINDING
+}
+
+// Lets `require` find the modules beside the script, wherever it is run from.
+static void search_beside(lua_State *lua, const char *path) {
+    size_t folder = strlen(path);
+    while (folder > 0 && path[folder - 1] != '/' && path[folder - 1] != LUA_DIRSEP[0]) folder--;
+    lua_getglobal(lua, "package");
+    lua_pushlstring(lua, path, folder);
+    lua_pushliteral(lua, "?.lua;");
+    lua_getfield(lua, -3, "path");
+    lua_concat(lua, 3);
+    lua_setfield(lua, -2, "path");
+    lua_pop(lua, 1);
+}
+
+static int run_protected(lua_State *lua) {
+    const script_def *def = *def_of(lua);
+    luaL_openlibs(lua);
+    open_karst(lua);
+    if (def->path) search_beside(lua, def->path);
+
+    // Text only: Lua does not check compiled chunks, and a damaged one could crash it.
+    const int status = def->path ? luaL_loadfilex(lua, def->path, "t")
+                                 : luaL_loadbufferx(lua, def->code, strlen(def->code), "=-e", "t");
+    if (status != LUA_OK) return lua_error(lua);
+
+    const int count = (int)def->argument_count;
+    luaL_checkstack(lua, count + 2, "too many arguments");
+    lua_createtable(lua, count, 1);
+    lua_pushstring(lua, def->path ? def->path : "-e");
+    lua_rawseti(lua, -2, 0);
+    for (int i = 0; i < count; i++) {
+        lua_pushstring(lua, def->arguments[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_setglobal(lua, "arg");
+    for (int i = 0; i < count; i++) lua_pushstring(lua, def->arguments[i]);
+    lua_call(lua, count, 0);
+    return 0;
+}
+
+static int error_as_text(lua_State *lua) {
+    luaL_tolstring(lua, 1, NULL);
+    return 1;
+}
+
+karst_result script_run(const script_def *def, karst_error *error) {
+    lua_State *lua = luaL_newstate();
+    if (!lua) return karst_error_set(error, KARST_ERR_MEMORY, "out of memory");
+    *def_of(lua) = def;
+    lua_pushcfunction(lua, error_as_text);
+    lua_pushcfunction(lua, run_protected);
+    karst_result result = KARST_OK;
+    if (lua_pcall(lua, 0, 0, 1) != LUA_OK)
+        result = karst_error_set(error, KARST_ERR_STATE, "%s", lua_tostring(lua, -1));
+    lua_close(lua);
+    return result;
+}

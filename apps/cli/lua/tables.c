@@ -1,0 +1,168 @@
+// tables.c: reads a table of options, and remembers the keys asked for so as to refuse the rest.
+#include <string.h>
+
+#include "lua/script.h"
+#include "words.h"
+
+script_options script_begin(lua_State *lua, int index) {
+    script_options options = {.lua = lua};
+    if (lua_isnoneornil(lua, index)) return options;
+    if (!lua_istable(lua, index))
+        script_fail(lua, "options must be a table, not a %s", luaL_typename(lua, index));
+    options.table = lua_absindex(lua, index);
+    return options;
+}
+
+int script_field(script_options *options, const char *key) {
+    lua_State *lua = options->lua;
+    if (words_find(options->known, key) < 0) {
+        // The last place stays NULL, to end the list.
+        if (options->known_count + 1 == SCRIPT_MAX_KEYS) script_fail(lua, "too many options");
+        options->known[options->known_count++] = key;
+    }
+    if (!options->table) return 0;
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
+    lua_pushstring(lua, key);
+    if (lua_rawget(lua, options->table) != LUA_TNIL) return lua_gettop(lua);
+    lua_pop(lua, 1);
+    return 0;
+}
+
+// Drops the value that script_field() pushed, if there was one.
+static bool was_present(const script_options *options, int field) {
+    if (field) lua_pop(options->lua, 1);
+    return field != 0;
+}
+
+void script_require(script_options *options, const char *key) {
+    if (!was_present(options, script_field(options, key)) && !options->missing)
+        options->missing = key;
+}
+
+void script_end(const script_options *options) {
+    lua_State *lua = options->lua;
+    if (options->table) {
+        for (lua_pushnil(lua); lua_next(lua, options->table); lua_pop(lua, 1)) {
+            if (lua_type(lua, -2) == LUA_TSTRING &&
+                words_find(options->known, lua_tostring(lua, -2)) >= 0)
+                continue;
+            script_fail(lua, "unknown key '%s'; the keys are %s", luaL_tolstring(lua, -2, NULL),
+                        words_join(options->known, ", ").text);
+        }
+    }
+    if (options->missing) script_fail(lua, "%s is missing", options->missing);
+}
+
+bool script_get_number(script_options *options, const char *key, double *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_number(options->lua, field, key);
+    return was_present(options, field);
+}
+
+bool script_get_integer(script_options *options, const char *key, int32_t *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_integer(options->lua, field, key);
+    return was_present(options, field);
+}
+
+bool script_get_seed(script_options *options, const char *key, uint64_t *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_seed(options->lua, field, key);
+    return was_present(options, field);
+}
+
+bool script_get_bool(script_options *options, const char *key, karst_bool *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_bool(options->lua, field, key);
+    return was_present(options, field);
+}
+
+bool script_get_text(script_options *options, const char *key, const char **value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_text(options->lua, field, key); // The table keeps it alive.
+    return was_present(options, field);
+}
+
+bool script_get_choice(script_options *options, const char *key, const char *const *choices,
+                       int32_t *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_choice(options->lua, field, key, choices);
+    return was_present(options, field);
+}
+
+bool script_get_material(script_options *options, const char *key, int32_t *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_material(options->lua, field, key);
+    return was_present(options, field);
+}
+
+bool script_get_point(script_options *options, const char *key, karst_point *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_point(options->lua, field, key);
+    return was_present(options, field);
+}
+
+bool script_get_box(script_options *options, const char *key, karst_box *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_box(options->lua, field, key);
+    return was_present(options, field);
+}
+
+bool script_get_rect(script_options *options, const char *key, karst_rect *value) {
+    const int field = script_field(options, key);
+    if (field) *value = script_to_rect(options->lua, field, key);
+    return was_present(options, field);
+}
+
+// Leaves it to the parameter's range whether a number may be infinite.
+static bool get_any_number(script_options *options, const char *key, double *value) {
+    lua_State *lua = options->lua;
+    const int field = script_field(options, key);
+    if (field)
+        *value = lua_type(lua, field) == LUA_TNUMBER ? lua_tonumber(lua, field)
+                                                     : script_to_number(lua, field, key);
+    return was_present(options, field);
+}
+
+static bool get_param(script_options *options, const karst_param *param, void *field) {
+    const char *key = param->name;
+    switch (param->type) {
+    case KARST_PARAM_NUMBER: return get_any_number(options, key, field);
+    case KARST_PARAM_INTEGER: return script_get_integer(options, key, field);
+    case KARST_PARAM_BOOL: return script_get_bool(options, key, field);
+    case KARST_PARAM_CHOICE: return script_get_choice(options, key, param->choices, field);
+    case KARST_PARAM_SEED: return script_get_seed(options, key, field);
+    case KARST_PARAM_MATERIAL: return script_get_material(options, key, field);
+    case KARST_PARAM_POINT: return script_get_point(options, key, field);
+    }
+    return false;
+}
+
+void script_get_params(script_options *options, karst_params params, void *def) {
+    for (size_t i = 0; i < params.count; i++) {
+        const karst_param *param = &params.items[i];
+        if (get_param(options, param, (char *)def + param->offset))
+            SCRIPT_TRY(options->lua, karst_params_check((karst_params){param, 1}, def, &error));
+    }
+}
+
+static void push_param(lua_State *lua, const karst_param *param, const void *field) {
+    const int32_t *integer = field;
+    switch (param->type) {
+    case KARST_PARAM_NUMBER: lua_pushnumber(lua, *(const double *)field); break;
+    case KARST_PARAM_INTEGER: lua_pushinteger(lua, *integer); break;
+    case KARST_PARAM_BOOL: lua_pushboolean(lua, *integer); break;
+    case KARST_PARAM_CHOICE: lua_pushstring(lua, param->choices[*integer]); break;
+    case KARST_PARAM_SEED: lua_pushinteger(lua, *(const int64_t *)field); break;
+    case KARST_PARAM_MATERIAL: script_push_material(lua, *integer); break;
+    case KARST_PARAM_POINT: script_push_point(lua, *(const karst_point *)field); break;
+    }
+}
+
+void script_push_params(lua_State *lua, karst_params params, const void *def) {
+    lua_createtable(lua, 0, (int)params.count);
+    for (size_t i = 0; i < params.count; i++) {
+        push_param(lua, &params.items[i], (const char *)def + params.items[i].offset);
+        lua_setfield(lua, -2, params.items[i].name);
+    }
+}

@@ -1,0 +1,60 @@
+// main.c: the commands of `karst`.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "lua/interpreter.h"
+#include "terminal.h"
+
+static karst_result run_script(invocation *call, karst_error *error) {
+    if (!command_parse(call, NULL, NULL)) return KARST_OK;
+    const size_t first = call->code ? 0 : 1;
+    const script_def def = {
+        call->context, call->progress,         call->code ? NULL : call->operands[0],
+        call->code,    call->operands + first, call->operand_count - first};
+    return script_run(&def, error);
+}
+
+static const command commands[] = {
+    {"run", "SCRIPT.lua [ARG...]   or   karst run -e CODE [ARG...]", "run a Lua script",
+     "a script, or give -e CODE", 1, SIZE_MAX, .has_code = true, .run = run_script},
+};
+
+static void print_usage(FILE *to) {
+    fputs("usage: karst COMMAND [OPTION...]\n\n", to);
+    for (size_t i = 0; i < COUNT(commands); i++)
+        fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nkarst COMMAND --help lists a command's options, and karst --version the version.\n",
+          to);
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    const bool help = words_find((const char *const[]){"help", "--help", "-h", NULL}, argv[1]) >= 0;
+    if (help && argc == 2) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("karst %s\n", karst_version());
+        return EXIT_SUCCESS;
+    }
+    const char *name = argv[help ? 2 : 1];
+    char *asks_help[] = {"--help", NULL};
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return command_run(&commands[i], argv[0], help ? asks_help : argv + 2);
+    fprintf(stderr, "karst: unknown command '%s' (see karst --help)\n", name);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    const int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    terminal_error("cannot write to standard output");
+    return status ? status : EXIT_FAILED;
+}

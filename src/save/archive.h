@@ -1,0 +1,47 @@
+// archive.h: a file, or its bytes in memory, whose header and index have been checked.
+// Nothing in it is trusted before that, and no pack before its checksum.
+#ifndef KS_ARCHIVE_H
+#define KS_ARCHIVE_H
+
+#include "save/pack.h"
+
+typedef struct ks_source {
+    const char *path;
+    const void *data; // Read if `in_memory`.
+    size_t bytes;
+    bool in_memory;
+} ks_source;
+
+typedef struct ks_archive {
+    karst_context *context;
+    ks_modules modules;
+    const char *name; // For messages.
+    karst_input *input;
+    const uint8_t *data;
+    uint64_t size;
+    ks_file_header header;
+    ks_pack *packs;
+    uint64_t unpacked_bytes; // About what its blocks take in memory.
+    bool has_optional;       // A newer karst may count such packs in the hash in another way.
+} ks_archive;
+
+// The source is borrowed. Close the archive also after a failure.
+karst_result ks_archive_open(karst_context *context, ks_modules modules, ks_source source,
+                             ks_archive *archive, karst_error *error);
+void ks_archive_close(ks_archive *archive);
+
+// Fills a parcel for ks_batch_decode(). Its `stored` is NULL for an unknown optional pack.
+karst_result ks_archive_fetch(const ks_archive *archive, size_t pack, ks_parcel *parcel,
+                              karst_error *error);
+
+// The result of a decoded parcel, with an error that says which part of the file it is.
+karst_result ks_archive_verdict(const ks_archive *archive, const ks_parcel *parcel,
+                                karst_error *error);
+
+// Reads only the packs that could hold the key. `block` gets one reference, or NULL.
+karst_result ks_archive_read_block(const ks_archive *archive, uint32_t tag, ks_key key,
+                                   const ks_block **block, karst_error *error);
+
+void ks_archive_list(const ks_archive *archive, karst_file_content_fn *list, void *user);
+
+#endif

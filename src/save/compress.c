@@ -1,0 +1,58 @@
+// compress.c: the only file that knows zstd.
+#include "save/compress.h"
+
+#define ZSTD_STATIC_LINKING_ONLY // For ZSTD_customMem.
+#include <zstd.h>
+
+#define LEVEL 3
+
+static void *allocate(void *context, size_t bytes) {
+    return ks_alloc(context, KARST_OWNER_SCRATCH, 1, bytes);
+}
+
+static void release(void *context, void *memory) {
+    ks_free(context, memory);
+}
+
+void ks_compressor_free(ks_compressor *compressor) {
+    ZSTD_freeCCtx(compressor->packing);
+    ZSTD_freeDCtx(compressor->unpacking);
+    *compressor = (ks_compressor){NULL, NULL};
+}
+
+size_t ks_compress_bound(size_t size) {
+    return ZSTD_compressBound(size);
+}
+
+// zstd's densest block is a run: four bytes for 128 KiB.
+uint64_t ks_decompress_bound(uint64_t stored) {
+    return stored * (ZSTD_BLOCKSIZE_MAX / 4);
+}
+
+size_t ks_compress(karst_context *context, ks_compressor *compressor, const void *data, size_t size,
+                   void *out) {
+    if (!compressor->packing)
+        compressor->packing =
+            ZSTD_createCCtx_advanced((ZSTD_customMem){allocate, release, context});
+    if (!compressor->packing) return 0;
+    const size_t written =
+        ZSTD_compressCCtx(compressor->packing, out, ks_compress_bound(size), data, size, LEVEL);
+    if (!ZSTD_isError(written)) return written;
+    ks_compressor_free(compressor); // A failed allocation leaves it unfit for use.
+    return 0;
+}
+
+bool ks_compressed_holds(const void *in, size_t in_size, size_t size) {
+    return ZSTD_getFrameContentSize(in, in_size) == size &&
+           ZSTD_findFrameCompressedSize(in, in_size) == in_size;
+}
+
+karst_result ks_decompress(karst_context *context, ks_compressor *compressor, const void *in,
+                           size_t in_size, void *out, size_t size) {
+    if (!compressor->unpacking)
+        compressor->unpacking =
+            ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, release, context});
+    if (!compressor->unpacking) return KARST_ERR_MEMORY;
+    const size_t written = ZSTD_decompressDCtx(compressor->unpacking, out, size, in, in_size);
+    return written == size ? KARST_OK : KARST_ERR_DAMAGED;
+}

@@ -1,0 +1,71 @@
+// container.h: the layout of a file, which docs/file-format.md specifies.
+// A header, then packs with no gaps, then their index. A checksum covers every byte.
+#ifndef KS_CONTAINER_H
+#define KS_CONTAINER_H
+
+#include <karst/save.h>
+
+#include "store/module.h"
+
+#define KS_MAGIC "\x89KARST\r\n"
+#define KS_MAGIC_BYTES 8
+
+// A pack holds blocks of one tag that are neighbours in tree order, compressed together. The
+// writer closes it at KS_PACK_TARGET bytes; only a pack of one block may pass KS_PACK_LIMIT.
+#define KS_PACK_TARGET (256U << 10)
+#define KS_PACK_LIMIT (1U << 20)
+#define KS_PACK_BLOCKS 4096U
+#define KS_MAX_PACKS (1U << 22)
+#define KS_MAX_UNKNOWN_BYTES (1U << 29)
+#define KS_LISTING_BYTES 25 // The most that one block takes of its pack's list: five varints.
+
+typedef struct ks_file_header {
+    char magic[KS_MAGIC_BYTES];
+    uint32_t format;
+    uint32_t kind; // karst_file_kind.
+    uint64_t hash, base_hash;
+    uint64_t index_offset, pack_count;
+    uint64_t index_checksum;
+    uint64_t checksum; // Of the bytes before it.
+} ks_file_header;
+
+enum { KS_PACK_OPTIONAL = 1 };
+enum { KS_CODING_NONE, KS_CODING_OWN }; // Whether blocks went through their tag's ks_codec.
+enum { KS_COMPRESSION_NONE, KS_COMPRESSION_ZSTD };
+
+// An entry of the index.
+typedef struct ks_pack {
+    uint32_t tag;
+    uint8_t flags, coding, compression, reserved;
+    uint32_t block_count;
+    uint32_t block_bytes;   // The sum of its blocks' sizes.
+    uint32_t payload_bytes; // Before compression.
+    uint32_t stored_bytes;
+    ks_span keys;
+    uint64_t offset;
+    uint64_t checksum; // Of the stored bytes.
+} ks_pack;
+
+_Static_assert(sizeof(ks_file_header) == 64 && sizeof(ks_pack) == 64,
+               "these are written as they are");
+
+// One block of a pack. In a change file, no block means that the key is erased.
+typedef struct ks_item {
+    ks_key key;
+    const ks_block *block;
+} ks_item;
+
+typedef KS_VEC(uint8_t) ks_bytes;
+
+static inline uint64_t ks_checksum(const void *data, size_t bytes) {
+    return ks_hash_bytes(data, bytes, 0);
+}
+
+// The channel with this tag, or NULL.
+const ks_stored *ks_stored_with_tag(ks_modules modules, uint32_t tag);
+
+// KS_UNKNOWN keeps the optional packs of a newer karst: key (i, 0, 0) holds the i-th one's ks_pack,
+// with an offset of 0, and then its stored bytes.
+bool ks_unknown_valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block);
+
+#endif

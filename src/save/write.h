@@ -1,0 +1,23 @@
+// write.h: writes a snapshot, or how it differs from another, to a file or to memory.
+#ifndef KS_WRITE_H
+#define KS_WRITE_H
+
+#include "save/container.h"
+
+typedef struct ks_write_def {
+    ks_modules modules;
+    const karst_snapshot *snapshot;
+    const karst_snapshot *base; // NULL for a world file.
+    bool threaded;              // Whether to use the context's workers.
+    karst_progress progress;
+} ks_write_def;
+
+karst_result ks_write_file(const ks_write_def *def, const char *path, karst_error *error);
+karst_result ks_write_memory(const ks_write_def *def, void **data, size_t *bytes,
+                             karst_error *error);
+
+// Retains the snapshots and copies the path.
+karst_result ks_write_in_background(const ks_write_def *def, const char *path, karst_save **save,
+                                    karst_error *error);
+
+#endif
