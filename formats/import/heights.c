@@ -1,0 +1,312 @@
+// heights.c: puts a heightmap into a new world or an existing one.
+#include <karst/landscape.h>
+#include <string.h>
+
+#include "import/grid.h"
+
+#define HEADROOM_M 32
+
+// How stored numbers become metres, and the range that holds them.
+typedef struct plan {
+    double unit_m, base_m;
+    double low_m, high_m;
+    double full_scale; // Nonzero if the numbers from 0 to this span exactly that range.
+} plan;
+
+karst_result kf_import_def_read(karst_import_def *full, const karst_import_def *def,
+                                karst_error *error) {
+    *full = karst_import_def_default();
+    KF_TRY(karst_def_read(full, sizeof *full, def, error));
+    KF_TRY(karst_params_check(karst_import_params(), full, error));
+    if (!(full->low_m <= full->high_m) || !isfinite(full->high_m - full->low_m))
+        return KF_FAIL(error, KARST_ERR_ARGUMENT,
+                       "range is %g to %g, but must rise from one finite height to another",
+                       full->low_m, full->high_m);
+    if (!(full->spacing_x_m >= 0 && full->spacing_z_m >= 0 &&
+          isfinite(full->spacing_x_m + full->spacing_z_m)))
+        return KF_FAIL(error, KARST_ERR_ARGUMENT, "spacing is %g by %g, but must be above zero",
+                       full->spacing_x_m, full->spacing_z_m);
+    if (kf_min(full->width, full->height) < 0 ||
+        kf_max(full->width, full->height) > KARST_MAX_VERTICES || full->width == 1 ||
+        full->height == 1)
+        return KF_FAIL(error, KARST_ERR_ARGUMENT,
+                       "size is %d x %d, but each side must be from 2 to %d", (int)full->width,
+                       (int)full->height, KARST_MAX_VERTICES);
+    return KARST_OK;
+}
+
+static karst_result check_usable(const karst_heightmap *map, karst_error *error) {
+    if (map->info.looks_like != KARST_ENCODING_PLAIN) {
+        const bool mapbox = map->info.looks_like == KARST_ENCODING_TERRAIN_RGB;
+        return KF_FAIL(
+            error, KARST_ERR_ARGUMENT,
+            "%s looks like %s: give --encoding %s, or --encoding plain to take its red channel",
+            map->name, mapbox ? "Terrain-RGB" : "Terrarium", mapbox ? "terrain-rgb" : "terrarium");
+    }
+    if (map->lowest > map->highest)
+        return KF_FAIL(error, KARST_ERR_DAMAGED, "%s holds nothing but voids", map->name);
+    return KARST_OK;
+}
+
+// `low_m` and `high_m` serve if no range is typed and the file has no metres of its own.
+static plan plan_metres(const karst_heightmap *map, const karst_import_def *def, double low_m,
+                        double high_m) {
+    const bool typed = def->low_m < def->high_m;
+    plan p = {map->unit_m, map->base_m, typed ? def->low_m : low_m, typed ? def->high_m : high_m,
+              map->info.full_scale};
+    if (typed && p.full_scale == 0) p.full_scale = map->scale_if_asked;
+    if (p.full_scale > 0) {
+        p.unit_m = (p.high_m - p.low_m) / p.full_scale;
+        p.base_m = p.low_m;
+    }
+    return p;
+}
+
+// A step that is a power of two keeps whole metres exact.
+static void make_room(plan *p, double lowest_m, double highest_m) {
+    const double room_m = fmax(HEADROOM_M, (highest_m - lowest_m) / 8);
+    double step_m = 1.0 / 1024;
+    while (step_m * (UINT16_MAX - 1024) < highest_m - lowest_m + 2 * room_m) step_m *= 2;
+    const double unit_m = fmax(step_m, 1);
+    p->low_m = floor(((lowest_m + highest_m) / 2 - step_m * 32768) / unit_m + 0.5) * unit_m;
+    p->high_m = p->low_m + step_m * UINT16_MAX;
+}
+
+static karst_result plan_new_range(const karst_heightmap *map, const karst_import_def *def, plan *p,
+                                   karst_error *error) {
+    const karst_world_def usual = karst_world_def_default();
+    *p = plan_metres(map, def, usual.low_m, usual.high_m);
+    const double lowest_m = map->lowest * p->unit_m + p->base_m,
+                 highest_m = map->highest * p->unit_m + p->base_m;
+    if (!(fabs(lowest_m) < 1e9 && fabs(highest_m) < 1e9))
+        return KF_FAIL(error, KARST_ERR_LIMIT,
+                       "the heights of %s run from %g to %g m, past any world's limits", map->name,
+                       lowest_m, highest_m);
+    if (p->full_scale == 0 && def->low_m == def->high_m) {
+        make_room(p, lowest_m, highest_m);
+        return KARST_OK;
+    }
+    // Floats that were written from this same range may miss its ends by their rounding.
+    const double slack_m = (p->high_m - p->low_m) / UINT16_MAX / 2;
+    if (lowest_m >= p->low_m - slack_m && highest_m <= p->high_m + slack_m) return KARST_OK;
+    karst_context_note(map->context,
+                       "the heights run from %.9g to %.9g m, so the range was widened to hold them",
+                       lowest_m, highest_m);
+    p->low_m = fmin(p->low_m, lowest_m);
+    p->high_m = fmax(p->high_m, highest_m);
+    p->full_scale = 0;
+    return KARST_OK;
+}
+
+// The difference between neighbouring stored numbers, or 0 if it is too fine to show.
+static double terrace_step(const karst_heightmap *map) {
+    if (map->storage == KF_U16 || map->whole_numbers) return 1;
+    for (size_t i = 0; i < kf_area(map->info.width, map->info.height); i++) {
+        const double value = kf_map_at(map, i);
+        if (isfinite(value) && value != floor(value)) return 0;
+    }
+    return map->info.full_scale == 1 ? 0 : 1;
+}
+
+static kf_conversion conversion_of(const karst_heightmap *map, const plan *p,
+                                   const karst_import_def *def, karst_rect rect) {
+    const double per_metre = UINT16_MAX / (p->high_m - p->low_m);
+    kf_conversion c = {p->unit_m * per_metre,
+                       (p->base_m - p->low_m) * per_metre,
+                       rect.width,
+                       rect.height,
+                       true,
+                       def->smooth ? terrace_step(map) : 0,
+                       def->flip_x,
+                       def->flip_z};
+    if (p->full_scale > 0) {
+        c.scale = UINT16_MAX / p->full_scale;
+        c.offset = 0;
+    }
+    return c;
+}
+
+// The map's values under quad `i` of `count`: from `*first` to `*last`.
+static void quad_span(int32_t i, int32_t count, int32_t values, int32_t *first, int32_t *last) {
+    *first = (int32_t)((int64_t)i * (values - 1) / count);
+    *last = (int32_t)(((int64_t)(i + 1) * (values - 1) + count - 1) / count);
+}
+
+// A quad that touches a void becomes a hole. Holes that were there stay.
+static karst_result cut_holes(karst_world *world, const karst_heightmap *map,
+                              const karst_import_def *def, karst_rect rect, karst_error *error) {
+    const karst_rect quads = {rect.x, rect.z, rect.width - 1, rect.height - 1};
+    if (!quads.width || !quads.height) return KARST_OK;
+    karst_context *context = karst_snapshot_context(karst_world_snapshot(world));
+    uint8_t *holes = karst_context_allocate(context, kf_area(quads.width, quads.height), 1);
+    if (!holes) return KF_NO_MEMORY(error);
+    karst_result result =
+        karst_snapshot_read_holes(karst_world_snapshot(world), quads, holes, error);
+    for (int32_t z = 0; result == KARST_OK && z < quads.height; z++) {
+        int32_t north, south, west, east;
+        quad_span(def->flip_z ? quads.height - 1 - z : z, quads.height, map->info.height, &north,
+                  &south);
+        for (int32_t x = 0; x < quads.width; x++) {
+            quad_span(def->flip_x ? quads.width - 1 - x : x, quads.width, map->info.width, &west,
+                      &east);
+            for (int32_t row = north; row <= south; row++)
+                for (int32_t column = west; column <= east; column++)
+                    if (kf_is_void(kf_map_at(map, kf_area(map->info.width, row) + (size_t)column)))
+                        holes[kf_area(quads.width, z) + (size_t)x] = 1;
+        }
+    }
+    if (result == KARST_OK) result = karst_world_write_holes(world, quads, holes, error);
+    karst_context_free(context, holes);
+    return result;
+}
+
+static karst_result write_ground(karst_world *world, const karst_heightmap *map, const plan *p,
+                                 const karst_import_def *def, karst_rect rect, karst_error *error) {
+    karst_context *context = karst_snapshot_context(karst_world_snapshot(world));
+    const kf_conversion c = conversion_of(map, p, def, rect);
+    KF_TRY(kf_progress(def->progress, "Importing", 0, error));
+    if (map->storage == KF_U16 && p->full_scale == UINT16_MAX && c.smooth_step == 0 && !c.flip_x &&
+        !c.flip_z && c.width == map->info.width && c.height == map->info.height)
+        return karst_world_write_heights(world, rect, map->values, error);
+
+    uint16_t *heights =
+        karst_context_allocate(context, kf_area(rect.width, rect.height), sizeof *heights);
+    if (!heights) return KF_NO_MEMORY(error);
+    karst_result result = kf_convert(context, map, &c, heights, error);
+    if (result == KARST_OK) result = kf_progress(def->progress, "Importing", 0.3, error);
+    if (result == KARST_OK) result = karst_world_write_heights(world, rect, heights, error);
+    karst_context_free(context, heights);
+    if (result == KARST_OK && def->voids == KARST_VOIDS_HOLE && kf_void_count(map))
+        result = cut_holes(world, map, def, rect, error);
+    return result;
+}
+
+static void note_values(const karst_context *context, const karst_heightmap *map, const plan *p,
+                        const karst_import_def *def, karst_rect rect) {
+    if (rect.width != map->info.width || rect.height != map->info.height)
+        karst_context_note(context, "resampled %d x %d values to %d x %d", (int)map->info.width,
+                           (int)map->info.height, (int)rect.width, (int)rect.height);
+    if (kf_void_count(map))
+        karst_context_note(context, "%llu voids were %s", (unsigned long long)kf_void_count(map),
+                           def->voids == KARST_VOIDS_HOLE ? "left as holes"
+                                                          : "filled from the ground around them");
+    if (map->info.depth <= 8 && !def->smooth)
+        karst_context_note(context,
+                           "the source has only %d-bit values, so the ground has terraces of %.3g "
+                           "m; --smooth rounds them off",
+                           (int)map->info.depth, p->unit_m);
+    if (def->smooth && terrace_step(map) == 0)
+        karst_context_note(context, "the source has no terraces, so nothing was smoothed");
+}
+
+static void note_layout(const karst_heightmap *map, const plan *p, const karst_import_def *def,
+                        const karst_world_def *made) {
+    const char *why = def->low_m < def->high_m   ? ""
+                      : map->info.full_scale > 0 ? " (Unreal's convention; --range changes it)"
+                                                 : " (the file's metres, with room to sculpt)";
+    karst_context_note(map->context, "range %.10g to %.10g m in steps of %.3g m%s", p->low_m,
+                       p->high_m, (p->high_m - p->low_m) / UINT16_MAX, why);
+    if (def->spacing_x_m > 0)
+        why = "";
+    else if (strcmp(map->info.cell_unit, "none") == 0)
+        why = " (assumed; --spacing changes it)";
+    else
+        why = strcmp(map->info.cell_unit, "deg") == 0
+                  ? " (from the file's degrees, at its middle latitude)"
+                  : " (from the file)";
+    karst_context_note(map->context, "spacing %.6g by %.6g m%s", made->spacing_x_m,
+                       made->spacing_z_m, why);
+    if (made->cell_m != def->cell_m)
+        karst_context_note(map->context, "the map is too wide for cells of %g m, so they are %g m",
+                           def->cell_m, made->cell_m);
+}
+
+static karst_world_def lay_out(const karst_heightmap *map, const plan *p,
+                               const karst_import_def *def) {
+    const karst_heightmap_info *info = &map->info;
+    karst_world_def made = karst_world_def_default();
+    made.context = map->context;
+    made.width = def->width ? def->width : info->width;
+    made.height = def->height ? def->height : info->height;
+    made.spacing_x_m = info->spacing_x_m;
+    made.spacing_z_m = info->spacing_z_m;
+    if (strcmp(info->cell_unit, "none") != 0) { // Resampling keeps a map's size on the ground.
+        made.spacing_x_m *= (double)(info->width - 1) / (made.width - 1);
+        made.spacing_z_m *= (double)(info->height - 1) / (made.height - 1);
+    }
+    if (def->spacing_x_m > 0) made.spacing_x_m = made.spacing_z_m = def->spacing_x_m;
+    if (def->spacing_z_m > 0) made.spacing_z_m = def->spacing_z_m;
+    made.low_m = p->low_m;
+    made.high_m = p->high_m;
+    made.cell_m = def->cell_m;
+    const double extent_m = fmax(made.spacing_x_m * made.width, made.spacing_z_m * made.height);
+    while (def->cell_m == karst_import_def_default().cell_m && made.cell_m < 8 &&
+           extent_m > made.cell_m * KARST_MAX_CELLS)
+        made.cell_m *= 2;
+    made.history = def->history;
+    return made;
+}
+
+karst_result karst_world_import(const karst_heightmap *map, const karst_import_def *def,
+                                karst_world **world, karst_error *error) {
+    *world = NULL;
+    karst_import_def full;
+    plan p;
+    KF_TRY(kf_import_def_read(&full, def, error));
+    KF_TRY(check_usable(map, error));
+    if (map->info.width < 2 || map->info.height < 2)
+        return KF_FAIL(error, KARST_ERR_LIMIT,
+                       "%s is %d x %d, but a landscape needs 2 values a side", map->name,
+                       (int)map->info.width, (int)map->info.height);
+    KF_TRY(plan_new_range(map, &full, &p, error));
+    const karst_world_def layout = lay_out(map, &p, &full);
+    const karst_rect rect = {0, 0, layout.width, layout.height};
+    karst_world *made;
+    KF_TRY(karst_world_create(&layout, &made, error));
+    karst_result result = write_ground(made, map, &p, &full, rect, error);
+    if (result == KARST_OK) result = kf_progress(full.progress, "Importing", 0.6, error);
+    if (result == KARST_OK && full.paint) result = karst_world_paint_default(made, error);
+    if (result == KARST_OK) result = kf_progress(full.progress, "Importing", 1, error);
+    if (result != KARST_OK) {
+        karst_world_destroy(made);
+        return result;
+    }
+    karst_world_clear_history(made);
+    note_layout(map, &p, &full, &layout);
+    note_values(map->context, map, &p, &full, rect);
+    *world = made;
+    return KARST_OK;
+}
+
+karst_result karst_world_import_heights(karst_world *world, const karst_heightmap *map,
+                                        karst_rect rect, const karst_import_def *def,
+                                        karst_error *error) {
+    karst_import_def full;
+    const karst_world_info info = kf_world_info(karst_world_snapshot(world));
+    KF_TRY(kf_import_def_read(&full, def, error));
+    KF_TRY(check_usable(map, error));
+    KF_TRY(kf_settle_rect(&rect, info.vertices, error));
+    plan p = plan_metres(map, &full, info.low_m, info.high_m);
+    if (p.low_m != info.low_m || p.high_m != info.high_m)
+        p = (plan){p.unit_m, p.base_m, info.low_m, info.high_m, 0};
+
+    KF_TRY(karst_world_begin_group(world, "Import heights", error));
+    karst_result result = write_ground(world, map, &p, &full, rect, error);
+    if (result == KARST_OK) result = kf_progress(full.progress, "Importing", 1, error);
+    if (result != KARST_OK) {
+        karst_world_cancel_group(world);
+        return result;
+    }
+    karst_world_end_group(world);
+    const karst_context *context = karst_snapshot_context(karst_world_snapshot(world));
+    const double lowest_m = map->lowest * p.unit_m + p.base_m,
+                 highest_m = map->highest * p.unit_m + p.base_m;
+    const double slack_m = (p.high_m - p.low_m) / UINT16_MAX / 2;
+    if (lowest_m < p.low_m - slack_m || highest_m > p.high_m + slack_m)
+        karst_context_note(
+            context,
+            "heights from %.9g to %.9g m were clamped to the world's range of %.9g to %.9g m",
+            lowest_m, highest_m, p.low_m, p.high_m);
+    note_values(context, map, &p, &full, rect);
+    return KARST_OK;
+}

@@ -1,0 +1,386 @@
+// raw.c: reads files with no header: RAW in any layout, and SRTM tiles.
+// A RAW layout comes from the options, then from a sidecar. What they leave open is settled by
+// trying each layout that fits the length: ground is smooth only when it is read rightly.
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "read/map.h"
+
+#define SAMPLES 4096
+#define MAX_ASPECT 64
+#define MAX_SIDECAR_BYTES 65536
+
+typedef struct layout {
+    int32_t width, height, depth;
+    bool big_endian;
+    bool width_evident, order_evident;
+    double roughness; // About 1 for noise, and near 0 for ground.
+} layout;
+
+int32_t kf_raw_extension_depth(const char *name) {
+    if (kf_has_extension(name, ".r8")) return 8;
+    if (kf_has_extension(name, ".r16")) return 16;
+    if (kf_has_extension(name, ".r32") || kf_has_extension(name, ".f32")) return 32;
+    return kf_has_extension(name, ".raw") ? 0 : -1;
+}
+
+static karst_result sidecar_number(const json_t *root, const char *path, const char *key,
+                                   int32_t *out, karst_error *error) {
+    const json_t *value = json_object_get(root, key);
+    if (!value) return KARST_OK;
+    const double number = json_number_value(value);
+    if (!(number >= 1 && number <= INT32_MAX) || number != floor(number))
+        return KF_FAIL(error, KARST_ERR_DAMAGED, "\"%s\" in %s must be a whole number above zero",
+                       key, path);
+    *out = (int32_t)number;
+    return KARST_OK;
+}
+
+static karst_result parse_sidecar(const char *text, size_t bytes, const char *path,
+                                  kf_sidecar *sidecar, karst_error *error) {
+    const size_t mark = bytes >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t fault;
+    json_t *root = json_loadb(text + mark, bytes - mark, 0, &fault);
+    if (!root)
+        return KF_FAIL(error, KARST_ERR_DAMAGED, "%s, line %d: %s", path, fault.line, fault.text);
+    karst_result result = sidecar_number(root, path, "width", &sidecar->width, error);
+    if (result == KARST_OK) result = sidecar_number(root, path, "height", &sidecar->height, error);
+    if (result == KARST_OK) result = sidecar_number(root, path, "bpp", &sidecar->depth, error);
+    if (result == KARST_OK) result = sidecar_number(root, path, "bbp", &sidecar->depth, error);
+    sidecar->only_layout =
+        sidecar->width && sidecar->height && json_object_size(root) == (sidecar->depth ? 3u : 2u);
+    json_decref(root);
+    if (result == KARST_OK && sidecar->depth && sidecar->depth != 8 && sidecar->depth != 16 &&
+        sidecar->depth != 32)
+        return KF_FAIL(error, KARST_ERR_DAMAGED, "\"bbp\" in %s must be 8, 16 or 32", path);
+    return result;
+}
+
+karst_result kf_read_sidecar(karst_context *context, const char *path, kf_sidecar *sidecar,
+                             karst_error *error) {
+    *sidecar = (kf_sidecar){0};
+    karst_input *input;
+    karst_error failure;
+    karst_result result = karst_input_open(context, path, &input, &failure);
+    // A sidecar that is there but cannot be read must not pass for one that is absent.
+    if (result == KARST_ERR_IO && strstr(failure.message, "no such file")) return KARST_OK;
+    if (result != KARST_OK) return KF_FAIL(error, result, "%s", failure.message);
+    sidecar->exists = true;
+    const uint64_t bytes = karst_input_size(input);
+    if (bytes <= MAX_SIDECAR_BYTES) {
+        char *text = karst_context_allocate(context, (size_t)bytes + 1, 1);
+        result =
+            text ? karst_input_read(input, 0, text, (size_t)bytes, error) : KF_NO_MEMORY(error);
+        if (result == KARST_OK) result = parse_sidecar(text, (size_t)bytes, path, sidecar, error);
+        karst_context_free(context, text);
+    }
+    karst_input_close(input);
+    return result;
+}
+
+static karst_result stated_layout(const kf_source *source, layout *stated, karst_error *error) {
+    const karst_read_def *def = source->def;
+    *stated = (layout){.width = def->width, .height = def->height, .depth = def->depth};
+    if (!source->input || (def->width && def->height)) return KARST_OK;
+    char *path = kf_path_with(source->context, source->name, "", ".json");
+    if (!path) return KF_NO_MEMORY(error);
+    kf_sidecar sidecar = {0};
+    karst_result result = KARST_OK;
+    if (strcmp(path, source->name) != 0)
+        result = kf_read_sidecar(source->context, path, &sidecar, error);
+    if (result == KARST_OK && (sidecar.width || sidecar.height || sidecar.depth))
+        KF_NOTE(source, "took the layout from %s", path);
+    karst_context_free(source->context, path);
+    if (!stated->width) stated->width = sidecar.width;
+    if (!stated->height) stated->height = sidecar.height;
+    if (!stated->depth) stated->depth = sidecar.depth;
+    return result;
+}
+
+// Whether the file can have this width and depth. Sets the height.
+static bool fits(uint64_t bytes, const layout *stated, layout *tried) {
+    const uint64_t row_bytes = (uint64_t)tried->width * (uint64_t)(tried->depth / 8);
+    if ((stated->depth && stated->depth != tried->depth) ||
+        (stated->width && stated->width != tried->width))
+        return false;
+    if (bytes % row_bytes || bytes / row_bytes > KARST_MAX_VERTICES) return false;
+    tried->height = (int32_t)(bytes / row_bytes);
+    if (stated->width || stated->height) return !stated->height || stated->height == tried->height;
+    const int32_t narrow = kf_min(tried->width, tried->height);
+    return narrow >= 2 && kf_max(tried->width, tried->height) <= narrow * MAX_ASPECT;
+}
+
+// Advances `tried` to the next width that fits. Start from a width of 0.
+static bool next_fit(uint64_t bytes, const layout *stated, layout *tried) {
+    const int32_t widest = bytes < KARST_MAX_VERTICES ? (int32_t)bytes : KARST_MAX_VERTICES;
+    while (++tried->width <= widest)
+        if (fits(bytes, stated, tried)) return true;
+    return false;
+}
+
+static const int32_t depths[] = {16, 8, 32};
+
+// Lists the squarest layouts, and gives how many fit in all.
+static size_t list_layouts(uint64_t bytes, const layout *stated, char *list, size_t room) {
+    size_t count = 0, used = 0;
+    list[0] = 0;
+    for (int32_t aspect = 1; aspect < 2 * KARST_MAX_VERTICES; aspect *= 2) {
+        for (size_t d = 0; d < KF_COUNT(depths); d++) {
+            for (layout l = {.depth = depths[d]}; next_fit(bytes, stated, &l);) {
+                const int32_t ratio = kf_max(l.width, l.height) / kf_min(l.width, l.height);
+                if (ratio < aspect || ratio >= 2 * aspect) continue;
+                if (used + 32 < room)
+                    used += (size_t)snprintf(list + used, room - used, "%s%dx%d at %d bits",
+                                             count ? ", " : "", (int)l.width, (int)l.height,
+                                             (int)l.depth);
+                count++;
+            }
+        }
+        if (aspect >= MAX_ASPECT) break;
+    }
+    return count;
+}
+
+static bool any_fit(uint64_t bytes, const layout *stated) {
+    for (size_t d = 0; d < KF_COUNT(depths); d++)
+        if (next_fit(bytes, stated, &(layout){.depth = depths[d]})) return true;
+    return false;
+}
+
+static karst_result refuse_length(const kf_source *source, const layout *stated,
+                                  karst_error *error) {
+    char list[256], given[64] = "any grid within the limits";
+    const size_t count = list_layouts(source->size, &(layout){0}, list, sizeof list);
+    int used = 0;
+    if (stated->width || stated->height)
+        used = snprintf(given, sizeof given, "%dx%d", (int)stated->width, (int)stated->height);
+    if (stated->depth)
+        snprintf(given + used, sizeof given - (size_t)used, "%s at %d bits", used ? "" : "a grid",
+                 (int)stated->depth);
+    return KF_FAIL(error, KARST_ERR_DAMAGED, "%s has %llu bytes, which as RAW does not fit %s%s%s",
+                   source->name, (unsigned long long)source->size, given,
+                   count ? "; these would: " : "", list);
+}
+
+static uint16_t u16_at(const uint8_t *bytes, size_t i, bool big_endian) {
+    const uint8_t *at = bytes + 2 * i;
+    return (uint16_t)(big_endian ? at[0] << 8 | at[1] : at[1] << 8 | at[0]);
+}
+
+static float f32_at(const uint8_t *bytes, size_t i, bool big_endian) {
+    const uint32_t first = u16_at(bytes, 2 * i, big_endian),
+                   second = u16_at(bytes, 2 * i + 1, big_endian);
+    const uint32_t bits = big_endian ? first << 16 | second : second << 16 | first;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// NaN for a float that no height would be.
+static double value_at(const uint8_t *bytes, const layout *l, size_t i) {
+    if (l->depth == 8) return bytes[i];
+    if (l->depth == 16) return u16_at(bytes, i, l->big_endian);
+    const double value = f32_at(bytes, i, l->big_endian);
+    return value == 0 || (fabs(value) > 1e-12 && fabs(value) < 1e6 && !kf_is_undeclared_void(value))
+               ? value
+               : NAN;
+}
+
+// Sets the roughness: the step to a neighbour, over the step to anywhere. Gives how much columns
+// bend, which tells widths apart even on a plain ramp.
+static double measure(const uint8_t *bytes, layout *l) {
+    const size_t width = (size_t)l->width, count = kf_area(l->width, l->height);
+    double near = 0, far = 0, bend = 0, used = 0;
+    uint64_t state = 1;
+    for (size_t n = 0; n < SAMPLES && count > 2 * width; n++) {
+        state = state * 6364136223846793005u + 1442695040888963407u;
+        const size_t i = width + (size_t)(state >> 32) % (count - 2 * width);
+        const double here = value_at(bytes, l, i), above = value_at(bytes, l, i - width);
+        const double below = value_at(bytes, l, i + width), beside = value_at(bytes, l, i + 1);
+        const double other = value_at(bytes, l, (size_t)(state >> 8 & 0xffffffff) % count);
+        if (isnan(here + above + below + beside + other)) continue;
+        near += (fabs(here - beside) + fabs(here - below)) / 2;
+        far += fabs(here - other);
+        bend += fabs(above - 2 * here + below);
+        used++;
+    }
+    // The small constant lets flat files tie, and the other rules choose.
+    l->roughness = 1e-4 + (far > 0 ? near / far : 0);
+    if (count > 2 * width && used < SAMPLES / 16.0) l->roughness = 10;
+    return used > 0 ? bend / used : HUGE_VAL;
+}
+
+// A square wins unless another width is far smoother. Gives a width of 0 if none fits.
+static layout choose_width(const kf_source *source, const layout *stated, int32_t depth,
+                           bool big_endian) {
+    layout best = {0}, square = {0};
+    double least = HUGE_VAL, next = HUGE_VAL, square_bend = HUGE_VAL;
+    size_t count = 0;
+    for (layout l = {.depth = depth, .big_endian = big_endian}; next_fit(source->size, stated, &l);
+         count++) {
+        const double bend = measure(source->bytes, &l);
+        if (l.width == l.height) {
+            square = l;
+            square_bend = bend;
+        }
+        next = fmin(next, fmax(bend, least));
+        if (bend < least || !count) {
+            least = bend;
+            best = l;
+        }
+    }
+    best.width_evident = count == 1 || (least < 0.8 * next && source->size >= 256);
+    if (square.width && !(best.width_evident && least < 0.6 * square_bend)) {
+        square.width_evident = true;
+        return square;
+    }
+    return best;
+}
+
+static layout choose_order(const kf_source *source, const layout *stated, int32_t depth) {
+    const karst_byte_order order = source->def->byte_order;
+    layout first = choose_width(source, stated, depth, order == KARST_BYTE_ORDER_BIG);
+    if (order != KARST_BYTE_ORDER_AUTO || depth == 8 || !first.width) return first;
+    layout big = choose_width(source, stated, depth, true);
+    big.order_evident = big.roughness < 0.75 * first.roughness;
+    first.order_evident = first.roughness < 0.75 * big.roughness;
+    return big.order_evident ? big : first;
+}
+
+static karst_result choose_layout(const kf_source *source, const layout *stated, layout *chosen,
+                                  karst_error *error) {
+    const int32_t named_depth = kf_raw_extension_depth(source->name);
+    double least = HUGE_VAL, next = HUGE_VAL;
+    *chosen = (layout){0};
+    for (size_t d = 0; d < KF_COUNT(depths); d++) {
+        const layout l = choose_order(source, stated, depths[d]);
+        if (!l.width) continue;
+        // Bytes read in pairs, or pairs read as bytes, can be nearly as smooth as the truth.
+        const double score =
+            l.roughness * (l.width == l.height ? 1 : 3) * (l.depth == named_depth ? 0.2 : 1);
+        next = fmin(next, fmax(score, least));
+        if (score < least) {
+            least = score;
+            *chosen = l;
+        }
+    }
+    const bool said_raw = named_depth >= 0 || stated->width || stated->height || stated->depth;
+    if (!said_raw && (chosen->roughness > 0.25 || !chosen->width_evident || source->size < 256))
+        return KF_FAIL(error, KARST_ERR_UNSUPPORTED,
+                       "%s is in no known heightmap format; if it is RAW, give --size and --depth",
+                       source->name);
+    if (chosen->width_evident && least < 0.8 * next) return KARST_OK;
+    char list[256];
+    list_layouts(source->size, stated, list, sizeof list);
+    return KF_FAIL(error, KARST_ERR_ARGUMENT,
+                   "%s fits several RAW layouts, so give --size and --depth: %s", source->name,
+                   list);
+}
+
+static void copy_values(const uint8_t *restrict bytes, const layout *l, void *restrict values) {
+    const size_t count = kf_area(l->width, l->height);
+    uint16_t *integers = values;
+    if (l->depth == 8)
+        for (size_t i = 0; i < count; i++) integers[i] = bytes[i];
+    else if (l->depth == 32)
+        for (size_t i = 0; i < count; i++) ((float *)values)[i] = f32_at(bytes, i, l->big_endian);
+    else if (l->big_endian)
+        for (size_t i = 0; i < count; i++) integers[i] = u16_at(bytes, i, true);
+    else
+        for (size_t i = 0; i < count; i++) integers[i] = u16_at(bytes, i, false);
+}
+
+static void note_layout(const kf_source *source, const layout *l) {
+    const char *order = l->depth == 8 ? "" : l->big_endian ? ", big-endian" : ", little-endian";
+    const char *reason =
+        l->order_evident ? " (the smoother reading)" : " (assumed: --byte-order changes it)";
+    if (l->depth == 8 || source->def->byte_order != KARST_BYTE_ORDER_AUTO) reason = "";
+    KF_NOTE(source, "read %s as RAW, %dx%d at %d bits%s%s", source->name, (int)l->width,
+            (int)l->height, (int)l->depth, order, reason);
+    if (l->roughness > 0.6 && source->size >= 4096)
+        KF_NOTE(source,
+                "%s looks like noise when read this way: check --size, --depth and --byte-order",
+                source->name);
+}
+
+karst_result kf_read_raw(kf_source *source, karst_heightmap **map, karst_error *error) {
+    layout stated, l;
+    KF_TRY(stated_layout(source, &stated, error));
+    KF_TRY(kf_check_size(source->name, kf_max(stated.width, 1), kf_max(stated.height, 1), error));
+    if (!any_fit(source->size, &stated)) {
+        if (kf_raw_extension_depth(source->name) >= 0 || stated.width || stated.height ||
+            stated.depth)
+            return refuse_length(source, &stated, error);
+        return KF_FAIL(error, KARST_ERR_UNSUPPORTED, "%s is in no known heightmap format",
+                       source->name);
+    }
+    KF_TRY(kf_source_load(source, error));
+    KF_TRY(choose_layout(source, &stated, &l, error));
+    KF_TRY(kf_map_create(source->context, source->name, "RAW", l.width, l.height,
+                         l.depth == 32 ? KF_F32 : KF_U16, map, error));
+    karst_heightmap *made = *map;
+    copy_values(source->bytes, &l, made->values);
+    made->info.depth = l.depth;
+    made->info.full_scale = l.depth == 32 ? 0 : (1 << l.depth) - 1;
+    made->maybe_unit_range = l.depth == 32;
+    made->big_endian = l.big_endian;
+    made->order_evident = l.order_evident;
+    note_layout(source, &l);
+    return KARST_OK;
+}
+
+static bool digits_at(const char *text, int count, int32_t *value) {
+    *value = 0;
+    for (int i = 0; i < count; i++) {
+        if (!kf_is_digit(text[i])) return false;
+        *value = *value * 10 + (text[i] - '0');
+    }
+    return true;
+}
+
+bool kf_hgt_position(const char *name, int32_t *latitude, int32_t *longitude) {
+    for (const char *at = kf_base_name(name); *at; at++) {
+        const int side = kf_lower(at[0]);
+        if ((side != 'n' && side != 's') || !digits_at(at + 1, 2, latitude)) continue;
+        const int half = kf_lower(at[3]);
+        if ((half != 'e' && half != 'w') || !digits_at(at + 4, 3, longitude)) continue;
+        if (*latitude > 90 || *longitude > 180) continue;
+        if (side == 's') *latitude = -*latitude;
+        if (half == 'w') *longitude = -*longitude;
+        return true;
+    }
+    return false;
+}
+
+karst_result kf_read_hgt(kf_source *source, karst_heightmap **map, karst_error *error) {
+    // Far from the equator, some sets have half as many columns as rows.
+    const bool narrow = source->size == 2 * 1801 * 3601;
+    const int64_t height = narrow ? 3601 : (int64_t)sqrt((double)source->size / 2),
+                  width = narrow ? 1801 : height;
+    if (height < 2 || (uint64_t)(2 * width * height) != source->size)
+        return KF_FAIL(error, KARST_ERR_DAMAGED,
+                       "%s has %llu bytes, but an SRTM tile is a square of 16-bit values, such as "
+                       "1201 or 3601 a side",
+                       source->name, (unsigned long long)source->size);
+    KF_TRY(kf_map_create(source->context, source->name, "SRTM", width, height, KF_F32, map, error));
+    KF_TRY(kf_source_load(source, error));
+    karst_heightmap *made = *map;
+    const bool big_endian = source->def->byte_order != KARST_BYTE_ORDER_LITTLE;
+    for (size_t i = 0; i < (size_t)(width * height); i++) {
+        const int32_t value = (u16_at(source->bytes, i, big_endian) ^ 0x8000) - 0x8000;
+        ((float *)made->values)[i] = value == INT16_MIN ? NAN : (float)value;
+    }
+    made->info.depth = 16;
+    made->info.cell_unit = "deg";
+    made->info.cell_x = 1.0 / (double)(width - 1);
+    made->info.cell_y = 1.0 / (double)(height - 1);
+    made->whole_numbers = true;
+    int32_t latitude, longitude;
+    if (kf_hgt_position(source->name, &latitude, &longitude))
+        made->latitude = latitude + 0.5;
+    else
+        KF_NOTE(source, "%s is not named like N42E001.hgt, so it was taken to lie on the equator",
+                source->name);
+    return KARST_OK;
+}

@@ -1,0 +1,255 @@
+// text.c: see text.h.
+#include "read/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_DIGITS 40
+
+int kf_quote_length(kf_span span) {
+    int length = 0;
+    while (length < 32 && span.begin + length < span.end && (uint8_t)span.begin[length] >= ' ')
+        length++;
+    // Never cut a UTF-8 character in two.
+    while (length > 0 && span.begin + length < span.end &&
+           ((uint8_t)span.begin[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+static bool starts_with(const char *at, const char *end, const char *text) {
+    return (size_t)(end - at) >= strlen(text) && memcmp(at, text, strlen(text)) == 0;
+}
+
+size_t kf_blank_at(const char *at, const char *end) {
+    const uint8_t c = (uint8_t)*at;
+    if (c <= ' ' || c == 0xa0) return 1;
+    if (c < 0x80) return 0;
+    if (starts_with(at, end, "\xc2\xa0")) return 2;
+    const bool narrow =
+        starts_with(at, end, "\xe2\x80\xaf") || starts_with(at, end, "\xe2\x80\x89");
+    return narrow || starts_with(at, end, "\xef\xbb\xbf") ? 3 : 0;
+}
+
+kf_span kf_trim(kf_span span) {
+    while (span.begin < span.end) {
+        const size_t blank = *span.begin == '"' ? 1 : kf_blank_at(span.begin, span.end);
+        if (!blank) break;
+        span.begin += blank;
+    }
+    while (span.begin < span.end) {
+        const uint8_t last = (uint8_t)span.end[-1];
+        if (last == 0xa0 && span.end - span.begin >= 2 && (uint8_t)span.end[-2] == 0xc2)
+            span.end--;
+        else if (last > ' ' && last != '"' && last != 0xa0)
+            break;
+        span.end--;
+    }
+    return span;
+}
+
+bool kf_is_one_of(kf_span span, const char *words) {
+    for (const char *word = words;; word++) {
+        const char *at = span.begin;
+        for (; at < span.end && *word && *word != '|' && kf_lower(*at) == *word; at++) word++;
+        if (at == span.end && (!*word || *word == '|')) return true;
+        word = strchr(word, '|');
+        if (!word) return false;
+    }
+}
+
+// Spreadsheets write an empty row as its delimiters.
+static bool holds_nothing(kf_span line) {
+    for (const char *at = line.begin; at < line.end;) {
+        if (*at == '#' || starts_with(at, line.end, "//"))
+            return !starts_with(at, line.end, "#N/A");
+        const size_t blank =
+            *at == ',' || *at == ';' || *at == '"' || *at == '|' ? 1 : kf_blank_at(at, line.end);
+        if (!blank) return false;
+        at += blank;
+    }
+    return true;
+}
+
+bool kf_next_line(kf_lines *lines, kf_span *line) {
+    while (!kf_is_empty(lines->rest)) {
+        const char *at = lines->rest.begin, *end = lines->rest.end;
+        while (at < end && *at != '\n' && *at != '\r') at++;
+        *line = (kf_span){lines->rest.begin, at};
+        if (at < end) at += starts_with(at, end, "\r\n") ? 2 : 1;
+        lines->rest.begin = at;
+        lines->number++;
+        if (!holds_nothing(*line)) return true;
+    }
+    return false;
+}
+
+// A number's digits, and the marks between them: a point, a comma, or a space for any other.
+typedef struct figure {
+    char digits[MAX_DIGITS + 16]; // Without leading zeros.
+    int32_t kept, count;          // How many of them, and how many digits in all.
+    int32_t dropped;
+    char marks[8];
+    int32_t places[8]; // How many digits precede each mark.
+    int32_t mark_count;
+} figure;
+
+static const char *scan_figure(const char *at, const char *end, figure *f) {
+    f->kept = f->count = f->dropped = f->mark_count = 0;
+    while (at < end && f->count < 100000) {
+        if (kf_is_digit(*at)) {
+            f->count++;
+            if (f->kept == MAX_DIGITS)
+                f->dropped++;
+            else if (f->kept || *at != '0')
+                f->digits[f->kept++] = *at;
+            at++;
+            continue;
+        }
+        const bool plain = *at == '.' || *at == ',';
+        const size_t bytes = plain || *at == '\''                   ? 1
+                             : starts_with(at, end, "\xe2\x80\x99") ? 3
+                             : *at == '\t'                          ? 0
+                                                                    : kf_blank_at(at, end);
+        if (!bytes || f->mark_count == (int32_t)sizeof f->marks) break;
+        f->marks[f->mark_count] = (char)(plain ? *at : ' ');
+        f->places[f->mark_count++] = f->count;
+        at += bytes;
+    }
+    return at;
+}
+
+// Gives how many digits follow the decimal mark, or -1 if the marks make no sense.
+static int32_t count_decimals(const figure *f, kf_marks *marks) {
+    if (!f->mark_count) return 0;
+    const int32_t last = f->mark_count - 1;
+    const char mark = f->marks[last];
+    const bool decimal = mark != ' ' && (last == 0 || f->marks[last - 1] != mark);
+    const int32_t groups = decimal ? last : last + 1;
+    for (int32_t i = 0; i < groups; i++) {
+        const int32_t next = i < last ? f->places[i + 1] : f->count;
+        if (f->marks[i] != f->marks[0] || next - f->places[i] != 3 || f->places[0] < 1 ||
+            f->places[0] > 3)
+            return -1;
+    }
+    if (!decimal) return 0;
+    const int32_t decimals = f->count - f->places[last];
+    if (mark == '.') {
+        if (!marks->point) marks->point = marks->line;
+        return decimals;
+    }
+    if (decimals == 0 || f->places[last] == 0) return -1;
+    if (!marks->comma) marks->comma = marks->line;
+    if (groups || decimals != 3 || f->places[last] > 3 || f->kept < f->count)
+        marks->comma_is_decimal = true;
+    return decimals;
+}
+
+static bool scan_exponent(const char *at, const char *end, int32_t *exponent) {
+    *exponent = 0;
+    if (at == end) return true;
+    if (kf_lower(*at) != 'e' && kf_lower(*at) != 'd') return false;
+    const bool negative = ++at < end && *at == '-';
+    if (at < end && (*at == '-' || *at == '+')) at++;
+    if (at == end) return false;
+    for (; at < end && kf_is_digit(*at); at++)
+        *exponent = kf_min(*exponent * 10 + (*at - '0'), 100000);
+    if (negative) *exponent = -*exponent;
+    return at == end;
+}
+
+// Rounds correctly: either both parts are exact doubles, or strtod gets text with no decimal mark.
+static double value_of(figure *f, int32_t exponent) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    for (; f->kept > 15 && f->digits[f->kept - 1] == '0'; exponent++) f->kept--;
+    if (f->kept <= 15 && abs(exponent) <= 22) {
+        int64_t whole = 0;
+        for (int32_t i = 0; i < f->kept; i++) whole = whole * 10 + (f->digits[i] - '0');
+        return exponent < 0 ? (double)whole / powers[-exponent] : (double)whole * powers[exponent];
+    }
+    snprintf(f->digits + f->kept, sizeof f->digits - (size_t)f->kept, "e%d", (int)exponent);
+    return f->kept ? strtod(f->digits, NULL) : 0;
+}
+
+bool kf_parse_number(kf_span text, kf_marks *marks, double *value) {
+    const char *at = text.begin;
+    if (at == text.end) return false;
+    // Word processors turn a minus into U+2212 or an en dash.
+    const bool long_minus =
+        starts_with(at, text.end, "\xe2\x88\x92") || starts_with(at, text.end, "\xe2\x80\x93");
+    const bool negative = long_minus || *at == '-';
+    at += long_minus ? 3 : negative || *at == '+';
+    figure f;
+    at = scan_figure(at, text.end, &f);
+    if (!f.count) {
+        *value = NAN;
+        return kf_is_one_of(text, "nan|-nan|na|n/a|#n/a|null|none|nodata|*");
+    }
+    int32_t exponent;
+    if (!scan_exponent(at, text.end, &exponent)) return false;
+    const int32_t decimals = count_decimals(&f, marks);
+    if (decimals < 0) return false;
+    if (at < text.end && f.mark_count && f.marks[0] == ',') marks->comma_is_decimal = true;
+    const double size = value_of(&f, exponent + f.dropped - decimals);
+    *value = negative ? -size : size;
+    return isfinite(size);
+}
+
+karst_result kf_check_marks(const char *name, const kf_marks *marks, karst_error *error) {
+    if (marks->point && marks->comma)
+        return KF_FAIL(error, KARST_ERR_DAMAGED,
+                       "%s has a decimal comma on line %zu and a decimal point on line %zu; use "
+                       "one of them, and no thousands separator",
+                       name, marks->comma, marks->point);
+    if (marks->comma && !marks->comma_is_decimal)
+        return KF_FAIL(error, KARST_ERR_DAMAGED,
+                       "%s, line %zu: the comma could mark decimals or thousands; save the file "
+                       "with decimal points and no thousands separator",
+                       name, marks->comma);
+    return KARST_OK;
+}
+
+// Gives the length of the UTF-8, which takes at most three bytes for two. Only numbers and column
+// names matter, so the halves of a surrogate pair need not be joined.
+static size_t from_utf16(const uint8_t *bytes, size_t count, char *out) {
+    const size_t high = bytes[0] == 0xff;
+    size_t length = 0;
+    for (size_t i = 2; i + 1 < count; i += 2) {
+        uint32_t c = (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high];
+        if (c >= 0xd800 && c < 0xe000) c = '?';
+        if (c >= 0x800) out[length++] = (char)(0xe0 | c >> 12);
+        if (c >= 0x80) out[length++] = (char)(c >= 0x800 ? 0x80 | (c >> 6 & 63) : 0xc0 | c >> 6);
+        out[length++] = (char)(c >= 0x80 ? 0x80 | (c & 63) : c);
+    }
+    return length;
+}
+
+karst_result kf_read_text(kf_source *source, karst_heightmap **map, karst_error *error) {
+    KF_TRY(kf_source_load(source, error));
+    const char *text = (const char *)source->bytes;
+    size_t length = (size_t)source->size;
+    char *narrowed = NULL;
+    if (starts_with(text, text + length, "\xff\xfe") ||
+        starts_with(text, text + length, "\xfe\xff")) {
+        text = narrowed = karst_context_allocate(source->context, length / 2, 3);
+        if (!narrowed) return KF_NO_MEMORY(error);
+        length = from_utf16(source->bytes, length, narrowed);
+    }
+    const kf_lines lines = {{text, text + length}, 0};
+    const kf_span start = kf_trim(lines.rest);
+    karst_result result;
+    if (start.end - start.begin > 3 && starts_with(start.begin, start.end, "P2") &&
+        kf_blank_at(start.begin + 2, start.end)) {
+        kf_source plain = *source;
+        plain.bytes = (const uint8_t *)start.begin;
+        plain.size = (uint64_t)(start.end - start.begin);
+        result = kf_read_pnm(&plain, map, error);
+    } else {
+        result = (kf_is_ascii_grid(lines) ? kf_read_ascii_grid : kf_read_table)(source, lines, map,
+                                                                                error);
+    }
+    karst_context_free(source->context, narrowed);
+    return result;
+}

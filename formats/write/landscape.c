@@ -1,0 +1,207 @@
+// landscape.c: exports a landscape's heights, weights and holes as images.
+#include <karst/landscape.h>
+#include <karst/materials.h>
+#include <string.h>
+
+#include "write/image.h"
+
+typedef struct layers {
+    const karst_snapshot *snapshot;
+    karst_world_info info;
+    const int32_t *materials;
+    size_t count;
+} layers;
+
+static kf_image_writer *writer_for(const char *path) {
+    if (kf_has_extension(path, ".png")) return kf_write_png;
+    if (kf_has_extension(path, ".tif") || kf_has_extension(path, ".tiff")) return kf_write_tiff;
+    return kf_has_extension(path, ".raw") ? kf_write_raw : NULL;
+}
+
+static kf_image_writer *height_writer_for(const char *path) {
+    if (kf_has_extension(path, ".exr")) return kf_write_exr;
+    return kf_has_extension(path, ".r16") ? kf_write_raw : writer_for(path);
+}
+
+karst_result kf_byte_writer_for(const char *path, kf_image_writer **write, karst_error *error) {
+    *write = !path ? NULL : kf_has_extension(path, ".r8") ? kf_write_raw : writer_for(path);
+    if (*write) return KARST_OK;
+    return KF_FAIL(error, KARST_ERR_ARGUMENT, "%s must end in .png, .tif, .r8 or .raw",
+                   path ? path : "the path");
+}
+
+bool karst_path_is_heightmap(const char *path) {
+    return path && height_writer_for(path);
+}
+
+static void span_in(double from, double to, double origin, double spacing, int32_t *first,
+                    int32_t *count) {
+    const double low = fmax(ceil((from - origin) / spacing - 1e-9), *first);
+    const double high = fmin(floor((to - origin) / spacing + 1e-9), *first + *count - 1);
+    const bool any = from <= to && low <= high;
+    *first = any ? (int32_t)low : 0;
+    *count = any ? (int32_t)(high - low) + 1 : 0;
+}
+
+karst_rect karst_snapshot_vertices_in(const karst_snapshot *snapshot, karst_box box) {
+    const karst_world_info info = kf_world_info(snapshot);
+    karst_rect rect = info.vertices;
+    span_in(box.min.x, box.max.x, info.origin_x_m, info.spacing_x_m, &rect.x, &rect.width);
+    span_in(box.min.z, box.max.z, info.origin_z_m, info.spacing_z_m, &rect.z, &rect.height);
+    return rect.width && rect.height ? rect : (karst_rect){0, 0, 0, 0};
+}
+
+// `margin` is 1 for an image of quads.
+static karst_result begin_image(const layers *from, const char *path, const karst_image_def *def,
+                                int32_t margin, karst_image_def *full, kf_image *image,
+                                karst_error *error) {
+    *full = karst_image_def_default();
+    KF_TRY(karst_def_read(full, sizeof *full, def, error));
+    KF_TRY(karst_params_check(karst_image_params(), full, error));
+    const karst_world_info *info = &from->info;
+    const karst_rect whole = {info->vertices.x, info->vertices.z, info->vertices.width - margin,
+                              info->vertices.height - margin};
+    KF_TRY(kf_settle_rect(&full->rect, whole, error));
+    *image = (kf_image){.context = karst_snapshot_context(from->snapshot),
+                        .path = path,
+                        .rect = full->rect,
+                        .channels = 1,
+                        .depth = 8,
+                        .flip_x = full->flip_x,
+                        .flip_z = full->flip_z,
+                        .spacing_x_m = info->spacing_x_m,
+                        .spacing_z_m = info->spacing_z_m,
+                        .west_m = info->origin_x_m + full->rect.x * info->spacing_x_m,
+                        .north_m = info->origin_z_m + full->rect.z * info->spacing_z_m,
+                        .user = from,
+                        .progress = full->progress};
+    return KARST_OK;
+}
+
+static karst_result read_heights(const kf_image *image, karst_rect rect, void *values,
+                                 karst_error *error) {
+    const layers *from = image->user;
+    KF_TRY(karst_snapshot_read_heights(from->snapshot, rect, values, error));
+    if (image->depth == 16) return KARST_OK;
+    const double low = image->in_metres ? from->info.low_m : 0,
+                 span = image->in_metres ? from->info.high_m - low : 1;
+    for (size_t i = kf_area(rect.width, rect.height); i-- > 0;) { // Backwards, to widen in place.
+        uint16_t height;
+        memcpy(&height, (uint8_t *)values + 2 * i, sizeof height);
+        const float value = (float)(low + height * span / UINT16_MAX);
+        memcpy((uint8_t *)values + 4 * i, &value, sizeof value);
+    }
+    return KARST_OK;
+}
+
+static void note_engines(const kf_image *image, const karst_world_info *info) {
+    const karst_context *context = image->context;
+    const double span_m = info->high_m - info->low_m;
+    if (image->in_metres) {
+        karst_context_note(context, "heights are floats in metres, %.6g by %.6g m apart",
+                           info->spacing_x_m, info->spacing_z_m);
+    } else {
+        karst_context_note(context, "%d x %d values; 0 is %.10g m and %s is %.10g m",
+                           (int)image->rect.width, (int)image->rect.height, info->low_m,
+                           image->depth == 16 ? "65535" : "1", info->high_m);
+        karst_context_note(context, "Unreal: scale X %.9g, Y %.9g, Z %.9g; location Z %.9g cm",
+                           100 * info->spacing_x_m, 100 * info->spacing_z_m, span_m * 100 / 512,
+                           100 * (info->low_m + span_m * 32768 / UINT16_MAX));
+        karst_context_note(context,
+                           "Unity: terrain size X %.9g, Y %.9g, Z %.9g; position Y %.9g; 16 bits, "
+                           "byte order Windows%s",
+                           (image->rect.width - 1) * info->spacing_x_m, span_m,
+                           (image->rect.height - 1) * info->spacing_z_m, info->low_m,
+                           image->flip_z ? "" : ", Flip Vertically");
+    }
+    if (info->has_volume_edits)
+        karst_context_note(context, "volume edits were left out, as a heightmap cannot hold them; "
+                                    "export a mesh to keep them");
+}
+
+karst_result karst_snapshot_export_heights(const karst_snapshot *snapshot, const char *path,
+                                           const karst_image_def *def, karst_error *error) {
+    if (!karst_path_is_heightmap(path))
+        return KF_FAIL(error, KARST_ERR_ARGUMENT, "%s must end in .png, .r16, .raw, .tif or .exr",
+                       path ? path : "the path");
+    kf_image_writer *write = height_writer_for(path);
+    const layers from = {snapshot, kf_world_info(snapshot), NULL, 0};
+    karst_image_def full;
+    kf_image image;
+    KF_TRY(begin_image(&from, path, def, 0, &full, &image, error));
+    image.in_metres = (write == kf_write_tiff || write == kf_write_exr) && !full.normalized;
+    image.depth = image.in_metres || write == kf_write_exr ? 32 : 16;
+    image.read = read_heights;
+    KF_TRY(kf_write_tiles(image, write, full.tile, 1, error));
+    note_engines(&image, &from.info);
+    return KARST_OK;
+}
+
+static karst_result read_weights(const kf_image *image, karst_rect rect, void *values,
+                                 karst_error *error) {
+    const layers *from = image->user;
+    if (image->channels == 1)
+        return karst_snapshot_read_weights(from->snapshot, rect, from->materials[0], values, error);
+    const size_t area = kf_area(rect.width, rect.height);
+    uint8_t *plane = karst_context_allocate(image->context, area, 1);
+    if (!plane) return KF_NO_MEMORY(error);
+    memset(values, 0, 4 * area);
+    // A channel with no material is black, but alpha is then opaque, or viewers would show nothing.
+    for (size_t i = 0; i < area; i++) ((uint8_t *)values)[4 * i + 3] = UINT8_MAX;
+    karst_result result = KARST_OK;
+    for (size_t c = 0; result == KARST_OK && c < from->count; c++) {
+        if (!from->materials[c]) continue;
+        result =
+            karst_snapshot_read_weights(from->snapshot, rect, from->materials[c], plane, error);
+        for (size_t i = 0; result == KARST_OK && i < area; i++)
+            ((uint8_t *)values)[4 * i + c] = plane[i];
+    }
+    karst_context_free(image->context, plane);
+    return result;
+}
+
+karst_result karst_snapshot_export_weights(const karst_snapshot *snapshot, const char *path,
+                                           const int32_t *materials, size_t count,
+                                           const karst_image_def *def, karst_error *error) {
+    kf_image_writer *write;
+    KF_TRY(kf_byte_writer_for(path, &write, error));
+    const size_t most = write == kf_write_raw ? 1 : 4;
+    if (count < 1 || count > most)
+        return KF_FAIL(error, KARST_ERR_ARGUMENT, "%s holds %s, not %zu", path,
+                       most == 1 ? "one material" : "from 1 to 4 materials", count);
+    for (size_t i = 0; i < count; i++) {
+        karst_material material = karst_material_default();
+        if ((materials[i] || count == 1) &&
+            !karst_snapshot_material(snapshot, materials[i], &material))
+            return KF_FAIL(error, KARST_ERR_ARGUMENT, "the world has no material %d",
+                           (int)materials[i]);
+    }
+    const layers from = {snapshot, kf_world_info(snapshot), materials, count};
+    karst_image_def full;
+    kf_image image;
+    KF_TRY(begin_image(&from, path, def, 0, &full, &image, error));
+    image.channels = count == 1 ? 1 : 4;
+    image.read = read_weights;
+    return kf_write_tiles(image, write, full.tile, 1, error);
+}
+
+static karst_result read_holes(const kf_image *image, karst_rect rect, void *values,
+                               karst_error *error) {
+    uint8_t *holes = values;
+    KF_TRY(karst_snapshot_read_holes(((const layers *)image->user)->snapshot, rect, holes, error));
+    for (size_t i = 0; i < kf_area(rect.width, rect.height); i++)
+        holes[i] = holes[i] ? UINT8_MAX : 0;
+    return KARST_OK;
+}
+
+karst_result karst_snapshot_export_holes(const karst_snapshot *snapshot, const char *path,
+                                         const karst_image_def *def, karst_error *error) {
+    kf_image_writer *write;
+    KF_TRY(kf_byte_writer_for(path, &write, error));
+    const layers from = {snapshot, kf_world_info(snapshot), NULL, 0};
+    karst_image_def full;
+    kf_image image;
+    KF_TRY(begin_image(&from, path, def, 1, &full, &image, error));
+    image.read = read_holes;
+    return kf_write_tiles(image, write, full.tile, 0, error);
+}
