@@ -1,0 +1,228 @@
+// dig.c: digs and fills, whole or as far as a budget goes.
+// With a budget the brush grows from its core by 1/64 cell a step. One pass finds what every step
+// costs, and the next stamps the last step that can be paid for, plus what samples of the one
+// after it the rest will buy. Subtracting amounts from samples instead would destroy the ramp.
+#include "tools/volume/dig.h"
+
+#include <string.h>
+
+#include "land/layout.h"
+#include "land/materials.h"
+#include "tools/volume/crumbs.h"
+
+#define PRICE 1000            // Costs are 128ths of a cell times hardness, in thousandths.
+#define RICH 4e18             // No budget is larger than this.
+#define FIRST_TRY (8 * 64)    // Steps. A small budget never looks at all of a large brush.
+#define RAMP_STEPS (128 + 64) // A brush shrunk by its depth and this much changes nothing.
+
+// Digging is filling with air, so the same rules serve both once values are mirrored.
+typedef struct stamp {
+    ks_brush brush;
+    const karst_snapshot *snapshot;
+    bool digs;
+    uint8_t material;
+    int32_t lock_from;
+    int64_t left;
+    int64_t prices[256]; // 0 until it is asked for.
+    // By step, from the brush's `shrink` up: how much more it costs than the step before it.
+    int64_t *rises;
+} stamp;
+
+static int64_t price_of(stamp *s, uint8_t id) {
+    if (!s->prices[id]) {
+        const ks_material *material = s->digs ? ks_material_of(s->snapshot, id) : NULL;
+        s->prices[id] = material ? ks_round(material->hardness * PRICE) : PRICE;
+    }
+    return s->prices[id];
+}
+
+static inline int32_t level_of(const stamp *s, const ks_site *site, int32_t i) {
+    return s->digs ? 255 - site->before.value[i] : site->before.value[i];
+}
+
+// A fill must also replace the other ground of a sample that it adds to.
+static inline int32_t converted(const stamp *s, const ks_site *site, int32_t i) {
+    if (s->digs || site->before.material[i] == s->material) return 0;
+    return ks_sample_volume(site->before.value[i]);
+}
+
+// The volume that it takes to bring a sample's level up to `ramp`.
+static inline int32_t volume_to(const stamp *s, const ks_site *site, int32_t i, int32_t ramp) {
+    const int32_t gain = ks_sample_volume(ramp) - ks_sample_volume(level_of(s, site, i));
+    return gain > 0 ? gain + converted(s, site, i) : 0;
+}
+
+// Steps are paid from high to low. `rises` has one spare place in front for those below zero.
+static inline void charge(int64_t *rises, int32_t first, int32_t last, int64_t cost) {
+    rises[ks_max(first, -1)] += cost;
+    rises[ks_max(last - 1, -1)] -= cost;
+}
+
+static bool count_costs(void *user, ks_site *site) {
+    stamp *s = user;
+    int16_t depths[KS_BRICK_SAMPLES];
+    uint16_t payers[KS_BRICK_SAMPLES];
+    ks_brush_depths(&s->brush, site->key, depths);
+    const int32_t shift = 128 - s->brush.shrink; // In step k a sample's ramp is depth + shift - k.
+    int32_t count = 0;
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+        payers[count] = (uint16_t)i;
+        count +=
+            ks_min(depths[i] + shift, KS_FULL_VALUE) > ks_max(level_of(s, site, i), KS_EMPTY_VALUE);
+    }
+    for (int32_t k = 0; k < count; k++) {
+        const int32_t i = payers[k];
+        if (site->locked && site->locked[i]) continue;
+        // Each value adds 2 to the volume, but the first and last only 1.
+        const int32_t level = level_of(s, site, i), top = depths[i] + shift;
+        const int32_t first = top - ks_max(level, KS_EMPTY_VALUE) - 1, last = top - KS_FULL_VALUE;
+        const int64_t price = price_of(s, site->before.material[i]);
+        charge(s->rises, first, last + 1, price);
+        charge(s->rises, first - (level <= KS_EMPTY_VALUE), last, price);
+        if (converted(s, site, i)) charge(s->rises, first, first, price * converted(s, site, i));
+    }
+    return false;
+}
+
+static void press(const stamp *s, ks_site *site, const uint8_t *ramp) {
+    if (s->digs)
+        ks_site_dig(site, ramp);
+    else
+        ks_site_fill(site, ramp, s->material);
+}
+
+static bool stamp_whole(void *user, ks_site *site) {
+    const stamp *s = user;
+    uint8_t ramp[KS_BRICK_SAMPLES];
+    ks_brush_ramp(&s->brush, site->key, site->cover, ramp);
+    press(s, site, ramp);
+    return true;
+}
+
+// Holds back by one step each sample whose last step cannot be paid for.
+static bool stamp_in_part(void *user, ks_site *site) {
+    stamp *s = user;
+    uint8_t ramp[KS_BRICK_SAMPLES];
+    ks_brush_ramp(&s->brush, site->key, site->cover, ramp);
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+        if (ramp[i] <= KS_EMPTY_VALUE || ramp[i] > KS_FULL_VALUE) continue;
+        if (site->locked && site->locked[i]) continue;
+        const int64_t cost = price_of(s, site->before.material[i]) *
+                             (volume_to(s, site, i, ramp[i]) - volume_to(s, site, i, ramp[i] - 1));
+        if (cost <= s->left)
+            s->left -= cost;
+        else
+            ramp[i]--;
+    }
+    press(s, site, ramp);
+    return true;
+}
+
+static ks_cover cover_every_sample(void *user, ks_span bricks) {
+    return ks_brush_cover(user, bricks) == KS_MISSES ? KS_MISSES : KS_CROSSES;
+}
+
+static ks_tool tool_of(stamp *s, bool (*apply)(void *, ks_site *)) {
+    return (ks_tool){.bricks = ks_brush_bricks(&s->brush),
+                     .cover = apply == count_costs ? cover_every_sample : ks_cover_by_brush,
+                     .apply = apply,
+                     .user = s,
+                     .lock_from = s->lock_from,
+                     .in_order = apply != stamp_whole};
+}
+
+// Shrinks the brush to the first step that `left` does not cover, and pays for those before it.
+static karst_result find_step(karst_snapshot *draft, stamp *s, bool *whole, ks_tally *unused,
+                              karst_error *error) {
+    const int32_t all = ks_ceil(ks_brush_deepest(&s->brush) * 64.0) + RAMP_STEPS;
+    int64_t *rises = ks_alloc(draft->context, KARST_OWNER_SCRATCH, (size_t)all + 2, sizeof *rises);
+    if (!rises) return KS_NO_MEMORY(error);
+    s->rises = rises + 1;
+    const int64_t budget = s->left;
+    karst_result result = KARST_OK;
+    *whole = true;
+    for (int32_t steps = 0; *whole && steps < all && result == KARST_OK;) {
+        steps = ks_min(all, steps ? 2 * steps : FIRST_TRY + RAMP_STEPS);
+        s->brush.shrink = all - steps;
+        memset(rises, 0, ((size_t)steps + 2) * sizeof *rises);
+        const ks_tool tool = tool_of(s, count_costs);
+        result = ks_edit_run(draft, &tool, unused, error);
+        s->left = budget;
+        int64_t cost = 0;
+        for (int32_t step = steps; *whole && step >= 0; step--) {
+            cost += s->rises[step];
+            *whole = cost <= s->left;
+            if (*whole)
+                s->left -= cost;
+            else
+                s->brush.shrink += step;
+        }
+    }
+    ks_free(draft->context, rises);
+    return result;
+}
+
+// `budget` is in cubic metres times hardness.
+static karst_result run(karst_snapshot *draft, stamp *s, double budget, ks_crumbs *crumbs,
+                        ks_outcome *outcome, karst_error *error) {
+    const double cell = ks_layout_of(draft)->cell, unit = cell * cell * cell / (128.0 * PRICE);
+    const bool limited = budget / unit < RICH;
+    bool whole = true;
+    outcome->left = budget;
+    if (budget == 0.0) return KARST_OK;
+    // The small excess lets a budget that was itself a report's figure buy all of that figure.
+    const int64_t purse = s->left = limited ? (int64_t)(budget / unit * (1.0 + 1e-14)) : 0;
+    if (limited) KS_TRY(find_step(draft, s, &whole, &outcome->tally, error));
+    ks_tool tool = tool_of(s, whole ? stamp_whole : stamp_in_part);
+    tool.crumbs = crumbs;
+    KS_TRY(ks_edit_run(draft, &tool, &outcome->tally, error));
+    outcome->left = ks_fmax(budget - (double)(purse - s->left) * unit, 0.0);
+    return KARST_OK;
+}
+
+karst_result ks_dig(karst_snapshot *draft, const karst_dig_def *def, ks_outcome *outcome,
+                    karst_error *error) {
+    stamp s = {.snapshot = draft, .digs = true};
+    s.lock_from = ks_lock_unless(def->force, KS_LOCK_ALL);
+    KS_TRY(ks_brush_of(draft, &def->shape, &s.brush, error));
+    ks_crumbs crumbs = {.samples = def->crumb_samples};
+    karst_result result =
+        run(draft, &s, def->work, crumbs.samples ? &crumbs : NULL, outcome, error);
+    if (result == KARST_OK)
+        result = ks_crumbs_clear(draft, &crumbs, &s.brush, def->force, &outcome->tally, error);
+    ks_free(draft->context, crumbs.bricks.items);
+    return result;
+}
+
+karst_result ks_fill(karst_snapshot *draft, const karst_fill_def *def, ks_outcome *outcome,
+                     karst_error *error) {
+    stamp s = {.snapshot = draft, .material = (uint8_t)def->material, .lock_from = KS_LOCK_SOLID};
+    KS_TRY(ks_material_require(draft, def->material, error));
+    KS_TRY(ks_brush_of(draft, &def->shape, &s.brush, error));
+    return run(draft, &s, def->volume_m3, NULL, outcome, error);
+}
+
+static karst_result dig_link(karst_snapshot *draft, const karst_point ends[2],
+                             const double radii_m[2], karst_error *error) {
+    const karst_point along = ks_sub(ends[1], ends[0]);
+    const double cell = ks_layout_of(draft)->cell, widening = radii_m[1] - radii_m[0];
+    const int32_t parts = ks_clamp(ks_ceil(fabs(widening) / cell * 4.0), 1, 256);
+    ks_outcome outcome = {.left = 0.0};
+    for (int32_t i = 0; i < parts; i++) {
+        const karst_dig_def def =
+            karst_dig_def_default(karst_capsule(ks_add(ends[0], ks_scale(along, (double)i / parts)),
+                                                ks_add(ends[0], ks_scale(along, (i + 1.0) / parts)),
+                                                radii_m[0] + widening * (i + 0.5) / parts));
+        KS_TRY(ks_dig(draft, &def, &outcome, error));
+    }
+    return KARST_OK;
+}
+
+karst_result ks_dig_chain(karst_snapshot *draft, const karst_point *points, const double *radii_m,
+                          size_t count, karst_error *error) {
+    if (count == 1)
+        return dig_link(draft, (karst_point[]){*points, *points}, (double[]){*radii_m, *radii_m},
+                        error);
+    for (size_t i = 0; i + 1 < count; i++) KS_TRY(dig_link(draft, points + i, radii_m + i, error));
+    return KARST_OK;
+}

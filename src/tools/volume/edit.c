@@ -1,0 +1,315 @@
+// edit.c: splits a tool's reach into parcels of bricks, edits them on the workers, and stores the
+// results in order. Workers only read the draft; it is written between batches.
+#include "tools/volume/edit.h"
+
+#include <string.h>
+
+#include "tools/volume/crumbs.h"
+#include "tools/volume/ground.h"
+
+#define PARCEL_HEIGHT 8
+#define PARCEL_BRICKS (KS_PATCH * KS_PATCH * PARCEL_HEIGHT)
+#define PARCELS_A_THREAD 16 // In one batch.
+
+typedef struct new_brick {
+    ks_key key;
+    const ks_block *block;
+} new_brick;
+
+typedef struct parcel {
+    ks_span bricks;
+    bool ok;
+    size_t made_count, pieces_count;
+    ks_tally tally;
+    new_brick made[PARCEL_BRICKS];
+    ks_pieces pieces[PARCEL_BRICKS];
+} parcel;
+
+typedef struct edit {
+    karst_snapshot *draft;
+    const ks_tool *tool;
+    ks_field field;
+    ks_tally *tally;
+    uint8_t undiggable[255];
+    int32_t undiggable_count;
+    parcel *parcels;
+    size_t count, capacity;
+} edit;
+
+// Inside a large brush most bricks are uniform and like the one before. This is what the tool did
+// to the last such brick, so that the next costs no samples and shares the block.
+typedef struct precedent {
+    bool known, changed;
+    ks_brick brick;
+    int32_t value, material; // The landscape's.
+    const ks_block *block;   // Borrowed from the parcel.
+    uint8_t values[2], materials[2];
+} precedent;
+
+typedef struct worker {
+    const edit *work;
+    parcel *out;
+    ks_ground ground;
+    ks_site site;
+    ks_samples bare, after;
+    precedent last;
+} worker;
+
+static void join(const ks_samples *restrict bare, const ks_brick_planes *restrict planes,
+                 ks_samples *restrict out) {
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+        const uint8_t own = planes->plane[KS_MATERIAL][i], natural = bare->material[i];
+        out->value[i] =
+            ks_min8(ks_max8(bare->value[i], planes->plane[KS_LO][i]), planes->plane[KS_HI][i]);
+        out->material[i] = own ? own : natural;
+    }
+}
+
+static const uint8_t *find_locks(const edit *work, const ks_samples *samples,
+                                 uint8_t *restrict locked) {
+    const uint8_t from = (uint8_t)work->tool->lock_from;
+    bool any = false;
+    for (int32_t k = 0; k < work->undiggable_count; k++) {
+        const uint8_t id = work->undiggable[k];
+        if (!memchr(samples->material, id, KS_BRICK_SAMPLES)) continue;
+        if (!any) memset(locked, 0, KS_BRICK_SAMPLES);
+        any = true;
+        for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++)
+            locked[i] |= (uint8_t)((samples->material[i] == id) & (samples->value[i] >= from));
+    }
+    return any ? locked : NULL;
+}
+
+static void take_back(const ks_block *old, ks_site *site) {
+    ks_brick_planes planes;
+    ks_brick_unpack(old, &planes);
+    for (int32_t p = 0; p < KS_PLANES; p++)
+        for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++)
+            if (site->locked[i]) site->planes.plane[p][i] = planes.plane[p][i];
+}
+
+static void keep(parcel *out, ks_key key, const ks_block *block) {
+    out->made[out->made_count++] = (new_brick){key, block};
+    out->tally.bricks++;
+}
+
+static void repeat(const precedent *last, ks_key key, parcel *out) {
+    if (!last->changed) return;
+    keep(out, key, ks_block_retain(last->block));
+    if (last->values[0] != last->values[1] ||
+        (last->values[1] && last->materials[0] != last->materials[1]))
+        out->tally.samples += KS_BRICK_SAMPLES;
+    out->tally.change[last->materials[0]] -= ks_sample_volume(last->values[0]) * KS_BRICK_SAMPLES;
+    out->tally.change[last->materials[1]] += ks_sample_volume(last->values[1]) * KS_BRICK_SAMPLES;
+}
+
+// Whether the brick changed; if so it is the parcel's newest.
+static bool apply(worker *w, const ks_block *old, bool needs_materials) {
+    const ks_tool *tool = w->work->tool;
+    karst_context *context = w->work->draft->context;
+    ks_site *site = &w->site;
+    uint8_t locked[KS_BRICK_SAMPLES];
+    ks_ground_values(&w->ground, site->key.y, w->bare.value);
+    if (needs_materials)
+        ks_ground_materials(&w->ground, site->key.y, w->bare.material);
+    else
+        memset(w->bare.material, 0, KS_BRICK_SAMPLES);
+    ks_brick_unpack(old, &site->planes);
+    join(&w->bare, &site->planes, &site->before);
+    site->locked = find_locks(w->work, &site->before, locked);
+    const bool applied = tool->apply(tool->user, site);
+    if (applied && site->locked) take_back(old, site);
+    site->locked = NULL;
+    if (!applied) return false;
+
+    join(&w->bare, &site->planes, &w->after);
+    if (tool->crumbs && site->cover == KS_CROSSES)
+        ks_pieces_find(context, site->key, w->after.value, tool->crumbs->samples,
+                       &w->out->pieces[w->out->pieces_count++]);
+    const ks_block *block;
+    w->out->ok &= ks_brick_pack(context, &site->planes, &block);
+    if (!w->out->ok || ks_block_equal(block, old)) {
+        ks_block_release(context, block);
+        return false;
+    }
+    KS_KERNEL(context->avx2, ks_compare)(&site->before, &w->after, &w->out->tally);
+    keep(w->out, site->key, block);
+    return true;
+}
+
+static bool shows_uniform(const ks_brick *brick, int32_t value) {
+    const uint8_t least = value == 255 ? 255 : 0, most = value == 0 ? 0 : 255;
+    return ks_min8(ks_max8(least, brick->min[KS_LO]), brick->min[KS_HI]) == 255 ||
+           ks_min8(ks_max8(most, brick->max[KS_LO]), brick->max[KS_HI]) == 0;
+}
+
+static void edit_brick(worker *w, ks_key key, ks_cover cover) {
+    const ks_tool *tool = w->work->tool;
+    const ks_block *old = ks_get(w->work->draft, KS_BRICKS, key);
+    const ks_brick *brick = ks_brick_of(old);
+    const int32_t value = ks_ground_value(&w->ground, key.y);
+    if (tool->skips_uniform && shows_uniform(brick, value)) return;
+    const bool needs_materials = tool->reads_air || value != 0 || brick->max[KS_LO];
+    const int32_t material = needs_materials ? ks_ground_material(&w->ground, key.y) : 0;
+    const bool uniform = cover == KS_ENGULFS && value != KS_VARIES && material != KS_VARIES &&
+                         (!old || old->size == sizeof *brick);
+    precedent *last = &w->last;
+    if (uniform && last->known && last->value == value && last->material == material &&
+        memcmp(&last->brick, brick, sizeof *brick) == 0) {
+        repeat(last, key, w->out);
+        return;
+    }
+    w->site.key = key;
+    w->site.cover = cover;
+    const bool changed = apply(w, old, needs_materials);
+    if (!uniform) return;
+    *last = (precedent){true, changed, *brick, value, material, NULL, {0}, {0}};
+    if (!changed) return;
+    last->block = w->out->made[w->out->made_count - 1].block;
+    last->values[0] = w->site.before.value[0];
+    last->values[1] = w->after.value[0];
+    last->materials[0] = w->site.before.material[0];
+    last->materials[1] = w->after.material[0];
+}
+
+static void edit_parcel(void *user, size_t index, int32_t lane) {
+    (void)lane;
+    const edit *work = user;
+    worker w;
+    w.work = work;
+    w.out = &work->parcels[index];
+    w.last.known = false;
+    memset(&w.out->tally, 0, sizeof w.out->tally);
+    const ks_span bricks = w.out->bricks;
+    bool opened = false;
+    for (ks_key key = bricks.min; key.z <= bricks.max.z; key.z++) {
+        for (key.x = bricks.min.x; key.x <= bricks.max.x; key.x++) {
+            bool chosen = false;
+            for (key.y = bricks.min.y; key.y <= bricks.max.y && w.out->ok; key.y++) {
+                const ks_cover cover = work->tool->cover(work->tool->user, (ks_span){key, key});
+                if (cover == KS_MISSES) continue;
+                if (!opened) ks_ground_open(&w.ground, &work->field, bricks);
+                if (!chosen) ks_ground_choose(&w.ground, key.x, key.z);
+                opened = chosen = true;
+                edit_brick(&w, key, cover);
+            }
+        }
+    }
+}
+
+static bool store(edit *work, const parcel *from, bool ok) {
+    karst_context *context = work->draft->context;
+    ok &= from->ok;
+    for (size_t i = 0; i < from->made_count; i++) {
+        if (ok)
+            ok = ks_tree_put(context, KARST_OWNER_BRICKS, &work->draft->trees[KS_BRICKS],
+                             from->made[i].key, from->made[i].block);
+        else
+            ks_block_release(context, from->made[i].block);
+    }
+    work->tally->samples += from->tally.samples;
+    work->tally->bricks += from->tally.bricks;
+    for (size_t id = 0; id < 256; id++) work->tally->change[id] += from->tally.change[id];
+    ks_crumbs *crumbs = work->tool->crumbs;
+    if (!ok || !from->pieces_count) return ok;
+    if (!KS_RESERVE(context, crumbs->bricks, crumbs->bricks.count + from->pieces_count))
+        return false;
+    memcpy(crumbs->bricks.items + crumbs->bricks.count, from->pieces,
+           from->pieces_count * sizeof(ks_pieces));
+    crumbs->bricks.count += from->pieces_count;
+    return true;
+}
+
+static bool run_batch(edit *work) {
+    if (work->count == 1)
+        edit_parcel(work, 0, 0);
+    else
+        karst_context_for_each(work->draft->context, work->count, edit_parcel, work);
+    bool ok = true;
+    for (size_t i = 0; i < work->count; i++) ok = store(work, &work->parcels[i], ok);
+    work->count = 0;
+    return ok;
+}
+
+// How many parcels a span is wide, high and deep.
+static ks_key parcels_in(ks_span s) {
+    return (ks_key){(s.max.x - s.min.x) / KS_PATCH + 1, (s.max.y - s.min.y) / PARCEL_HEIGHT + 1,
+                    (s.max.z - s.min.z) / KS_PATCH + 1};
+}
+
+static bool is_one_parcel(ks_span bricks) {
+    return ks_key_equal(parcels_in(bricks), (ks_key){1, 1, 1});
+}
+
+// Halving the longest side finds a long, slanting brush without visiting all of its box.
+static bool walk(edit *work, ks_span bricks) {
+    if (work->tool->cover(work->tool->user, bricks) == KS_MISSES) return true;
+    if (is_one_parcel(bricks)) {
+        parcel *next = &work->parcels[work->count++];
+        next->bricks = bricks;
+        next->ok = true;
+        next->made_count = next->pieces_count = 0;
+        return work->count < work->capacity || run_batch(work);
+    }
+    const ks_key n = parcels_in(bricks);
+    ks_span first = bricks, second = bricks;
+    if (n.z >= n.x && n.z >= n.y)
+        first.max.z = (second.min.z += n.z / 2 * KS_PATCH) - 1;
+    else if (n.x >= n.y)
+        first.max.x = (second.min.x += n.x / 2 * KS_PATCH) - 1;
+    else
+        first.max.y = (second.min.y += n.y / 2 * PARCEL_HEIGHT) - 1;
+    return walk(work, first) && walk(work, second);
+}
+
+static bool note_undiggable(void *user, ks_key key, const ks_block *block) {
+    edit *work = user;
+    const ks_material *material = ks_block_data(block);
+    if (!material->diggable) work->undiggable[work->undiggable_count++] = (uint8_t)key.x;
+    return true;
+}
+
+karst_result ks_edit_run(karst_snapshot *draft, const ks_tool *tool, ks_tally *tally,
+                         karst_error *error) {
+    const ks_span bricks =
+        ks_span_meet(tool->bricks, ks_span_shift(ks_editable_samples(), KS_BRICK_SHIFT));
+    if (ks_span_empty(bricks)) return KARST_OK;
+    edit work = {.draft = draft, .tool = tool, .field = ks_field_of(draft), .tally = tally};
+    if (tool->lock_from != KS_LOCK_NONE)
+        ks_tree_visit(draft->trees[KS_MATERIALS], ks_span_all(), note_undiggable, &work);
+    const int32_t threads = draft->context->threads;
+    const ks_key n = parcels_in(bricks);
+    work.capacity = tool->in_order || threads == 1
+                        ? 1
+                        : (size_t)ks_fmin((double)n.x * n.y * n.z, threads * PARCELS_A_THREAD);
+    work.parcels = ks_alloc(draft->context, KARST_OWNER_SCRATCH, work.capacity, sizeof(parcel));
+    const bool ok = work.parcels && walk(&work, bricks) && (!work.count || run_batch(&work));
+    ks_free(draft->context, work.parcels);
+    return ok ? KARST_OK : KS_NO_MEMORY(error);
+}
+
+ks_cover ks_cover_by_brush(void *user, ks_span bricks) {
+    return ks_brush_cover(user, bricks);
+}
+
+void ks_site_dig(ks_site *restrict site, const uint8_t *restrict ramp) {
+    ks_brick_planes *planes = &site->planes;
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+        const uint8_t most = (uint8_t)~ramp[i], material = planes->plane[KS_MATERIAL][i];
+        planes->plane[KS_LO][i] = ks_min8(planes->plane[KS_LO][i], most);
+        planes->plane[KS_HI][i] = ks_min8(planes->plane[KS_HI][i], most);
+        planes->plane[KS_MATERIAL][i] = most ? material : 0;
+    }
+}
+
+void ks_site_fill(ks_site *restrict site, const uint8_t *restrict ramp, uint8_t material) {
+    ks_brick_planes *planes = &site->planes;
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+        const uint8_t old = planes->plane[KS_MATERIAL][i];
+        const bool gains =
+            ks_min8(ramp[i], KS_FULL_VALUE) > ks_max8(site->before.value[i], KS_EMPTY_VALUE);
+        planes->plane[KS_LO][i] = ks_max8(planes->plane[KS_LO][i], ramp[i]);
+        planes->plane[KS_HI][i] = ks_max8(planes->plane[KS_HI][i], ramp[i]);
+        planes->plane[KS_MATERIAL][i] = gains ? material : old;
+    }
+}

@@ -1,0 +1,62 @@
+// edit.h: runs a tool over the bricks that it reaches, and counts what it changed.
+// A tool says which bricks it touches and how it changes the planes of one. Reading the landscape,
+// guarding ground that cannot be dug, yields, threads and sharing of blocks are done here.
+#ifndef KS_VOLUME_EDIT_H
+#define KS_VOLUME_EDIT_H
+
+#include "tools/volume/brush.h"
+
+// A sample has no volume up to the first of these values, and all of it from the second.
+enum { KS_EMPTY_VALUE = 95, KS_FULL_VALUE = 160 };
+
+// One brick in a tool's hands.
+typedef struct ks_site {
+    ks_key key;
+    ks_cover cover;
+    ks_brick_planes planes; // The tool changes these.
+    ks_samples before;
+    const uint8_t *locked; // NULL, or nonzero for each sample whose change will be taken back.
+} ks_site;
+
+// Ground that cannot be dug is locked from this value up.
+enum { KS_LOCK_ALL = 1, KS_LOCK_SOLID = KS_SOLID, KS_LOCK_NONE = 256 };
+
+// One brick's solid samples, and those of them that lie in small pieces as far as it can tell.
+typedef struct ks_pieces {
+    ks_key key;
+    uint64_t solid[KS_BRICK], loose[KS_BRICK];
+} ks_pieces;
+
+typedef struct ks_crumbs {
+    int32_t samples; // Of the largest piece that is a crumb.
+    KS_VEC(ks_pieces) bricks;
+} ks_crumbs;
+
+typedef struct ks_tool {
+    ks_span bricks; // Holds all that it may change.
+    ks_cover (*cover)(void *user, ks_span bricks);
+    bool (*apply)(void *user, ks_site *site); // False if it left the planes alone.
+    void *user;
+    int32_t lock_from;
+    bool in_order;      // One brick after another on the calling thread, in a fixed order.
+    bool reads_air;     // Else `before.material` may be 0 in a brick that is all air.
+    bool skips_uniform; // It would change no brick that is all air or all ground.
+    ks_crumbs *crumbs;  // Or NULL. Gains each brick that the tool crosses.
+} ks_tool;
+
+// Adds to `tally`. It fails only for lack of memory, and the draft is then partly changed.
+karst_result ks_edit_run(karst_snapshot *draft, const ks_tool *tool, ks_tally *tally,
+                         karst_error *error);
+
+static inline int32_t ks_lock_unless(bool force, int32_t lock_from) {
+    return force ? KS_LOCK_NONE : lock_from;
+}
+
+// For a tool whose `user` starts with its brush.
+ks_cover ks_cover_by_brush(void *user, ks_span bricks);
+
+// With `ramp` for the inside of a brush. Filling gives `material` to the samples that gain ground.
+void ks_site_dig(ks_site *site, const uint8_t *ramp);
+void ks_site_fill(ks_site *site, const uint8_t *ramp, uint8_t material);
+
+#endif
