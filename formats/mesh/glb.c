@@ -1,0 +1,224 @@
+// glb.c: see glb.h. A mesh is one view of interleaved vertices and one of indices.
+#include "mesh/glb.h"
+
+#include "bytes.h"
+#include "mesh/json.h"
+
+#define VERTEX_BYTES 32 // Position and normal as floats, colour as four 16-bit fractions.
+#define HEAD_BYTES 20   // The file's header and that of the JSON chunk.
+#define CHUNK_HEAD_BYTES 8
+
+enum {
+    UNSIGNED_SHORT = 5123,
+    UNSIGNED_INT = 5125,
+    FLOAT = 5126,
+    VERTEX_TARGET = 34962,
+    INDEX_TARGET = 34963
+};
+enum { NODES, MESHES, MATERIALS, ACCESSORS, VIEWS, ARRAY_COUNT };
+
+static const char *const array_keys[ARRAY_COUNT] = {"nodes", "meshes", "materials", "accessors",
+                                                    "bufferViews"};
+
+struct kf_glb {
+    karst_context *context;
+    karst_output *output;
+    size_t json_room;
+    kf_json arrays[ARRAY_COUNT];
+    uint16_t linear[256]; // glTF's vertex colours are linear.
+};
+
+static uint64_t data_bytes(const kf_glb *glb) {
+    return karst_output_size(glb->output) - HEAD_BYTES - glb->json_room - CHUNK_HEAD_BYTES;
+}
+
+karst_result kf_glb_begin(karst_context *context, karst_output *output, size_t json_room,
+                          kf_glb **glb, karst_error *error) {
+    kf_glb *made = *glb = karst_context_allocate(context, 1, sizeof *made);
+    if (!made) return KF_NO_MEMORY(error);
+    *made = (kf_glb){.context = context, .output = output, .json_room = (json_room + 3) / 4 * 4};
+    for (size_t i = 0; i < ARRAY_COUNT; i++) made->arrays[i].context = context;
+    for (size_t i = 0; i < KF_COUNT(made->linear); i++) {
+        const double c = (double)i / 255;
+        made->linear[i] =
+            (uint16_t)(UINT16_MAX * (c <= 0.04045 ? c / 12.92 : pow((c + 0.055) / 1.055, 2.4)) +
+                       0.5);
+    }
+    for (size_t i = 0; i < HEAD_BYTES + made->json_room + CHUNK_HEAD_BYTES; i += 4)
+        KF_TRY(karst_output_write(output, "    ", 4, error));
+    return KARST_OK;
+}
+
+void kf_glb_destroy(kf_glb *glb) {
+    if (!glb) return;
+    for (size_t i = 0; i < ARRAY_COUNT; i++) karst_context_free(glb->context, glb->arrays[i].text);
+    karst_context_free(glb->context, glb);
+}
+
+uint32_t kf_glb_add_material(kf_glb *glb, const kf_glb_material *material) {
+    kf_json *json = &glb->arrays[MATERIALS];
+    const uint32_t index = kf_json_item(json, material->name);
+    kf_json_print(json, "\"pbrMetallicRoughness\":{\"metallicFactor\":0,\"roughnessFactor\":");
+    kf_json_number(json, material->roughness);
+    kf_json_print(json, ",");
+    kf_json_numbers(json, "baseColorFactor", material->color, 4);
+    kf_json_print(json, "}%s%s}", material->color[3] < 1 ? ",\"alphaMode\":\"BLEND\"" : "",
+                  material->double_sided ? ",\"doubleSided\":true" : "");
+    return index;
+}
+
+static void add_unless_zero(kf_json *json, const char *key, const double *values, size_t count) {
+    size_t zeros = 0;
+    while (zeros < count && values[zeros] == 0) zeros++;
+    if (zeros == count) return;
+    kf_json_print(json, ",");
+    kf_json_numbers(json, key, values, count);
+}
+
+void kf_glb_add_node(kf_glb *glb, const kf_glb_node *node) {
+    kf_json *json = &glb->arrays[NODES];
+    kf_json_item(json, node->name);
+    kf_json_print(json, "\"mesh\":%lu", (unsigned long)node->mesh);
+    add_unless_zero(json, "translation", node->translation, 3);
+    add_unless_zero(json, "rotation", node->rotation, 4);
+    add_unless_zero(json, "scale", (const double[]){node->scale, node->scale, node->scale}, 3);
+    kf_json_print(json, "}");
+}
+
+// Describes the `bytes` that will be written next.
+static uint32_t add_view(kf_glb *glb, size_t bytes, int target) {
+    kf_json *json = &glb->arrays[VIEWS];
+    const uint32_t index = kf_json_item(json, NULL);
+    kf_json_print(json, "\"buffer\":0,\"byteOffset\":%llu,\"byteLength\":%zu,\"target\":%d",
+                  (unsigned long long)data_bytes(glb), bytes, target);
+    if (target == VERTEX_TARGET) kf_json_print(json, ",\"byteStride\":%d", VERTEX_BYTES);
+    kf_json_print(json, "}");
+    return index;
+}
+
+// The caller closes it.
+static uint32_t open_accessor(kf_glb *glb, uint32_t view, int offset, int component,
+                              const char *type, size_t count) {
+    kf_json *json = &glb->arrays[ACCESSORS];
+    const uint32_t index = kf_json_item(json, NULL);
+    kf_json_print(
+        json,
+        "\"bufferView\":%lu,\"byteOffset\":%d,\"componentType\":%d,\"type\":\"%s\",\"count\":%zu",
+        (unsigned long)view, offset, component, type, count);
+    return index;
+}
+
+// Adds three accessors, and gives the first.
+static karst_result write_vertices(kf_glb *glb, const kf_glb_mesh *mesh, uint32_t *first,
+                                   karst_error *error) {
+    const uint32_t view = add_view(glb, mesh->vertex_count * VERTEX_BYTES, VERTEX_TARGET);
+    double min[3] = {HUGE_VAL, HUGE_VAL, HUGE_VAL}, max[3] = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    for (const kf_vertex *vertex = mesh->vertices; vertex < mesh->vertices + mesh->vertex_count;
+         vertex++) {
+        uint8_t bytes[VERTEX_BYTES], *at = bytes;
+        for (int axis = 0; axis < 3; axis++) {
+            const float local = (float)(vertex->position[axis] - mesh->origin[axis]);
+            min[axis] = local < min[axis] ? local : min[axis];
+            max[axis] = local > max[axis] ? local : max[axis];
+            at = kf_put_float(at, local);
+        }
+        for (int axis = 0; axis < 3; axis++) at = kf_put_float(at, vertex->normal[axis]);
+        for (int c = 0; c < 3; c++) at = kf_put16(at, glb->linear[vertex->color[c]]);
+        kf_put16(at, (uint16_t)(vertex->color[3] * 257));
+        KF_TRY(karst_output_write(glb->output, bytes, sizeof bytes, error));
+    }
+    kf_json *json = &glb->arrays[ACCESSORS];
+    *first = open_accessor(glb, view, 0, FLOAT, "VEC3", mesh->vertex_count);
+    kf_json_print(json, ",");
+    kf_json_numbers(json, "min", min, 3);
+    kf_json_print(json, ",");
+    kf_json_numbers(json, "max", max, 3);
+    kf_json_print(json, "}");
+    open_accessor(glb, view, 12, FLOAT, "VEC3", mesh->vertex_count);
+    kf_json_print(json, "}");
+    open_accessor(glb, view, 24, UNSIGNED_SHORT, "VEC4", mesh->vertex_count);
+    kf_json_print(json, ",\"normalized\":true}");
+    return KARST_OK;
+}
+
+static karst_result write_indices(kf_glb *glb, const kf_glb_mesh *mesh, karst_error *error) {
+    const size_t width = mesh->vertex_count <= KF_BATCH_VERTICES ? 2 : 4,
+                 bytes = mesh->index_count * width;
+    open_accessor(glb, add_view(glb, bytes, INDEX_TARGET), 0,
+                  width == 2 ? UNSIGNED_SHORT : UNSIGNED_INT, "SCALAR", mesh->index_count);
+    kf_json_print(&glb->arrays[ACCESSORS], "}");
+    for (size_t i = 0; i < mesh->index_count;) {
+        uint8_t buffer[1024], *at = buffer;
+        for (; i < mesh->index_count && at < buffer + sizeof buffer; i++)
+            at = width == 2 ? kf_put16(at, (uint16_t)mesh->indices[i])
+                            : kf_put32(at, mesh->indices[i]);
+        KF_TRY(karst_output_write(glb->output, buffer, (size_t)(at - buffer), error));
+    }
+    return karst_output_write(glb->output, "\0\0", bytes % 4, error);
+}
+
+karst_result kf_glb_add_mesh(kf_glb *glb, const kf_glb_mesh *mesh, uint32_t *index,
+                             karst_error *error) {
+    if (karst_output_size(glb->output) + (uint64_t)mesh->vertex_count * VERTEX_BYTES +
+            (uint64_t)mesh->index_count * 4 >
+        KF_GLB_MAX_BYTES)
+        return KF_FAIL(error, KARST_ERR_LIMIT,
+                       "a GLB file cannot pass 4 GiB; use --tile, --region or a coarser --level");
+    uint32_t first;
+    KF_TRY(write_vertices(glb, mesh, &first, error));
+    KF_TRY(write_indices(glb, mesh, error));
+    kf_json *json = &glb->arrays[MESHES];
+    *index = kf_json_item(json, mesh->name);
+    const unsigned long accessor = first;
+    kf_json_print(json,
+                  "\"primitives\":[{\"attributes\":{\"POSITION\":%lu,\"NORMAL\":%lu,\"COLOR_0\":%"
+                  "lu},\"indices\":%lu,\"material\":%lu}]}",
+                  accessor, accessor + 1, accessor + 2, accessor + 3,
+                  (unsigned long)mesh->material);
+    return KARST_OK;
+}
+
+static void assemble(kf_glb *glb, const char *name, kf_json *json) {
+    kf_json *nodes = &glb->arrays[NODES];
+    const uint32_t root = kf_json_item(nodes, name);
+    kf_json_print(nodes, "\"children\":[");
+    for (uint32_t i = 0; i < root; i++)
+        kf_json_print(nodes, "%s%lu", i ? "," : "", (unsigned long)i);
+    kf_json_print(nodes, "]}");
+
+    kf_json_print(json,
+                  "{\"asset\":{\"version\":\"2.0\",\"generator\":\"karst\"},\"scene\":0,\"scenes\":"
+                  "[{\"nodes\":[%lu]}]",
+                  (unsigned long)root);
+    for (size_t i = 0; i < ARRAY_COUNT; i++) {
+        json->starved |= glb->arrays[i].starved;
+        kf_json_print(json, ",\"%s\":[", array_keys[i]);
+        kf_json_bytes(json, glb->arrays[i].text, glb->arrays[i].length);
+        kf_json_print(json, "]");
+    }
+    kf_json_print(json, ",\"buffers\":[{\"byteLength\":%llu}]}",
+                  (unsigned long long)data_bytes(glb));
+}
+
+static karst_result write_head(const kf_glb *glb, const kf_json *json, karst_error *error) {
+    enum { MAGIC = 0x46546c67, VERSION = 2, JSON_CHUNK = 0x4e4f534a, DATA_CHUNK = 0x4e4942 };
+    uint8_t head[HEAD_BYTES];
+    uint8_t *at = kf_put32(kf_put32(kf_put32(head, MAGIC), VERSION),
+                           (uint32_t)karst_output_size(glb->output));
+    kf_put32(kf_put32(at, (uint32_t)glb->json_room), JSON_CHUNK);
+    KF_TRY(karst_output_patch(glb->output, 0, head, HEAD_BYTES, error));
+    KF_TRY(karst_output_patch(glb->output, HEAD_BYTES, json->text, json->length, error));
+    kf_put32(kf_put32(head, (uint32_t)data_bytes(glb)), DATA_CHUNK);
+    return karst_output_patch(glb->output, HEAD_BYTES + glb->json_room, head, CHUNK_HEAD_BYTES,
+                              error);
+}
+
+karst_result kf_glb_finish(kf_glb *glb, const char *name, size_t *more_room, karst_error *error) {
+    kf_json json = {.context = glb->context};
+    assemble(glb, name, &json);
+    *more_room = json.length > glb->json_room ? json.length : 0;
+    karst_result result = json.starved ? KF_NO_MEMORY(error) : KARST_OK;
+    if (result == KARST_OK && !*more_room) result = write_head(glb, &json, error);
+    karst_context_free(glb->context, json.text);
+    return result;
+}

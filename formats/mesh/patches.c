@@ -1,0 +1,272 @@
+// patches.c: a hole mask, and a mesh of the dug places that fits its holes.
+// The mesh is cut along the landscape's grid lines. Where a cut faces a quad that the engine keeps,
+// its vertices move onto that quad's straight edge, so no light passes between the two.
+#include <karst/landscape.h>
+#include <string.h>
+
+#include "mesh/file.h"
+#include "write/image.h"
+
+#define MARGIN_CELLS 3 // How far the filter and a vertex reach past a changed sample.
+#define MAX_CORNERS 16 // A triangle cut by four lines has seven.
+
+typedef enum quad_state { KEPT, HOLE, PATCHED } quad_state;
+
+typedef struct patches {
+    const karst_snapshot *snapshot;
+    karst_world_info info;
+    karst_rect quads; // Those that can be patched.
+    uint8_t *states;  // Of `quads`.
+} patches;
+
+// The grid along x, as axis 0, or along z, as axis 2.
+static double line_at(const patches *p, int axis, int32_t index) {
+    return axis ? p->info.origin_z_m + index * p->info.spacing_z_m
+                : p->info.origin_x_m + index * p->info.spacing_x_m;
+}
+
+static double grid_place(const patches *p, int axis, double metres) {
+    return axis ? (metres - p->info.origin_z_m) / p->info.spacing_z_m
+                : (metres - p->info.origin_x_m) / p->info.spacing_x_m;
+}
+
+static int32_t quad_of(const patches *p, int axis, double metres) {
+    const karst_rect all = p->info.vertices;
+    const int32_t first = axis ? all.z : all.x, last = first + (axis ? all.height : all.width) - 2;
+    return (int32_t)fmin(fmax(floor(grid_place(p, axis, metres)), first), last);
+}
+
+static karst_rect quads_under(const patches *p, karst_box box, double margin_m) {
+    const int32_t x = quad_of(p, 0, box.min.x - margin_m), z = quad_of(p, 2, box.min.z - margin_m);
+    return (karst_rect){x, z, quad_of(p, 0, box.max.x + margin_m) - x + 1,
+                        quad_of(p, 2, box.max.z + margin_m) - z + 1};
+}
+
+static uint8_t *state_place(const patches *p, int32_t x, int32_t z) {
+    const karst_rect r = p->quads;
+    if (x < r.x || z < r.z || x >= r.x + r.width || z >= r.z + r.height) return NULL;
+    return &p->states[kf_area(r.width, z - r.z) + (size_t)(x - r.x)];
+}
+
+static quad_state state_of(const patches *p, int32_t x, int32_t z) {
+    const uint8_t *place = state_place(p, x, z);
+    return place ? (quad_state)*place : KEPT;
+}
+
+static size_t count_patched(const patches *p, karst_rect quads) {
+    size_t count = 0;
+    for (int32_t z = quads.z; z < quads.z + quads.height; z++)
+        for (int32_t x = quads.x; x < quads.x + quads.width; x++)
+            count += state_of(p, x, z) == PATCHED;
+    return count;
+}
+
+static void mark_change(void *user, const karst_change *change) {
+    const patches *p = user;
+    if (change->kind != KARST_CHANGE_VOLUME) return;
+    const karst_rect quads = quads_under(p, change->box, MARGIN_CELLS * p->info.cell_m);
+    for (int32_t z = quads.z; z < quads.z + quads.height; z++) {
+        for (int32_t x = quads.x; x < quads.x + quads.width; x++) {
+            uint8_t *place = state_place(p, x, z);
+            if (place) *place = PATCHED;
+        }
+    }
+}
+
+// The volume edits are what differs, in that kind, from an untouched world of the same layout.
+static karst_result find_edits(patches *p, karst_error *error) {
+    const karst_world_info *info = &p->info;
+    KF_TRY(karst_snapshot_read_holes(p->snapshot, p->quads, p->states, error));
+    for (size_t i = 0; i < kf_area(p->quads.width, p->quads.height); i++)
+        p->states[i] = p->states[i] ? HOLE : KEPT;
+    karst_world_def def = karst_world_def_default();
+    def.context = karst_snapshot_context(p->snapshot);
+    def.width = def.height = 2;
+    def.cell_m = def.spacing_x_m = def.spacing_z_m = info->cell_m;
+    def.low_m = info->low_m;
+    def.high_m = info->high_m;
+    karst_world *untouched;
+    KF_TRY(karst_world_create(&def, &untouched, error));
+    karst_snapshot_compare(karst_world_snapshot(untouched), p->snapshot, mark_change, p);
+    karst_world_destroy(untouched);
+    return KARST_OK;
+}
+
+typedef struct polygon {
+    kf_vertex corners[MAX_CORNERS];
+    size_t count;
+} polygon;
+
+// `a` lies below the line and `b` above, so both triangles of an edge get the same vertex.
+static kf_vertex crossing(const kf_vertex *a, const kf_vertex *b, int axis, double line) {
+    const double t = (line - a->position[axis]) / (b->position[axis] - a->position[axis]);
+    kf_vertex made = *a;
+    double normal[3], square = 0;
+    for (int i = 0; i < 3; i++) {
+        made.position[i] =
+            i == axis ? line : a->position[i] + t * (b->position[i] - a->position[i]);
+        normal[i] = a->normal[i] + t * (b->normal[i] - a->normal[i]);
+        square += normal[i] * normal[i];
+    }
+    for (int i = 0; square > 1e-6 && i < 3; i++) made.normal[i] = (float)(normal[i] / sqrt(square));
+    for (int i = 0; i < 4; i++)
+        made.color[i] = (uint8_t)(a->color[i] + t * (b->color[i] - a->color[i]) + 0.5);
+    return made;
+}
+
+static void add_corner(polygon *to, const kf_vertex *corner) {
+    if (to->count < MAX_CORNERS) to->corners[to->count++] = *corner;
+}
+
+// Takes the part of `rest` that lies below the line out of it.
+static polygon cut_off(polygon *rest, int axis, double line) {
+    polygon below = {.count = 0}, above = {.count = 0};
+    for (size_t i = 0; i < rest->count; i++) {
+        const kf_vertex *a = &rest->corners[i], *b = &rest->corners[(i + 1) % rest->count];
+        const double from = a->position[axis] - line, to = b->position[axis] - line;
+        if (from <= 0) add_corner(&below, a);
+        if (from >= 0) add_corner(&above, a);
+        if (from * to >= 0) continue;
+        const kf_vertex middle = from < 0 ? crossing(a, b, axis, line) : crossing(b, a, axis, line);
+        add_corner(&below, &middle);
+        add_corner(&above, &middle);
+    }
+    if (below.count == rest->count && above.count == rest->count)
+        above.count = 0; // It lies in the line.
+    *rest = above;
+    return below;
+}
+
+static void meet_kept_ground(const patches *p, kf_vertex *vertex) {
+    double *at = vertex->position;
+    const double touch_m = 1e-7 * p->info.cell_m;
+    const karst_point point = {at[0], at[1], at[2]};
+    const karst_rect around = quads_under(p, (karst_box){point, point}, touch_m);
+    bool borders = false;
+    for (int32_t z = around.z; z < around.z + around.height; z++)
+        for (int32_t x = around.x; x < around.x + around.width; x++)
+            borders |= state_of(p, x, z) == KEPT;
+    if (!borders) return;
+    const double u = grid_place(p, 0, at[0]) - around.x, v = grid_place(p, 2, at[2]) - around.z;
+    double height = 0;
+    for (int32_t k = 0; k < 4; k++)
+        height += (k % 2 ? u : 1 - u) * (k / 2 ? v : 1 - v) *
+                  karst_snapshot_height(p->snapshot, line_at(p, 0, around.x + k % 2),
+                                        line_at(p, 2, around.z + k / 2));
+    at[1] = height + 0.0;
+}
+
+static karst_result add_piece(const patches *p, kf_mesh_file *file, polygon *piece,
+                              karst_error *error) {
+    for (size_t i = 0; i < piece->count; i++) meet_kept_ground(p, &piece->corners[i]);
+    KF_TRY(kf_mesh_file_make_room(file, piece->count, error));
+    for (size_t i = 2; i < piece->count; i++)
+        KF_TRY(kf_batch_add_triangle(&file->batch, &piece->corners[0], &piece->corners[i - 1],
+                                     &piece->corners[i], error));
+    return KARST_OK;
+}
+
+static karst_result add_triangle(const patches *p, kf_mesh_file *file, polygon *rest,
+                                 karst_error *error) {
+    karst_box box = {{HUGE_VAL, 0, HUGE_VAL}, {-HUGE_VAL, 0, -HUGE_VAL}};
+    for (size_t i = 0; i < 3; i++) {
+        const double *at = rest->corners[i].position;
+        box = (karst_box){{fmin(box.min.x, at[0]), 0, fmin(box.min.z, at[2])},
+                          {fmax(box.max.x, at[0]), 0, fmax(box.max.z, at[2])}};
+    }
+    const karst_rect quads = quads_under(p, box, 1e-6 * p->info.cell_m);
+    const size_t patched = count_patched(p, quads);
+    if (!patched) return KARST_OK;
+    if (patched == kf_area(quads.width, quads.height)) return add_piece(p, file, rest, error);
+    for (int32_t x = quads.x; x < quads.x + quads.width; x++) {
+        polygon strip =
+            x + 1 < quads.x + quads.width ? cut_off(rest, 0, line_at(p, 0, x + 1)) : *rest;
+        for (int32_t z = quads.z; z < quads.z + quads.height; z++) {
+            polygon piece =
+                z + 1 < quads.z + quads.height ? cut_off(&strip, 2, line_at(p, 2, z + 1)) : strip;
+            if (state_of(p, x, z) == PATCHED) KF_TRY(add_piece(p, file, &piece, error));
+        }
+    }
+    return KARST_OK;
+}
+
+static karst_result take_patched(void *user, kf_mesh_file *file, const karst_mesh *mesh,
+                                 karst_error *error) {
+    const patches *p = user;
+    if (!count_patched(p, quads_under(p, mesh->bounds, p->info.cell_m))) return KARST_OK;
+    for (uint32_t i = 0; i < mesh->index_count; i += 3) {
+        polygon triangle;
+        triangle.count = 3;
+        for (uint32_t k = 0; k < 3; k++)
+            triangle.corners[k] = kf_mesh_vertex(mesh, karst_mesh_index(mesh, i + k));
+        KF_TRY(add_triangle(p, file, &triangle, error));
+    }
+    return KARST_OK;
+}
+
+static karst_result read_mask(const kf_image *image, karst_rect rect, void *values,
+                              karst_error *error) {
+    const patches *p = image->user;
+    uint8_t *mask = values;
+    KF_TRY(karst_snapshot_read_holes(p->snapshot, rect, mask, error));
+    for (int32_t z = rect.z; z < rect.z + rect.height; z++)
+        for (int32_t x = rect.x; x < rect.x + rect.width; x++, mask++)
+            *mask = *mask || state_of(p, x, z) == PATCHED ? UINT8_MAX : 0;
+    return KARST_OK;
+}
+
+static karst_result write_mesh(patches *p, kf_mesh_file file, karst_export_report *report,
+                               karst_error *error) {
+    karst_extract_def extract = kf_extract_def(file.def);
+    extract.levels = KARST_LEVELS_AUTO;
+    extract.solid = false;
+    // The clip rounds the ground off at its sides, so it stays well away from the patches.
+    const double margin_m =
+        8 * fmax(p->info.cell_m, fmax(p->info.spacing_x_m, p->info.spacing_z_m));
+    const karst_rect q = p->quads;
+    extract.clip =
+        (karst_box){{line_at(p, 0, q.x) - margin_m, -HUGE_VAL, line_at(p, 2, q.z) - margin_m},
+                    {line_at(p, 0, q.x + q.width) + margin_m, HUGE_VAL,
+                     line_at(p, 2, q.z + q.height) + margin_m}};
+    const double cells =
+        p->info.spacing_x_m * p->info.spacing_z_m / (p->info.cell_m * p->info.cell_m);
+    file.expected_triangles = fmin(4 * cells * (double)count_patched(p, q), 1e7);
+    return kf_mesh_file_write(file, &extract, take_patched, p, report, error);
+}
+
+karst_result karst_snapshot_export_patches(const karst_snapshot *snapshot, const char *mesh_path,
+                                           const char *mask_path, const karst_export_def *def,
+                                           karst_export_report *report, karst_error *error) {
+    karst_export_def full;
+    kf_mesh_file file;
+    kf_image_writer *write_mask;
+    KF_TRY(kf_mesh_file_prepare(&file, snapshot, mesh_path, def, &full, error));
+    KF_TRY(kf_byte_writer_for(mask_path, &write_mask, error));
+    full.region = karst_export_def_default().region;
+    patches p = {.snapshot = snapshot, .info = kf_world_info(snapshot)};
+    if (!p.info.has_volume_edits)
+        return KF_FAIL(error, KARST_ERR_STATE,
+                       "the world has no volume edits, so there are no patches to write");
+    p.quads = quads_under(&p, p.info.edits, 8 * MARGIN_CELLS * p.info.cell_m);
+    p.states = karst_context_allocate(file.context, kf_area(p.quads.width, p.quads.height), 1);
+    if (!p.states) return KF_NO_MEMORY(error);
+
+    const karst_rect all = p.info.vertices;
+    const kf_image mask = {.context = file.context,
+                           .path = mask_path,
+                           .rect = {all.x, all.z, all.width - 1, all.height - 1},
+                           .channels = 1,
+                           .depth = 8,
+                           .read = read_mask,
+                           .user = &p};
+    karst_export_report written = {.size = sizeof written};
+    karst_result result = find_edits(&p, error);
+    if (result == KARST_OK) result = write_mesh(&p, file, &written, error);
+    if (result == KARST_OK && !written.files)
+        result = KF_FAIL(error, KARST_ERR_STATE, "the volume edits leave no surface to write to %s",
+                         mesh_path);
+    if (result == KARST_OK) result = kf_write_tiles(mask, write_mask, 0, 0, error);
+    karst_context_free(file.context, p.states);
+    if (result == KARST_OK && report) kf_struct_write(report, &written, sizeof written);
+    return result;
+}
