@@ -73,7 +73,8 @@ static void mark_change(void *user, const karst_change *change) {
     }
 }
 
-// The volume edits are what differs, in that kind, from an untouched world of the same layout.
+// The volume edits are what differs, in that kind, from an untouched world of the same layout. If
+// the landscape has since been moved or re-ranged, all within the box of the edits is patched.
 static karst_result find_edits(patches *p, karst_error *error) {
     const karst_world_info *info = &p->info;
     KF_TRY(karst_snapshot_read_holes(p->snapshot, p->quads, p->states, error));
@@ -81,8 +82,16 @@ static karst_result find_edits(patches *p, karst_error *error) {
         p->states[i] = p->states[i] ? HOLE : KEPT;
     karst_world_def def = karst_world_def_default();
     def.context = karst_snapshot_context(p->snapshot);
-    def.width = def.height = 2;
-    def.cell_m = def.spacing_x_m = def.spacing_z_m = info->cell_m;
+    def.width = info->vertices.width;
+    def.height = info->vertices.height;
+    def.spacing_x_m = info->spacing_x_m;
+    def.spacing_z_m = info->spacing_z_m;
+    def.origin_x_m = info->origin_x_m;
+    def.origin_z_m = info->origin_z_m;
+    def.cell_m = info->cell_m;
+    def.section_quads = info->section_quads;
+    def.sections = info->sections;
+    def.filter = info->filter;
     def.low_m = info->low_m;
     def.high_m = info->high_m;
     karst_world *untouched;

@@ -192,8 +192,9 @@ static double value_at(const uint8_t *bytes, const layout *l, size_t i) {
 static double measure(const uint8_t *bytes, layout *l) {
     const size_t width = (size_t)l->width, count = kf_area(l->width, l->height);
     double near = 0, far = 0, bend = 0, used = 0;
+    const size_t samples = count < SAMPLES ? count : SAMPLES;
     uint64_t state = 1;
-    for (size_t n = 0; n < SAMPLES && count > 2 * width; n++) {
+    for (size_t n = 0; n < samples && count > 2 * width; n++) {
         state = state * 6364136223846793005u + 1442695040888963407u;
         const size_t i = width + (size_t)(state >> 32) % (count - 2 * width);
         const double here = value_at(bytes, l, i), above = value_at(bytes, l, i - width);
@@ -207,7 +208,7 @@ static double measure(const uint8_t *bytes, layout *l) {
     }
     // The small constant lets flat files tie, and the other rules choose.
     l->roughness = 1e-4 + (far > 0 ? near / far : 0);
-    if (count > 2 * width && used < SAMPLES / 16.0) l->roughness = 10;
+    if (count > 2 * width && used < (double)samples / 16) l->roughness = 10;
     return used > 0 ? bend / used : HUGE_VAL;
 }
 
