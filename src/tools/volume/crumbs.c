@@ -31,7 +31,7 @@ static void flood(const uint64_t *solid, uint64_t piece[KS_BRICK + 2]) {
     }
 }
 
-// Takes out of `loose` what is plainly large: runs of eight along x or z, each beside another.
+// Starts `piece` from what is plainly large: runs of eight along x or z, each beside another.
 static void seed_anchors(const uint64_t *solid, uint64_t piece[KS_BRICK + 2]) {
     for (int32_t y = 0; y < KS_BRICK; y++) {
         uint64_t along_x = solid[y] & solid[y] >> 4, along_z = solid[y] & solid[y] >> 32;
@@ -149,12 +149,12 @@ static bool is_crumb(search *s, ks_key seed) {
     return true;
 }
 
-static bool may_clear(const search *s, const ks_brush *brush, bool force) {
+static bool may_clear(const search *s, const ks_shape *brush, bool force) {
     const ks_field field = ks_field_of(s->draft);
     bool touched = false;
     for (int32_t i = 0; i < s->count; i++) {
         const ks_key at = s->found[i];
-        touched |= ks_brush_depth(brush, (karst_point){at.x, at.y, at.z}) > -KS_RAMP_CELLS;
+        touched |= ks_shape_depth(brush, (karst_point){at.x, at.y, at.z}) > -KS_RAMP_CELLS;
     }
     for (int32_t i = 0; i < s->count && touched && !force; i++) {
         uint8_t value, id;
@@ -186,12 +186,12 @@ static bool clear_crumb(void *user, ks_site *site) {
 }
 
 static void clear(search *s, ks_tally *tally) {
-    ks_tool tool = {.bricks = ks_span_none(),
-                    .cover = cover_crumb,
-                    .apply = clear_crumb,
-                    .user = s,
-                    .lock_from = KS_LOCK_NONE,
-                    .in_order = true};
+    ks_brick_tool tool = {.bricks = ks_span_none(),
+                          .cover = cover_crumb,
+                          .apply = clear_crumb,
+                          .user = s,
+                          .lock_from = KS_LOCK_NONE,
+                          .in_order = true};
     for (int32_t i = 0; i < s->count; i++)
         tool.bricks =
             ks_span_join(tool.bricks, (ks_span){brick_of(s->found[i]), brick_of(s->found[i])});
@@ -199,7 +199,7 @@ static void clear(search *s, ks_tally *tally) {
     tally->crumbs++;
 }
 
-karst_result ks_crumbs_clear(karst_snapshot *draft, ks_crumbs *crumbs, const ks_brush *brush,
+karst_result ks_crumbs_clear(karst_snapshot *draft, ks_crumbs *crumbs, const ks_shape *brush,
                              bool force, ks_tally *tally, karst_error *error) {
     const size_t dug = crumbs->bricks.count;
     uint64_t any = 0;

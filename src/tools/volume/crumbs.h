@@ -10,7 +10,7 @@ void ks_pieces_find(const karst_context *context, ks_key key, const uint8_t *val
                     int32_t crumb_samples, ks_pieces *pieces);
 
 // Clears the crumbs that reach into the brush's ramp, but none that holds a locked sample.
-karst_result ks_crumbs_clear(karst_snapshot *draft, ks_crumbs *crumbs, const ks_brush *brush,
+karst_result ks_crumbs_clear(karst_snapshot *draft, ks_crumbs *crumbs, const ks_shape *brush,
                              bool force, ks_tally *tally, karst_error *error);
 
 #endif

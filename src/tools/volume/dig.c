@@ -9,6 +9,7 @@
 #include "land/layout.h"
 #include "land/materials.h"
 #include "tools/volume/crumbs.h"
+#include "tools/volume/tools.h"
 
 #define PRICE 1000            // Costs are 128ths of a cell times hardness, in thousandths.
 #define RICH 4e18             // No budget is larger than this.
@@ -17,7 +18,7 @@
 
 // Digging is filling with air, so the same rules serve both once values are mirrored.
 typedef struct stamp {
-    ks_brush brush;
+    ks_shape brush;
     const karst_snapshot *snapshot;
     bool digs;
     uint8_t material;
@@ -62,7 +63,7 @@ static bool count_costs(void *user, ks_site *site) {
     stamp *s = user;
     int16_t depths[KS_BRICK_SAMPLES];
     uint16_t payers[KS_BRICK_SAMPLES];
-    ks_brush_depths(&s->brush, site->key, depths);
+    ks_shape_depths(&s->brush, site->key, depths);
     const int32_t shift = 128 - s->brush.shrink; // In step k a sample's ramp is depth + shift - k.
     int32_t count = 0;
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
@@ -94,7 +95,7 @@ static void press(const stamp *s, ks_site *site, const uint8_t *ramp) {
 static bool stamp_whole(void *user, ks_site *site) {
     const stamp *s = user;
     uint8_t ramp[KS_BRICK_SAMPLES];
-    ks_brush_ramp(&s->brush, site->key, site->cover, ramp);
+    ks_shape_ramp(&s->brush, site->key, site->cover, ramp);
     press(s, site, ramp);
     return true;
 }
@@ -103,7 +104,7 @@ static bool stamp_whole(void *user, ks_site *site) {
 static bool stamp_in_part(void *user, ks_site *site) {
     stamp *s = user;
     uint8_t ramp[KS_BRICK_SAMPLES];
-    ks_brush_ramp(&s->brush, site->key, site->cover, ramp);
+    ks_shape_ramp(&s->brush, site->key, site->cover, ramp);
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
         if (ramp[i] <= KS_EMPTY_VALUE || ramp[i] > KS_FULL_VALUE) continue;
         if (site->locked && site->locked[i]) continue;
@@ -118,23 +119,19 @@ static bool stamp_in_part(void *user, ks_site *site) {
     return true;
 }
 
-static ks_cover cover_every_sample(void *user, ks_span bricks) {
-    return ks_brush_cover(user, bricks) == KS_MISSES ? KS_MISSES : KS_CROSSES;
-}
-
-static ks_tool tool_of(stamp *s, bool (*apply)(void *, ks_site *)) {
-    return (ks_tool){.bricks = ks_brush_bricks(&s->brush),
-                     .cover = apply == count_costs ? cover_every_sample : ks_cover_by_brush,
-                     .apply = apply,
-                     .user = s,
-                     .lock_from = s->lock_from,
-                     .in_order = apply != stamp_whole};
+static ks_brick_tool tool_of(stamp *s, bool (*apply)(void *, ks_site *)) {
+    return (ks_brick_tool){.bricks = ks_shape_bricks(&s->brush),
+                           .cover = apply == count_costs ? ks_cover_each_sample : ks_cover_by_shape,
+                           .apply = apply,
+                           .user = s,
+                           .lock_from = s->lock_from,
+                           .in_order = apply != stamp_whole};
 }
 
 // Shrinks the brush to the first step that `left` does not cover, and pays for those before it.
 static karst_result find_step(karst_snapshot *draft, stamp *s, bool *whole, ks_tally *unused,
                               karst_error *error) {
-    const int32_t all = ks_ceil(ks_brush_deepest(&s->brush) * 64.0) + RAMP_STEPS;
+    const int32_t all = ks_ceil(ks_shape_deepest(&s->brush) * 64.0) + RAMP_STEPS;
     int64_t *rises = ks_alloc(draft->context, KARST_OWNER_SCRATCH, (size_t)all + 2, sizeof *rises);
     if (!rises) return KS_NO_MEMORY(error);
     s->rises = rises + 1;
@@ -145,7 +142,7 @@ static karst_result find_step(karst_snapshot *draft, stamp *s, bool *whole, ks_t
         steps = ks_min(all, steps ? 2 * steps : FIRST_TRY + RAMP_STEPS);
         s->brush.shrink = all - steps;
         memset(rises, 0, ((size_t)steps + 2) * sizeof *rises);
-        const ks_tool tool = tool_of(s, count_costs);
+        const ks_brick_tool tool = tool_of(s, count_costs);
         result = ks_edit_run(draft, &tool, unused, error);
         s->left = budget;
         int64_t cost = 0;
@@ -173,18 +170,19 @@ static karst_result run(karst_snapshot *draft, stamp *s, double budget, ks_crumb
     // The small excess lets a budget that was itself a report's figure buy all of that figure.
     const int64_t purse = s->left = limited ? (int64_t)(budget / unit * (1.0 + 1e-14)) : 0;
     if (limited) KS_TRY(find_step(draft, s, &whole, &outcome->tally, error));
-    ks_tool tool = tool_of(s, whole ? stamp_whole : stamp_in_part);
+    ks_brick_tool tool = tool_of(s, whole ? stamp_whole : stamp_in_part);
     tool.crumbs = crumbs;
     KS_TRY(ks_edit_run(draft, &tool, &outcome->tally, error));
     outcome->left = ks_fmax(budget - (double)(purse - s->left) * unit, 0.0);
     return KARST_OK;
 }
 
-karst_result ks_dig(karst_snapshot *draft, const karst_dig_def *def, ks_outcome *outcome,
-                    karst_error *error) {
+karst_result ks_volume_dig(karst_snapshot *draft, const ks_volume_def *any, ks_outcome *outcome,
+                           karst_error *error) {
+    const karst_dig_def *def = &any->dig;
     stamp s = {.snapshot = draft, .digs = true};
     s.lock_from = ks_lock_unless(def->force, KS_LOCK_ALL);
-    KS_TRY(ks_brush_of(draft, &def->shape, &s.brush, error));
+    KS_TRY(ks_shape_of(draft, &def->shape, &s.brush, error));
     ks_crumbs crumbs = {.samples = def->crumb_samples};
     karst_result result =
         run(draft, &s, def->work, crumbs.samples ? &crumbs : NULL, outcome, error);
@@ -194,11 +192,12 @@ karst_result ks_dig(karst_snapshot *draft, const karst_dig_def *def, ks_outcome 
     return result;
 }
 
-karst_result ks_fill(karst_snapshot *draft, const karst_fill_def *def, ks_outcome *outcome,
-                     karst_error *error) {
+karst_result ks_volume_fill(karst_snapshot *draft, const ks_volume_def *any, ks_outcome *outcome,
+                            karst_error *error) {
+    const karst_fill_def *def = &any->fill;
     stamp s = {.snapshot = draft, .material = (uint8_t)def->material, .lock_from = KS_LOCK_SOLID};
     KS_TRY(ks_material_require(draft, def->material, error));
-    KS_TRY(ks_brush_of(draft, &def->shape, &s.brush, error));
+    KS_TRY(ks_shape_of(draft, &def->shape, &s.brush, error));
     return run(draft, &s, def->volume_m3, NULL, outcome, error);
 }
 
@@ -209,11 +208,11 @@ static karst_result dig_link(karst_snapshot *draft, const karst_point ends[2],
     const int32_t parts = ks_clamp(ks_ceil(fabs(widening) / cell * 4.0), 1, 256);
     ks_outcome outcome = {.left = 0.0};
     for (int32_t i = 0; i < parts; i++) {
-        const karst_dig_def def =
-            karst_dig_def_default(karst_capsule(ks_add(ends[0], ks_scale(along, (double)i / parts)),
-                                                ks_add(ends[0], ks_scale(along, (i + 1.0) / parts)),
-                                                radii_m[0] + widening * (i + 0.5) / parts));
-        KS_TRY(ks_dig(draft, &def, &outcome, error));
+        const ks_volume_def def = {.dig = karst_dig_def_default(karst_capsule(
+                                       ks_add(ends[0], ks_scale(along, (double)i / parts)),
+                                       ks_add(ends[0], ks_scale(along, (i + 1.0) / parts)),
+                                       radii_m[0] + widening * (i + 0.5) / parts))};
+        KS_TRY(ks_volume_dig(draft, &def, &outcome, error));
     }
     return KARST_OK;
 }

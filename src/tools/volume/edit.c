@@ -27,7 +27,7 @@ typedef struct parcel {
 
 typedef struct edit {
     karst_snapshot *draft;
-    const ks_tool *tool;
+    const ks_brick_tool *tool;
     ks_field field;
     ks_tally *tally;
     uint8_t undiggable[255];
@@ -39,7 +39,8 @@ typedef struct edit {
 // Inside a large brush most bricks are uniform and like the one before. This is what the tool did
 // to the last such brick, so that the next costs no samples and shares the block.
 typedef struct precedent {
-    bool known, changed;
+    ks_cover cover; // KS_MISSES while there is none.
+    bool changed;
     ks_brick brick;
     int32_t value, material; // The landscape's.
     const ks_block *block;   // Borrowed from the parcel.
@@ -105,7 +106,7 @@ static void repeat(const precedent *last, ks_key key, parcel *out) {
 
 // Whether the brick changed; if so it is the parcel's newest.
 static bool apply(worker *w, const ks_block *old, bool needs_materials) {
-    const ks_tool *tool = w->work->tool;
+    const ks_brick_tool *tool = w->work->tool;
     karst_context *context = w->work->draft->context;
     ks_site *site = &w->site;
     uint8_t locked[KS_BRICK_SAMPLES];
@@ -144,17 +145,17 @@ static bool shows_uniform(const ks_brick *brick, int32_t value) {
 }
 
 static void edit_brick(worker *w, ks_key key, ks_cover cover) {
-    const ks_tool *tool = w->work->tool;
+    const ks_brick_tool *tool = w->work->tool;
     const ks_block *old = ks_get(w->work->draft, KS_BRICKS, key);
     const ks_brick *brick = ks_brick_of(old);
     const int32_t value = ks_ground_value(&w->ground, key.y);
     if (tool->skips_uniform && shows_uniform(brick, value)) return;
     const bool needs_materials = tool->reads_air || value != 0 || brick->max[KS_LO];
     const int32_t material = needs_materials ? ks_ground_material(&w->ground, key.y) : 0;
-    const bool uniform = cover == KS_ENGULFS && value != KS_VARIES && material != KS_VARIES &&
+    const bool uniform = cover >= KS_ENGULFS && value != KS_VARIES && material != KS_VARIES &&
                          (!old || old->size == sizeof *brick);
     precedent *last = &w->last;
-    if (uniform && last->known && last->value == value && last->material == material &&
+    if (uniform && last->cover == cover && last->value == value && last->material == material &&
         memcmp(&last->brick, brick, sizeof *brick) == 0) {
         repeat(last, key, w->out);
         return;
@@ -163,7 +164,7 @@ static void edit_brick(worker *w, ks_key key, ks_cover cover) {
     w->site.cover = cover;
     const bool changed = apply(w, old, needs_materials);
     if (!uniform) return;
-    *last = (precedent){true, changed, *brick, value, material, NULL, {0}, {0}};
+    *last = (precedent){cover, changed, *brick, value, material, NULL, {0}, {0}};
     if (!changed) return;
     last->block = w->out->made[w->out->made_count - 1].block;
     last->values[0] = w->site.before.value[0];
@@ -178,7 +179,8 @@ static void edit_parcel(void *user, size_t index, int32_t lane) {
     worker w;
     w.work = work;
     w.out = &work->parcels[index];
-    w.last.known = false;
+    w.last.cover = KS_MISSES;
+    w.site.bare = w.bare.value;
     memset(&w.out->tally, 0, sizeof w.out->tally);
     const ks_span bricks = w.out->bricks;
     bool opened = false;
@@ -269,7 +271,7 @@ static bool note_undiggable(void *user, ks_key key, const ks_block *block) {
     return true;
 }
 
-karst_result ks_edit_run(karst_snapshot *draft, const ks_tool *tool, ks_tally *tally,
+karst_result ks_edit_run(karst_snapshot *draft, const ks_brick_tool *tool, ks_tally *tally,
                          karst_error *error) {
     const ks_span bricks =
         ks_span_meet(tool->bricks, ks_span_shift(ks_editable_samples(), KS_BRICK_SHIFT));
@@ -288,8 +290,12 @@ karst_result ks_edit_run(karst_snapshot *draft, const ks_tool *tool, ks_tally *t
     return ok ? KARST_OK : KS_NO_MEMORY(error);
 }
 
-ks_cover ks_cover_by_brush(void *user, ks_span bricks) {
-    return ks_brush_cover(user, bricks);
+ks_cover ks_cover_by_shape(void *user, ks_span bricks) {
+    return ks_shape_cover(user, bricks);
+}
+
+ks_cover ks_cover_each_sample(void *user, ks_span bricks) {
+    return ks_shape_cover(user, bricks) == KS_MISSES ? KS_MISSES : KS_CROSSES;
 }
 
 void ks_site_dig(ks_site *restrict site, const uint8_t *restrict ramp) {

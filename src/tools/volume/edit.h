@@ -4,7 +4,7 @@
 #ifndef KS_VOLUME_EDIT_H
 #define KS_VOLUME_EDIT_H
 
-#include "tools/volume/brush.h"
+#include "tools/volume/shape.h"
 
 // A sample has no volume up to the first of these values, and all of it from the second.
 enum { KS_EMPTY_VALUE = 95, KS_FULL_VALUE = 160 };
@@ -15,6 +15,7 @@ typedef struct ks_site {
     ks_cover cover;
     ks_brick_planes planes; // The tool changes these.
     ks_samples before;
+    const uint8_t *bare;   // The values of the landscape alone.
     const uint8_t *locked; // NULL, or nonzero for each sample whose change will be taken back.
 } ks_site;
 
@@ -32,7 +33,7 @@ typedef struct ks_crumbs {
     KS_VEC(ks_pieces) bricks;
 } ks_crumbs;
 
-typedef struct ks_tool {
+typedef struct ks_brick_tool {
     ks_span bricks; // Holds all that it may change.
     ks_cover (*cover)(void *user, ks_span bricks);
     bool (*apply)(void *user, ks_site *site); // False if it left the planes alone.
@@ -42,10 +43,10 @@ typedef struct ks_tool {
     bool reads_air;     // Else `before.material` may be 0 in a brick that is all air.
     bool skips_uniform; // It would change no brick that is all air or all ground.
     ks_crumbs *crumbs;  // Or NULL. Gains each brick that the tool crosses.
-} ks_tool;
+} ks_brick_tool;
 
 // Adds to `tally`. It fails only for lack of memory, and the draft is then partly changed.
-karst_result ks_edit_run(karst_snapshot *draft, const ks_tool *tool, ks_tally *tally,
+karst_result ks_edit_run(karst_snapshot *draft, const ks_brick_tool *tool, ks_tally *tally,
                          karst_error *error);
 
 static inline int32_t ks_lock_unless(bool force, int32_t lock_from) {
@@ -53,7 +54,17 @@ static inline int32_t ks_lock_unless(bool force, int32_t lock_from) {
 }
 
 // For a tool whose `user` starts with its brush.
-ks_cover ks_cover_by_brush(void *user, ks_span bricks);
+ks_cover ks_cover_by_shape(void *user, ks_span bricks);
+ks_cover ks_cover_each_sample(void *user, ks_span bricks); // Never says that it engulfs them.
+
+// Moves only the bound that it takes to give a sample this value.
+static inline void ks_site_set(ks_site *site, int32_t i, uint8_t value) {
+    uint8_t *lo = &site->planes.plane[KS_LO][i], *hi = &site->planes.plane[KS_HI][i];
+    if (value == site->before.value[i]) return;
+    const bool rises = value > site->before.value[i];
+    *lo = rises ? value : ks_min8(*lo, value);
+    *hi = rises ? ks_max8(*hi, value) : value;
+}
 
 // With `ramp` for the inside of a brush. Filling gives `material` to the samples that gain ground.
 void ks_site_dig(ks_site *site, const uint8_t *ramp);

@@ -21,7 +21,7 @@ static inline float cylinder_depth(float radius, float u, float v, float w) {
     return rounded_depth(0.0F, out, w, -HUGE_VALF);
 }
 
-void ks_depths_plain(const ks_brush_frame *frame, int16_t *depths) {
+void ks_depths_plain(const ks_shape_frame *frame, int16_t *depths) {
     for (int32_t y = 0; y < KS_BRICK; y++) {
         float beyond[3][KS_BRICK * KS_BRICK];
         for (int32_t a = 0; a < 3; a++) {

@@ -7,14 +7,14 @@
 // A shape as seen from one brick, in cells, so that floats lose nothing however far out it lies.
 // Sample x, y, z has the place x * step[a][0] + y * step[a][1] + z * step[a][2] on the shape's
 // axis a, where its core reaches from low[a] to high[a].
-typedef struct ks_brush_frame {
+typedef struct ks_shape_frame {
     float step[3][3], low[3], high[3], radius;
     bool flat_ends; // A cylinder along axis 2; else all within `radius` of the core.
-} ks_brush_frame;
+} ks_shape_frame;
 
 // How far inside the shape each sample lies, in 64ths of a cell, rounded down and saturated.
-void ks_depths_plain(const ks_brush_frame *frame, int16_t *depths);
-void ks_depths_avx2(const ks_brush_frame *frame, int16_t *depths);
+void ks_depths_plain(const ks_shape_frame *frame, int16_t *depths);
+void ks_depths_avx2(const ks_shape_frame *frame, int16_t *depths);
 
 // What an edit changed. Volumes are in 128ths of a cell.
 typedef struct ks_tally {

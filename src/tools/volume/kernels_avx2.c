@@ -40,7 +40,7 @@ static inline __m256i row(const slice *s, int32_t z, bool flat_ends) {
     return _mm256_cvttps_epi32(_mm256_floor_ps(_mm256_mul_ps(depth, _mm256_set1_ps(64.0F))));
 }
 
-void ks_depths_avx2(const ks_brush_frame *frame, int16_t *depths) {
+void ks_depths_avx2(const ks_shape_frame *frame, int16_t *depths) {
     const __m256 xs = _mm256_setr_ps(0.0F, 1.0F, 2.0F, 3.0F, 4.0F, 5.0F, 6.0F, 7.0F);
     const bool flat_ends = frame->flat_ends;
     slice s;

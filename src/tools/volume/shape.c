@@ -1,5 +1,5 @@
-// brush.c: turns shapes into brushes, and finds the bricks that they reach.
-#include "tools/volume/brush.h"
+// shape.c: turns shapes into brushes, and finds the bricks that they reach.
+#include "tools/volume/shape.h"
 
 #include <string.h>
 
@@ -70,7 +70,7 @@ void ks_turned_axes(karst_point turn_deg, karst_point axes[3]) {
     }
 }
 
-static void stretch(ks_brush *brush, karst_point to) {
+static void stretch(ks_shape *brush, karst_point to) {
     const karst_point along = ks_sub(to, brush->centre);
     const double length = ks_length(along);
     if (length == 0.0) return;
@@ -84,12 +84,12 @@ static void stretch(ks_brush *brush, karst_point to) {
 }
 
 // From the centre to the surface along one of the brush's own axes.
-static double half_side(const ks_brush *brush, int32_t axis) {
+static double half_side(const ks_shape *brush, int32_t axis) {
     return brush->half[axis] + (brush->flat_ends && axis == 2 ? 0.0 : brush->radius);
 }
 
 // The same along the world's axes.
-static karst_point half_box(const ks_brush *brush) {
+static karst_point half_box(const ks_shape *brush) {
     karst_point reach = {brush->radius, brush->radius, brush->radius};
     for (int32_t a = 0; a < 3; a++) {
         const karst_point part = ks_scale(brush->axes[a], brush->half[a]);
@@ -98,8 +98,8 @@ static karst_point half_box(const ks_brush *brush) {
     return reach;
 }
 
-static karst_result check_limits(const ks_brush *brush, bool box, double cell, karst_error *error) {
-    const double thickness = box ? ks_brush_deepest(brush) : brush->radius;
+static karst_result check_limits(const ks_shape *brush, bool box, double cell, karst_error *error) {
+    const double thickness = box ? ks_shape_deepest(brush) : brush->radius;
     if (thickness > KARST_MAX_SHAPE_RADIUS_CELLS)
         return KS_FAIL(error, KARST_ERR_LIMIT, "%s is %g m, past the limit of %g m",
                        box ? "half of the box's least size" : "radius", thickness * cell,
@@ -125,12 +125,12 @@ static karst_result check_limits(const ks_brush *brush, bool box, double cell, k
     return KARST_OK;
 }
 
-karst_result ks_brush_of(const karst_snapshot *snapshot, const karst_shape *shape, ks_brush *brush,
+karst_result ks_shape_of(const karst_snapshot *snapshot, const karst_shape *shape, ks_shape *brush,
                          karst_error *error) {
     KS_TRY(check_fields(shape, error));
     const double cell = ks_layout_of(snapshot)->cell;
     const bool box = shape->kind == KARST_SHAPE_BOX;
-    *brush = (ks_brush){.centre = snapped(shape->at, cell),
+    *brush = (ks_shape){.centre = snapped(shape->at, cell),
                         .radius = shape->radius_m / cell,
                         .flat_ends = shape->kind == KARST_SHAPE_CYLINDER,
                         .avx2 = snapshot->context->avx2};
@@ -147,11 +147,11 @@ karst_result ks_brush_of(const karst_snapshot *snapshot, const karst_shape *shap
     return check_limits(brush, box, cell, error);
 }
 
-double ks_brush_deepest(const ks_brush *brush) {
+double ks_shape_deepest(const ks_shape *brush) {
     return ks_fmin(half_side(brush, 0), ks_fmin(half_side(brush, 1), half_side(brush, 2)));
 }
 
-double ks_brush_depth(const ks_brush *brush, karst_point point) {
+double ks_shape_depth(const ks_shape *brush, karst_point point) {
     const karst_point from = ks_sub(point, brush->centre);
     double beyond[3], radius = brush->radius;
     for (int32_t a = 0; a < 3; a++) beyond[a] = fabs(ks_dot(from, brush->axes[a])) - brush->half[a];
@@ -166,7 +166,7 @@ double ks_brush_depth(const ks_brush *brush, karst_point point) {
     return radius - ks_length(out) - within - brush->shrink / 64.0;
 }
 
-ks_span ks_brush_bricks(const ks_brush *brush) {
+ks_span ks_shape_bricks(const ks_shape *brush) {
     const double more = KS_RAMP_CELLS - brush->shrink / 64.0;
     const karst_point reach = ks_add(half_box(brush), (karst_point){more, more, more});
     const karst_point low = ks_sub(brush->centre, reach), high = ks_add(brush->centre, reach);
@@ -182,7 +182,7 @@ void ks_bricks_reach(ks_span bricks, karst_point *middle, karst_point *reach) {
 }
 
 // The bricks lie in a box along the brush's own axes, whose nearest and farthest points are known.
-ks_cover ks_brush_cover(const ks_brush *brush, ks_span bricks) {
+ks_cover ks_shape_cover(const ks_shape *brush, ks_span bricks) {
     karst_point middle, reach, nearest = brush->centre, farthest = brush->centre;
     ks_bricks_reach(bricks, &middle, &reach);
     const karst_point from = ks_sub(middle, brush->centre);
@@ -194,14 +194,14 @@ ks_cover ks_brush_cover(const ks_brush *brush, ks_span bricks) {
         nearest = ks_add(nearest, ks_scale(axis, ks_fmax(place - spread, 0.0)));
         farthest = ks_add(farthest, ks_scale(axis, place + spread));
     }
-    if (ks_brush_depth(brush, nearest) < -KS_RAMP_CELLS - SLACK) return KS_MISSES;
-    return ks_brush_depth(brush, farthest) > KS_RAMP_CELLS + SLACK ? KS_ENGULFS : KS_CROSSES;
+    if (ks_shape_depth(brush, nearest) < -KS_RAMP_CELLS - SLACK) return KS_MISSES;
+    return ks_shape_depth(brush, farthest) > KS_RAMP_CELLS + SLACK ? KS_ENGULFS : KS_CROSSES;
 }
 
-void ks_brush_depths(const ks_brush *brush, ks_key brick, int16_t *depths) {
+void ks_shape_depths(const ks_shape *brush, ks_key brick, int16_t *depths) {
     const karst_point first = {brick.x * KS_BRICK, brick.y * KS_BRICK, brick.z * KS_BRICK};
     const karst_point centre = ks_sub(brush->centre, first);
-    ks_brush_frame frame = {.radius = (float)brush->radius, .flat_ends = brush->flat_ends};
+    ks_shape_frame frame = {.radius = (float)brush->radius, .flat_ends = brush->flat_ends};
     for (int32_t a = 0; a < 3; a++) {
         const double middle = ks_dot(centre, brush->axes[a]);
         frame.low[a] = (float)(middle - brush->half[a]);
@@ -211,13 +211,13 @@ void ks_brush_depths(const ks_brush *brush, ks_key brick, int16_t *depths) {
     KS_KERNEL(brush->avx2, ks_depths)(&frame, depths);
 }
 
-void ks_brush_ramp(const ks_brush *brush, ks_key brick, ks_cover cover, uint8_t *restrict ramp) {
-    if (cover == KS_ENGULFS) {
+void ks_shape_ramp(const ks_shape *brush, ks_key brick, ks_cover cover, uint8_t *restrict ramp) {
+    if (cover >= KS_ENGULFS) {
         memset(ramp, 255, KS_BRICK_SAMPLES);
         return;
     }
     int16_t depths[KS_BRICK_SAMPLES];
-    ks_brush_depths(brush, brick, depths);
+    ks_shape_depths(brush, brick, depths);
     // Staying in 16 bits makes the loop twice as wide.
     const int16_t low = (int16_t)(brush->shrink - 128), high = (int16_t)(brush->shrink + 127);
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {

@@ -1,6 +1,6 @@
-// brush.h: a shape, checked and measured in cells.
-#ifndef KS_VOLUME_BRUSH_H
-#define KS_VOLUME_BRUSH_H
+// shape.h: a shape, checked and measured in cells.
+#ifndef KS_VOLUME_SHAPE_H
+#define KS_VOLUME_SHAPE_H
 
 #include <karst/volume.h>
 
@@ -9,40 +9,41 @@
 #define KS_RAMP_CELLS 2.0 // A brush changes samples this far outside its surface.
 
 // Balls, capsules and boxes are all a core, which is a turned box, and a radius around it.
-typedef struct ks_brush {
+typedef struct ks_shape {
     karst_point centre, axes[3];
     double half[3], radius;
     bool flat_ends;
     bool avx2;
     int32_t shrink; // How far its surface is moved inward, in 64ths of a cell.
-} ks_brush;
+} ks_shape;
 
 typedef enum ks_cover {
-    KS_MISSES,  // The tool changes none of these bricks.
-    KS_CROSSES, // It may treat each sample differently.
-    KS_ENGULFS  // It treats every sample alike, wherever it lies.
+    KS_MISSES,           // The tool changes none of these bricks.
+    KS_CROSSES,          // It may treat each sample differently.
+    KS_ENGULFS,          // It treats every sample alike, wherever it lies.
+    KS_ENGULFS_OTHERWISE // The same, for a tool that has a second way to treat them.
 } ks_cover;
 
 // Fails, naming the field, for a shape that is not allowed.
-karst_result ks_brush_of(const karst_snapshot *snapshot, const karst_shape *shape, ks_brush *brush,
+karst_result ks_shape_of(const karst_snapshot *snapshot, const karst_shape *shape, ks_shape *brush,
                          karst_error *error);
 
 // The axes of something that is turned as a karst_shape's box is.
 void ks_turned_axes(karst_point turn_deg, karst_point axes[3]);
 
 // How far inside the brush a point lies, in cells.
-double ks_brush_depth(const ks_brush *brush, karst_point point);
-double ks_brush_deepest(const ks_brush *brush);
+double ks_shape_depth(const ks_shape *brush, karst_point point);
+double ks_shape_deepest(const ks_shape *brush);
 
-ks_span ks_brush_bricks(const ks_brush *brush);
-ks_cover ks_brush_cover(const ks_brush *brush, ks_span bricks);
+ks_span ks_shape_bricks(const ks_shape *brush);
+ks_cover ks_shape_cover(const ks_shape *brush, ks_span bricks);
 
 // The middle of a span of bricks, and how far its samples lie from there along each axis.
 void ks_bricks_reach(ks_span bricks, karst_point *middle, karst_point *reach);
 
 // One brick's depths in 64ths of a cell, before shrinking; and its ramp, after.
-void ks_brush_depths(const ks_brush *brush, ks_key brick, int16_t *depths);
-void ks_brush_ramp(const ks_brush *brush, ks_key brick, ks_cover cover, uint8_t *ramp);
+void ks_shape_depths(const ks_shape *brush, ks_key brick, int16_t *depths);
+void ks_shape_ramp(const ks_shape *brush, ks_key brick, ks_cover cover, uint8_t *ramp);
 
 static inline uint8_t ks_ramp_of(int32_t depth) {
     return (uint8_t)ks_clamp(128 + depth, 0, 255);

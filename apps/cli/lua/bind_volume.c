@@ -1,0 +1,233 @@
+// bind_volume.c: the volume tools, samples, and copy and paste.
+#include <karst/volume.h>
+#include <string.h>
+
+#include "lua/script.h"
+
+#define CLIP "karst.volume_clip"
+
+// Without a `shape` key, `size` makes a box and `to` a capsule.
+static karst_shape read_shape(script_options *options) {
+    karst_shape shape = karst_ball((karst_point){0.0, 0.0, 0.0}, 0.0);
+    if (script_get_point(options, "to", &shape.to)) shape.kind = KARST_SHAPE_CAPSULE;
+    const bool stretched = shape.kind == KARST_SHAPE_CAPSULE;
+    const bool sized = script_get_point(options, "size", &shape.size_m);
+    const bool turned = script_get_point(options, "turn", &shape.turn_deg);
+    if (sized) shape.kind = KARST_SHAPE_BOX;
+    script_get_params(options, karst_shape_params(), &shape);
+    const bool box = shape.kind == KARST_SHAPE_BOX, ends = !box && shape.kind != KARST_SHAPE_BALL;
+    if (stretched && !ends) script_fail(options->lua, "to is only for a capsule or a cylinder");
+    if ((sized || turned) && !box) script_fail(options->lua, "size and turn are only for a box");
+    script_require(options, "at");
+    script_require(options, box ? "size" : "radius");
+    if (ends) script_require(options, "to");
+    return shape;
+}
+
+// `sign` is -1 for a tool that tells what it removed.
+static int push_report(lua_State *lua, const karst_edit_report *report, double sign) {
+    lua_newtable(lua);
+    script_set_number(lua, "volume", sign * report->change_m3 + 0.0);
+    script_set_integer(lua, "samples", (int64_t)report->samples);
+    script_set_integer(lua, "bricks", (int64_t)report->bricks);
+    lua_newtable(lua);
+    for (int32_t id = 1; id < 256; id++) {
+        if (report->material_change_m3[id] == 0.0) continue;
+        script_push_material(lua, id);
+        if (lua_isnil(lua, -1)) {
+            lua_pop(lua, 1);
+            lua_pushinteger(lua, id);
+        }
+        lua_pushnumber(lua, sign * report->material_change_m3[id]);
+        lua_rawset(lua, -3);
+    }
+    lua_setfield(lua, -2, "materials");
+    return 1;
+}
+
+static void *read_def(lua_State *lua, karst_volume_tool tool, script_options *options) {
+    karst_volume_tool_info info = {.size = sizeof info};
+    karst_volume_tool_describe(tool, &info);
+    karst_shape shape = karst_ball((karst_point){0.0, 0.0, 0.0}, 1.0);
+    if (info.shape_offset) {
+        shape = read_shape(options);
+    } else {
+        script_require(options, "at");
+        script_get_point(options, "at", &shape.at);
+        shape.to = shape.at;
+    }
+    void *def = script_scratch(lua, 1, info.def_size);
+    karst_volume_tool_default(tool, shape, def);
+    script_get_params(options, info.params, def);
+    return def;
+}
+
+static int use(lua_State *lua, karst_volume_tool tool) {
+    karst_world *world = script_self(lua);
+    script_options options = script_begin(lua, 2);
+    void *def = read_def(lua, tool, &options);
+    const int from = tool == KARST_VOLUME_RESTORE ? script_field(&options, "from") : 0;
+    if (from)
+        ((karst_restore_volume_def *)def)->snapshot =
+            karst_world_snapshot(script_to_world(lua, from, "from"));
+    script_end(&options);
+    karst_edit_report report = {.size = sizeof report};
+    SCRIPT_TRY(lua, karst_world_use_volume_tool(world, tool, def, &report, &error));
+    const bool removes = tool == KARST_VOLUME_DIG || tool == KARST_VOLUME_REMOVE_BLOCKS;
+    push_report(lua, &report, removes ? -1.0 : 1.0);
+    if (tool == KARST_VOLUME_DIG) script_set_integer(lua, "crumbs", (int64_t)report.crumbs);
+    if (tool <= KARST_VOLUME_FILL && isfinite(report.left))
+        script_set_number(lua, "left", report.left);
+    return 1;
+}
+
+#define TOOL(name, tool)                                                                           \
+    static int name(lua_State *lua) {                                                              \
+        return use(lua, tool);                                                                     \
+    }
+TOOL(dig, KARST_VOLUME_DIG)
+TOOL(fill, KARST_VOLUME_FILL)
+TOOL(flatten, KARST_VOLUME_FLATTEN)
+TOOL(smooth, KARST_VOLUME_SMOOTH)
+TOOL(paint, KARST_VOLUME_PAINT)
+TOOL(restore, KARST_VOLUME_RESTORE)
+TOOL(place_blocks, KARST_VOLUME_PLACE_BLOCKS)
+TOOL(remove_blocks, KARST_VOLUME_REMOVE_BLOCKS)
+
+static int blocks_box(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    script_options options = script_begin(lua, 2);
+    const karst_blocks_def *def = read_def(lua, KARST_VOLUME_PLACE_BLOCKS, &options);
+    script_end(&options);
+    karst_box box;
+    SCRIPT_TRY(lua, karst_snapshot_blocks_box(snapshot, def, &box, &error));
+    script_push_box(lua, box);
+    return 1;
+}
+
+static int is_solid(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    lua_pushboolean(lua, karst_snapshot_is_solid(snapshot, script_to_point(lua, 2, "point")));
+    return 1;
+}
+
+static void to_indices(lua_State *lua, int index, const char *name, int32_t indices[3]) {
+    double numbers[3];
+    script_to_numbers(lua, index, name, "{x, y, z}", numbers, 3);
+    for (int i = 0; i < 3; i++) {
+        if (numbers[i] != floor(numbers[i]) || fabs(numbers[i]) > 1e9)
+            script_fail(lua, "%s holds %g, but counts whole samples", name, numbers[i]);
+        indices[i] = (int32_t)numbers[i];
+    }
+}
+
+// From the two arguments after the colon. A box that karst will refuse counts as empty.
+static karst_sample_box to_sample_box(lua_State *lua, size_t *count) {
+    int32_t first[3], size[3];
+    to_indices(lua, 2, "first", first);
+    to_indices(lua, 3, "size", size);
+    const double all = fmax(size[0], 0.0) * fmax(size[1], 0.0) * fmax(size[2], 0.0);
+    *count = all <= KARST_MAX_BOX_SAMPLES ? (size_t)all : 0;
+    return (karst_sample_box){first[0], first[1], first[2], size[0], size[1], size[2]};
+}
+
+static int read_samples(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    size_t count;
+    const karst_sample_box box = to_sample_box(lua, &count);
+    uint16_t *samples = script_scratch(lua, count, sizeof *samples);
+    SCRIPT_TRY(lua, karst_snapshot_read_samples(snapshot, box, samples, &error));
+    lua_createtable(lua, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushinteger(lua, samples[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int write_samples(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    size_t count;
+    const karst_sample_box box = to_sample_box(lua, &count);
+    if (!lua_istable(lua, 4) || (count && lua_rawlen(lua, 4) != count))
+        script_fail(lua, "samples must be a list of %zu numbers", count);
+    uint16_t *samples = script_scratch(lua, count, sizeof *samples);
+    for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
+        int whole = 0;
+        const bool number = lua_rawgeti(lua, 4, (lua_Integer)i + 1) == LUA_TNUMBER;
+        const lua_Integer value = lua_tointegerx(lua, -1, &whole);
+        if (!number || !whole || value < 0 || value > UINT16_MAX)
+            script_fail(lua, "samples[%zu] must be a whole number from 0 to 65535", i + 1);
+        samples[i] = (uint16_t)value;
+    }
+    karst_edit_report report = {.size = sizeof report};
+    SCRIPT_TRY(lua, karst_world_write_samples(world, box, samples, &report, &error));
+    return push_report(lua, &report, 1.0);
+}
+
+static int read_sample(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    int32_t at[3];
+    to_indices(lua, 2, "index", at);
+    const int32_t level = lua_isnoneornil(lua, 3) ? 0 : script_to_integer(lua, 3, "level");
+    uint16_t sample;
+    SCRIPT_TRY(lua,
+               karst_snapshot_read_sample(snapshot, level, at[0], at[1], at[2], &sample, &error));
+    lua_pushinteger(lua, sample);
+    return 1;
+}
+
+static int drop_clip(lua_State *lua) {
+    karst_volume_clip **clip = luaL_checkudata(lua, 1, CLIP);
+    karst_volume_clip_destroy(*clip);
+    *clip = NULL;
+    return 0;
+}
+
+static int copy_volume(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_box box = script_to_box(lua, 2, "box");
+    karst_volume_clip **clip = lua_newuserdatauv(lua, sizeof *clip, 0);
+    *clip = NULL;
+    luaL_setmetatable(lua, CLIP);
+    SCRIPT_TRY(lua, karst_snapshot_copy_volume(snapshot, box, clip, &error));
+    return 1;
+}
+
+static int paste_volume(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    karst_volume_clip **clip = luaL_testudata(lua, 2, CLIP);
+    if (!clip) script_fail(lua, "give a clip from copy_volume first");
+    karst_paste_volume_def def = karst_paste_volume_def_default((karst_point){0.0, 0.0, 0.0});
+    script_options options = script_begin(lua, 3);
+    script_require(&options, "at");
+    script_get_params(&options, karst_paste_volume_params(), &def);
+    script_end(&options);
+    karst_edit_report report = {.size = sizeof report};
+    SCRIPT_TRY(lua, karst_world_paste_volume(world, *clip, &def, &report, &error));
+    return push_report(lua, &report, 1.0);
+}
+
+void bind_volume(lua_State *lua) {
+    static const luaL_Reg methods[] = {{"dig", dig},
+                                       {"fill", fill},
+                                       {"flatten_volume", flatten},
+                                       {"smooth_volume", smooth},
+                                       {"paint_volume", paint},
+                                       {"restore_volume", restore},
+                                       {"place_blocks", place_blocks},
+                                       {"remove_blocks", remove_blocks},
+                                       {"blocks_box", blocks_box},
+                                       {"is_solid", is_solid},
+                                       {"read_samples", read_samples},
+                                       {"write_samples", write_samples},
+                                       {"read_sample", read_sample},
+                                       {"copy_volume", copy_volume},
+                                       {"paste_volume", paste_volume},
+                                       {NULL, NULL}};
+    luaL_newmetatable(lua, CLIP);
+    lua_pushcfunction(lua, drop_clip);
+    lua_setfield(lua, -2, "__gc");
+    lua_pop(lua, 1);
+    script_add_methods(lua, methods);
+}

@@ -1,0 +1,69 @@
+// paint.c: changes the materials of samples, and leaves their values.
+#include <string.h>
+
+#include "land/materials.h"
+#include "tools/volume/tools.h"
+
+typedef struct painter {
+    ks_shape shape;
+    uint8_t material, only;
+} painter;
+
+// Empty air stays unpainted, so that it stores nothing.
+static bool apply(void *user, ks_site *site) {
+    const painter *p = user;
+    uint8_t ramp[KS_BRICK_SAMPLES];
+    ks_shape_ramp(&p->shape, site->key, site->cover, ramp);
+    const uint8_t material = p->material, only = p->only;
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+        const uint8_t old = site->planes.plane[KS_MATERIAL][i];
+        const int32_t takes = (ramp[i] >= KS_SOLID) & ((site->before.value[i] != 0) | !material) &
+                              (!only | (site->before.material[i] == only));
+        site->planes.plane[KS_MATERIAL][i] = takes ? material : old;
+    }
+    return true;
+}
+
+karst_result ks_volume_paint(karst_snapshot *draft, const ks_volume_def *any, ks_outcome *outcome,
+                             karst_error *error) {
+    const karst_paint_volume_def *def = &any->paint;
+    painter p = {.material = (uint8_t)def->material, .only = (uint8_t)def->only};
+    if (def->material) KS_TRY(ks_material_require(draft, def->material, error));
+    if (def->only) KS_TRY(ks_material_require(draft, def->only, error));
+    KS_TRY(ks_shape_of(draft, &def->shape, &p.shape, error));
+    const ks_brick_tool tool = {.bricks = ks_shape_bricks(&p.shape),
+                                .cover = ks_cover_by_shape,
+                                .apply = apply,
+                                .user = &p,
+                                .lock_from = ks_lock_unless(def->force, KS_LOCK_ALL)};
+    return ks_edit_run(draft, &tool, &outcome->tally, error);
+}
+
+typedef struct replacement {
+    karst_snapshot *draft;
+    uint8_t from, to;
+} replacement;
+
+static bool replace_in(void *user, ks_key key, const ks_block *block) {
+    const replacement *r = user;
+    const ks_brick *brick = ks_brick_of(block);
+    if (r->from < brick->min[KS_MATERIAL] || r->from > brick->max[KS_MATERIAL]) return true;
+    ks_brick_planes planes;
+    ks_brick_unpack(block, &planes);
+    uint8_t *materials = planes.plane[KS_MATERIAL];
+    if (!memchr(materials, r->from, KS_BRICK_SAMPLES)) return true;
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++)
+        materials[i] = materials[i] == r->from ? r->to : materials[i];
+    const ks_block *made;
+    return ks_brick_pack(r->draft->context, &planes, &made) &&
+           ks_put(r->draft, KS_BRICKS, key, made);
+}
+
+karst_result ks_volume_replace_material(karst_snapshot *draft, uint8_t from, uint8_t to,
+                                        karst_error *error) {
+    replacement r = {draft, from, to};
+    ks_tree *bricks = ks_tree_retain(draft->trees[KS_BRICKS]);
+    const bool ok = ks_tree_visit(bricks, ks_span_all(), replace_in, &r);
+    ks_tree_release(draft->context, bricks);
+    return ok ? KARST_OK : KS_NO_MEMORY(error);
+}
