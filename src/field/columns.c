@@ -97,22 +97,35 @@ void ks_columns_fill(const ks_field *field, int32_t level, ks_span samples, ks_c
     columns->clip_last = last_within(field->clip.max.y, cell);
 }
 
-uint8_t ks_wall_place(const ks_field *field, int32_t level, int32_t axis, int32_t index) {
+static uint8_t place_in(double cells, int32_t index) {
+    return (uint8_t)ks_clamp(ks_round((cells - index) * 256.0), 1, 255);
+}
+
+void ks_wall_places(const ks_field *field, int32_t level, int32_t axis, int32_t first,
+                    int32_t count, uint8_t *places) {
     const ks_layout *layout = field->layout;
     const double cell = ks_cell_m(layout, level);
-    karst_box land = ks_rect_box(layout, layout->vertices);
-    land.min.y = ks_floor_m(layout, level);
-    double place = (index + 0.5) * cell;
     const double origin = axis ? layout->origin_z : layout->origin_x,
                  spacing = axis ? layout->spacing_z : layout->spacing_x;
-    if (axis != 1 && cell <= spacing) // A hole's wall is the border between two quads.
-        place = origin + floor(((index + 1) * cell - origin) / spacing) * spacing;
-    const double lows[] = {ks_axis(land.min, axis), ks_axis(field->clip.min, axis)};
-    const double highs[] = {ks_axis(land.max, axis), ks_axis(field->clip.max, axis)};
-    double low = -HUGE_VAL, high = HUGE_VAL;
-    for (int32_t i = 0; i < 2; i++) {
-        if (first_within(lows[i], cell) == index + 1) place = low = ks_fmax(low, lows[i]);
-        if (last_within(highs[i], cell) == index) place = high = ks_fmin(high, highs[i]);
+    const bool between_quads = axis != 1 && cell <= spacing; // As the wall of a hole is.
+    for (int32_t i = 0; i < count; i++) {
+        const double border =
+            origin + ks_floor(((first + i + 1) * cell - origin) / spacing) * spacing;
+        places[i] = between_quads ? place_in(border / cell, first + i) : 128;
     }
-    return (uint8_t)ks_clamp(ks_round((place / cell - index) * 256.0), 1, 255);
+    karst_box land = ks_rect_box(layout, layout->vertices);
+    land.min.y = ks_floor_m(layout, level);
+    const double low = ks_axis(land.min, axis), high = ks_axis(land.max, axis);
+    // Where the clip box and the landscape end in one cell, the nearer end is written last.
+    const double lows[2] = {ks_fmin(low, ks_axis(field->clip.min, axis)),
+                            ks_fmax(low, ks_axis(field->clip.min, axis))};
+    const double highs[2] = {ks_fmax(high, ks_axis(field->clip.max, axis)),
+                             ks_fmin(high, ks_axis(field->clip.max, axis))};
+    for (int32_t k = 0; k < 2; k++) {
+        const int32_t before = first_within(lows[k], cell) - 1, after = last_within(highs[k], cell);
+        if (before >= first && before < first + count)
+            places[before - first] = place_in(lows[k] / cell, before);
+        if (after >= first && after < first + count)
+            places[after - first] = place_in(highs[k] / cell, after);
+    }
 }

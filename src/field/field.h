@@ -52,11 +52,14 @@ typedef struct ks_columns {
 // Takes the x and z of `samples`.
 void ks_columns_fill(const ks_field *field, int32_t level, ks_span samples, ks_columns *columns);
 
+static inline uint8_t ks_slice_wall(const ks_columns *columns, int32_t y) {
+    return y < columns->clip_first || y > columns->clip_last ? KS_CLIPPED
+           : y < columns->floor                              ? KS_OUTSIDE
+                                                             : KS_INSIDE;
+}
+
 static inline uint8_t ks_wall_at(const ks_columns *columns, int32_t column, int32_t y) {
-    const uint8_t row = y < columns->clip_first || y > columns->clip_last ? KS_CLIPPED
-                        : y < columns->floor                              ? KS_OUTSIDE
-                                                                          : KS_INSIDE;
-    return ks_max8(row, columns->wall[column]);
+    return ks_max8(ks_slice_wall(columns, y), columns->wall[column]);
 }
 
 // Whether any sample from y = first to last is not KS_INSIDE.
@@ -65,8 +68,9 @@ static inline bool ks_has_walls(const ks_columns *columns, int32_t first, int32_
            last > columns->clip_last;
 }
 
-// Where a wall stands in the cell from sample `index` to the next, in 256ths from 1 to 255.
-uint8_t ks_wall_place(const ks_field *field, int32_t level, int32_t axis, int32_t index);
+// Where a wall would stand in each of `count` cells along an axis, in 256ths from 1 to 255.
+void ks_wall_places(const ks_field *field, int32_t level, int32_t axis, int32_t first,
+                    int32_t count, uint8_t *places);
 
 // The landscape's ramp, as if there were no walls, for `count` slices from `y` up.
 void ks_ramp_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,

@@ -1,0 +1,23 @@
+// buffers.h: keeps a few freed buffers for reuse. Any thread.
+#ifndef KS_BUFFERS_H
+#define KS_BUFFERS_H
+
+#include "base/context.h"
+
+typedef struct ks_buffer ks_buffer;
+
+typedef struct ks_buffers {
+    karst_context *context;
+    karst_owner owner;
+    ks_mutex mutex;
+    ks_buffer *idle; // The most recently freed first.
+    int32_t idle_count, limit;
+} ks_buffers;
+
+void ks_buffers_init(ks_buffers *buffers, karst_context *context, karst_owner owner, int32_t limit);
+void ks_buffers_destroy(ks_buffers *buffers);
+
+void *ks_buffer_take(ks_buffers *buffers, size_t bytes);      // NULL when out of memory.
+void ks_buffer_give(ks_buffers *buffers, const void *memory); // Accepts NULL.
+
+#endif

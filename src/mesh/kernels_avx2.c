@@ -1,0 +1,274 @@
+// kernels_avx2.c: the meshing kernels for AVX2: 32 samples, 8 vertices or 4 quads a step.
+#include <immintrin.h>
+#include <string.h>
+
+#include "mesh/kernels.h"
+
+#define AREA_MAX (40 * 38)
+
+static inline __m256i load(const void *from) {
+    return _mm256_loadu_si256((const __m256i *)from);
+}
+static inline void store(void *to, __m256i value) {
+    _mm256_storeu_si256((__m256i *)to, value);
+}
+
+void ks_signs_avx2(const uint8_t *values, int32_t count, uint8_t *bits) {
+    int32_t i = 0;
+    for (; i + 32 <= count; i += 32) {
+        const int32_t signs = _mm256_movemask_epi8(load(values + i));
+        memcpy(bits + i / 8, &signs, sizeof signs);
+    }
+    ks_signs_plain(values + i, count - i, bits + i / 8);
+}
+
+// (a + 2b + c + 2) / 4 without leaving bytes: the outer two averaged down, then up with b.
+static inline __m256i tent(__m256i a, __m256i b, __m256i c) {
+    const __m256i odd = _mm256_and_si256(_mm256_xor_si256(a, c), _mm256_set1_epi8(1));
+    return _mm256_avg_epu8(_mm256_sub_epi8(_mm256_avg_epu8(a, c), odd), b);
+}
+
+static inline __m256i least(__m256i a, __m256i b, __m256i c) {
+    return _mm256_min_epu8(_mm256_min_epu8(a, b), c);
+}
+static inline __m256i most(__m256i a, __m256i b, __m256i c) {
+    return _mm256_max_epu8(_mm256_max_epu8(a, b), c);
+}
+
+typedef struct summary {
+    _Alignas(32) uint8_t mean[AREA_MAX + 48], min[AREA_MAX + 48], max[AREA_MAX + 48];
+} summary;
+
+static inline __m256i blend_toward_mean(__m256i c, __m256i mean, __m256i min, __m256i max) {
+    const __m256i not_above = _mm256_cmpeq_epi8(_mm256_max_epu8(c, mean), mean),
+                  all = _mm256_set1_epi8(32);
+    const __m256i d = _mm256_min_epu8(
+        _mm256_blendv_epi8(_mm256_sub_epi8(max, c), _mm256_sub_epi8(c, min), not_above), all);
+    const __m256i kept = _mm256_sub_epi8(all, d), over_32 = _mm256_set1_epi16(1 << 10);
+    const __m256i low =
+        _mm256_maddubs_epi16(_mm256_unpacklo_epi8(c, mean), _mm256_unpacklo_epi8(kept, d));
+    const __m256i high =
+        _mm256_maddubs_epi16(_mm256_unpackhi_epi8(c, mean), _mm256_unpackhi_epi8(kept, d));
+    return _mm256_packus_epi16(_mm256_mulhrs_epi16(low, over_32),
+                               _mm256_mulhrs_epi16(high, over_32));
+}
+
+void ks_filter_avx2(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out) {
+    summary a, b;
+    for (int32_t i = 0; i < area + 32 - 8; i += 32) {
+        const __m256i below = load(slice + i - area), at = load(slice + i),
+                      above = load(slice + i + area);
+        store(a.mean + i, tent(below, at, above));
+        store(a.min + i, least(below, at, above));
+        store(a.max + i, most(below, at, above));
+    }
+    // From here on, index 0 is the start of the second row.
+    const int32_t count = area - 2 * stride;
+    for (int32_t i = 0; i < count; i += 32) {
+        const int32_t j = i + stride, k = j + stride;
+        store(b.mean + i, tent(load(a.mean + i), load(a.mean + j), load(a.mean + k)));
+        store(b.min + i, least(load(a.min + i), load(a.min + j), load(a.min + k)));
+        store(b.max + i, most(load(a.max + i), load(a.max + j), load(a.max + k)));
+    }
+    for (int32_t next = 1; next < count - 1; next += 32) {
+        const int32_t i = ks_min(next, count - 33); // The last step overlaps the one before.
+        const __m256i mean = tent(load(b.mean + i - 1), load(b.mean + i), load(b.mean + i + 1));
+        const __m256i min = least(load(b.min + i - 1), load(b.min + i), load(b.min + i + 1));
+        const __m256i max = most(load(b.max + i - 1), load(b.max + i), load(b.max + i + 1));
+        store(out + stride + i, blend_toward_mean(load(slice + stride + i), mean, min, max));
+    }
+}
+
+// The four edges along one axis, for eight cells. Masks are -1 where an edge is crossed.
+typedef struct edges {
+    __m256 falls[4], along;
+    __m256i first, all, second_and_fourth, third_and_fourth; // Sums of masks.
+} edges;
+
+static inline edges cross(__m256 a0, __m256 b0, __m256 a1, __m256 b1, __m256 a2, __m256 b2,
+                          __m256 a3, __m256 b3) {
+    const __m256 a[4] = {a0, a1, a2, a3}, b[4] = {b0, b1, b2, b3};
+    edges out;
+    __m256i masks[4];
+    __m256 t[4];
+    for (int32_t e = 0; e < 4; e++) {
+        masks[e] = _mm256_srai_epi32(_mm256_castps_si256(_mm256_xor_ps(a[e], b[e])), 31);
+        out.falls[e] = _mm256_sub_ps(a[e], b[e]);
+        t[e] = _mm256_and_ps(_mm256_div_ps(a[e], out.falls[e]), _mm256_castsi256_ps(masks[e]));
+    }
+    out.along = _mm256_add_ps(_mm256_add_ps(_mm256_add_ps(t[0], t[1]), t[2]), t[3]);
+    out.first = masks[0];
+    out.second_and_fourth = _mm256_add_epi32(masks[1], masks[3]);
+    out.third_and_fourth = _mm256_add_epi32(masks[2], masks[3]);
+    out.all = _mm256_add_epi32(_mm256_add_epi32(masks[0], masks[1]), out.third_and_fourth);
+    return out;
+}
+
+static inline __m256 lerp(__m256 a, __m256 b, __m256 t) {
+    return _mm256_add_ps(a, _mm256_mul_ps(_mm256_sub_ps(b, a), t));
+}
+
+static inline __m256 gradient(const edges *e, __m256i inner, __m256i outer) {
+    const __m256 to_share = _mm256_set1_ps(1.0F / 256.0F);
+    const __m256 s = _mm256_mul_ps(_mm256_cvtepi32_ps(inner), to_share),
+                 t = _mm256_mul_ps(_mm256_cvtepi32_ps(outer), to_share);
+    return lerp(lerp(e->falls[0], e->falls[1], s), lerp(e->falls[2], e->falls[3], s), t);
+}
+
+// `far` and `far_too` count, negatively, the crossings of other axes on this one's far side.
+static inline __m256i units_of(__m256 along, __m256i far, __m256i far_too, __m256 per_crossing,
+                               __m256i none) {
+    const __m256 sum = _mm256_sub_ps(along, _mm256_cvtepi32_ps(_mm256_add_epi32(far, far_too)));
+    const __m256i units =
+        _mm256_cvttps_epi32(_mm256_add_ps(_mm256_mul_ps(sum, per_crossing), _mm256_set1_ps(0.5F)));
+    const __m256i inside =
+        _mm256_min_epi32(_mm256_max_epi32(units, _mm256_set1_epi32(1)), _mm256_set1_epi32(255));
+    return _mm256_blendv_epi8(inside, _mm256_set1_epi32(128), none);
+}
+
+static inline __m256i flag(__m256i mask, int32_t bits) {
+    return _mm256_and_si256(mask, _mm256_set1_epi32(bits));
+}
+
+// `cell` counts from -2. Gives the zone's flags, and adds the edge's to `*crossing`.
+static inline __m256i axis_flags(__m256i cell, __m256i crosses, int32_t axis, __m256i *crossing) {
+    const __m256i last = _mm256_cmpeq_epi32(cell, _mm256_set1_epi32(KS_NODE + 1));
+    const __m256i bit = _mm256_xor_si256(flag(last, (KS_CROSSES | KS_CROSSES_LAST) << axis),
+                                         _mm256_set1_epi32(KS_CROSSES << axis));
+    *crossing = _mm256_or_si256(*crossing, _mm256_and_si256(crosses, bit));
+    return _mm256_or_si256(
+        flag(_mm256_cmpgt_epi32(_mm256_set1_epi32(2), cell), KS_ZONE_LOW << axis),
+        flag(_mm256_cmpgt_epi32(cell, _mm256_set1_epi32(KS_NODE - 1)), KS_ZONE_HIGH << axis));
+}
+
+static inline __m256i pair(__m256i low, __m256i high) {
+    return _mm256_blend_epi16(low, _mm256_slli_epi32(high, 16), 0xaa);
+}
+
+// Four words of each of eight vertices, from one vector a word.
+static inline void store_vertices(__m256i a, __m256i b, __m256i c, __m256i d, ks_vertex *out) {
+    const __m256i ab_low = _mm256_unpacklo_epi32(a, b), ab_high = _mm256_unpackhi_epi32(a, b);
+    const __m256i cd_low = _mm256_unpacklo_epi32(c, d), cd_high = _mm256_unpackhi_epi32(c, d);
+    const __m256i v04 = _mm256_unpacklo_epi64(ab_low, cd_low),
+                  v15 = _mm256_unpackhi_epi64(ab_low, cd_low);
+    const __m256i v26 = _mm256_unpacklo_epi64(ab_high, cd_high),
+                  v37 = _mm256_unpackhi_epi64(ab_high, cd_high);
+    store(out, _mm256_permute2x128_si256(v04, v15, 0x20));
+    store(out + 2, _mm256_permute2x128_si256(v26, v37, 0x20));
+    store(out + 4, _mm256_permute2x128_si256(v04, v15, 0x31));
+    store(out + 6, _mm256_permute2x128_si256(v26, v37, 0x31));
+}
+
+// The two corners along x at an offset from each of eight cells.
+static inline void load_corners(const uint8_t *values, __m256i cells, __m256 *west, __m256 *east) {
+    const __m256i words = _mm256_i32gather_epi32((const int *)(const void *)values, cells, 1),
+                  byte = _mm256_set1_epi32(255);
+    const __m256 surface = _mm256_set1_ps(127.5F);
+    *west = _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_and_si256(words, byte)), surface);
+    *east = _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_and_si256(_mm256_srli_epi32(words, 8), byte)),
+                          surface);
+}
+
+// Exact for all that fits a window, since the half keeps quotients clear of whole numbers.
+static inline __m256i divide(__m256i value, __m256 reciprocal) {
+    return _mm256_cvttps_epi32(
+        _mm256_mul_ps(_mm256_add_ps(_mm256_cvtepi32_ps(value), _mm256_set1_ps(0.5F)), reciprocal));
+}
+
+void ks_vertices_avx2(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
+                      ks_vertex *out) {
+    const uint8_t *values = lattice->values;
+    const int32_t stride = lattice->stride, area = lattice->area;
+    const __m256 per_area = _mm256_set1_ps(1.0F / (float)area),
+                 per_stride = _mm256_set1_ps(1.0F / (float)stride);
+    const __m256i zero = _mm256_setzero_si256(), one = _mm256_set1_epi32(1);
+    for (uint32_t i = 0; i < count; i += 8) {
+        const __m256i index = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(cells + i)));
+        __m256 v[8];
+        load_corners(values, index, &v[0], &v[1]);
+        load_corners(values + stride, index, &v[2], &v[3]);
+        load_corners(values + area, index, &v[4], &v[5]);
+        load_corners(values + area + stride, index, &v[6], &v[7]);
+        const edges x = cross(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]);
+        const edges y = cross(v[0], v[4], v[1], v[5], v[2], v[6], v[3], v[7]);
+        const edges z = cross(v[0], v[2], v[1], v[3], v[4], v[6], v[5], v[7]);
+
+        const __m256i crossings =
+            _mm256_sub_epi32(zero, _mm256_add_epi32(_mm256_add_epi32(x.all, y.all), z.all));
+        const __m256i none = _mm256_cmpeq_epi32(crossings, zero);
+        const __m256 per_crossing =
+            _mm256_div_ps(_mm256_set1_ps(256.0F), _mm256_cvtepi32_ps(crossings));
+        const __m256i ux =
+            units_of(x.along, y.second_and_fourth, z.second_and_fourth, per_crossing, none);
+        const __m256i uy =
+            units_of(y.along, x.third_and_fourth, z.third_and_fourth, per_crossing, none);
+        const __m256i uz =
+            units_of(z.along, x.second_and_fourth, y.third_and_fourth, per_crossing, none);
+
+        const __m256 gx = gradient(&x, uz, uy), gy = gradient(&y, ux, uz),
+                     gz = gradient(&z, ux, uy);
+        const __m256 square = _mm256_add_ps(
+            _mm256_add_ps(_mm256_mul_ps(gx, gx), _mm256_mul_ps(gy, gy)), _mm256_mul_ps(gz, gz));
+        const __m256 sloped = _mm256_cmp_ps(square, _mm256_setzero_ps(), _CMP_GT_OQ),
+                     full = _mm256_set1_ps(32767.0F);
+        const __m256 scale = _mm256_and_ps(_mm256_div_ps(full, _mm256_sqrt_ps(square)), sloped);
+        const __m256i nx = _mm256_cvttps_epi32(_mm256_mul_ps(gx, scale)),
+                      nz = _mm256_cvttps_epi32(_mm256_mul_ps(gz, scale));
+        const __m256i ny =
+            _mm256_cvttps_epi32(_mm256_blendv_ps(full, _mm256_mul_ps(gy, scale), sloped));
+
+        const __m256i slice = divide(index, per_area);
+        const __m256i within =
+            _mm256_sub_epi32(index, _mm256_madd_epi16(slice, _mm256_set1_epi32(area)));
+        const __m256i row = divide(within, per_stride);
+        const __m256i cx = _mm256_sub_epi32(
+            _mm256_sub_epi32(within, _mm256_madd_epi16(row, _mm256_set1_epi32(stride))),
+            _mm256_set1_epi32(2));
+        const __m256i cy = _mm256_sub_epi32(slice, one), cz = _mm256_sub_epi32(row, one);
+        __m256i crossing = zero;
+        __m256i flags = axis_flags(cx, x.first, 0, &crossing);
+        flags = _mm256_or_si256(flags, axis_flags(cy, y.first, 1, &crossing));
+        flags = _mm256_or_si256(flags, axis_flags(cz, z.first, 2, &crossing));
+        flags = _mm256_or_si256(
+            flags,
+            _mm256_and_si256(crossing, _mm256_cmpeq_epi32(flag(flags, 7 * KS_ZONE_LOW), zero)));
+        flags = _mm256_or_si256(
+            flags, _mm256_or_si256(
+                       flag(none, KS_NO_CROSSING),
+                       flag(_mm256_cmpgt_epi32(_mm256_castps_si256(v[0]), zero), KS_STARTS_SOLID)));
+
+        store_vertices(pair(_mm256_add_epi32(_mm256_slli_epi32(cx, 8), ux),
+                            _mm256_add_epi32(_mm256_slli_epi32(cy, 8), uy)),
+                       pair(_mm256_add_epi32(_mm256_slli_epi32(cz, 8), uz), flags), pair(nx, ny),
+                       pair(nz, zero), out + i);
+    }
+}
+
+// The position and flags of one corner of each of four quads.
+static inline __m256i corner_of(const ks_vertex *vertices, const ks_quad *quads, int32_t corner) {
+    int64_t words[4];
+    for (int32_t i = 0; i < 4; i++)
+        memcpy(&words[i], &vertices[quads[i].corners[corner]], sizeof words[i]);
+    return _mm256_set_epi64x(words[3], words[2], words[1], words[0]);
+}
+
+// In both halves of each quad's 64 bits.
+static inline __m256i square_distance(__m256i a, __m256i b) {
+    const __m256i apart = _mm256_slli_epi64(_mm256_sub_epi16(a, b), 16); // Drops the flags.
+    const __m256i squares = _mm256_madd_epi16(apart, apart);
+    return _mm256_add_epi32(squares, _mm256_shuffle_epi32(squares, 0xb1));
+}
+
+void ks_diagonals_avx2(const ks_vertex *vertices, ks_quad *quads, uint32_t count) {
+    uint32_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        const __m256i even =
+            square_distance(corner_of(vertices, quads + i, 0), corner_of(vertices, quads + i, 2));
+        const __m256i odd =
+            square_distance(corner_of(vertices, quads + i, 1), corner_of(vertices, quads + i, 3));
+        const __m256i same = load(quads + i), turned = _mm256_or_si256(_mm256_srli_epi64(same, 16),
+                                                                       _mm256_slli_epi64(same, 48));
+        store(quads + i, _mm256_blendv_epi8(same, turned, _mm256_cmpgt_epi32(even, odd)));
+    }
+    ks_diagonals_plain(vertices, quads + i, count - i);
+}

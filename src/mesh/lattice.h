@@ -1,0 +1,67 @@
+// lattice.h: the window of samples that a node is meshed from.
+#ifndef KS_LATTICE_H
+#define KS_LATTICE_H
+
+#include "base/context.h"
+#include "base/maths.h"
+#include "mesh/net.h"
+
+#define KS_GROUND 128 // Values from here up are solid. The surface lies at 127.5.
+#define KS_BUILT 128  // Materials from here up are built.
+
+// Rows start at x = -4, so that they are whole bytes of sign bits; z and y start at -3.
+#define KS_LATTICE_STRIDE(edge) ((edge) + 8)
+#define KS_LATTICE_ROWS(edge) ((edge) + 5)
+#define KS_LATTICE_MAX (40 * 38 * 38) // Manifold meshing takes one more row and slice.
+#define KS_LATTICE_SLACK 64           // Kernels may read this far past the last sample.
+
+// Slices, counted from the window's first. Empty if `first` > `last`.
+typedef struct ks_slices {
+    int32_t first, last;
+} ks_slices;
+
+typedef struct ks_lattice {
+    int32_t edge, stride, rows, area; // `rows` is also the number of slices.
+    const uint8_t *values; // Filtered. True from -2 to `edge`; signs change only in `live`.
+    ks_slices live;
+    const uint8_t *materials; // NULL unless some may be built.
+    // NULL unless there are walls. A sample with a larger number lies behind a wall from one with
+    // a smaller. `unwalled` is the values as they would be without, and `places[axis][i + 4]` is
+    // where a wall stands in cell i.
+    const uint8_t *walls, *unwalled;
+    uint8_t places[3][40];
+} ks_lattice;
+
+static inline ks_lattice ks_lattice_of(int32_t edge, int32_t rows) {
+    return (ks_lattice){.edge = edge,
+                        .stride = KS_LATTICE_STRIDE(edge),
+                        .rows = rows,
+                        .area = KS_LATTICE_STRIDE(edge) * rows};
+}
+
+static inline int32_t ks_lattice_index(const ks_lattice *lattice, int32_t x, int32_t y, int32_t z) {
+    return (y + 3) * lattice->area + (z + 3) * lattice->stride + x + 4;
+}
+
+static inline int32_t ks_lattice_step(const ks_lattice *lattice, int32_t axis) {
+    return axis == 0 ? 1 : axis == 1 ? lattice->area : lattice->stride;
+}
+
+// A cell's corners are numbered by the bits x = 1, z = 2, y = 4.
+static inline int32_t ks_corner_bit(int32_t axis) {
+    return axis == 0 ? 1 : axis == 1 ? 4 : 2;
+}
+
+static inline int32_t ks_corner_offset(const ks_lattice *lattice, int32_t corner) {
+    return (corner & 1) + (corner >> 1 & 1) * lattice->stride + (corner >> 2) * lattice->area;
+}
+
+// The slices of unfiltered values in and beside which a sign can change, filtered or not.
+ks_slices ks_lattice_live(const ks_lattice *shape, const uint8_t *raw, bool avx2);
+
+// Filters the `live` slices and copies the others. With `materials`, built ground and the air
+// beside it keep their values.
+void ks_lattice_filter(const ks_lattice *shape, const uint8_t *raw, const uint8_t *materials,
+                       bool avx2, uint8_t *out);
+
+#endif

@@ -1,0 +1,156 @@
+// mesher.c: finds the cells that the surface crosses, and joins their vertices into quads.
+// Signs are one flat stream of bits, so a neighbour in any direction is a fixed shift away, and
+// lists are filled without branches, since no predictor could guess a surface.
+#include "mesh/mesher.h"
+
+#include <string.h>
+
+#define STRIDE KS_LATTICE_STRIDE(KS_NODE)
+#define FIRST_CELL_ROW 2 // Cell -1, in rows or slices.
+
+void ks_mesher_init(ks_mesher *mesher, bool avx2) {
+    mesher->avx2 = avx2;
+    memset(mesher->set_bits, 0, sizeof mesher->set_bits);
+    memset(mesher->own_cells, 0, sizeof mesher->own_cells);
+    memset(mesher->signs, 0, sizeof mesher->signs);
+    memset(mesher->parent_at, 0, sizeof mesher->parent_at);
+    for (uint32_t byte = 0; byte < 256; byte++)
+        for (uint32_t left = byte, n = 0; left; left &= left - 1)
+            mesher->set_bits[byte][n++] = (uint16_t)ks_lowest_bit(left);
+    for (int32_t bit = 0; bit < (KS_NODE + 1) * STRIDE; bit++)
+        if (bit % STRIDE >= 3 && bit % STRIDE < KS_NODE + 4)
+            mesher->own_cells[bit / 64] |= (uint64_t)1 << (bit % 64);
+}
+
+static inline uint64_t word_at(const uint8_t *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+// The cells of one slice whose eight corners do not all agree.
+static void cross_slice(const uint8_t *signs, int32_t slice_bytes, const uint64_t *wanted,
+                        uint64_t *crossed) {
+    uint64_t any[KS_CELL_WORDS + 1], all[KS_CELL_WORDS + 1];
+    for (int32_t w = 0; w <= KS_CELL_WORDS; w++) {
+        const uint8_t *at = signs + 8 * w;
+        const uint64_t a = word_at(at), b = word_at(at + STRIDE / 8), c = word_at(at + slice_bytes),
+                       d = word_at(at + slice_bytes + STRIDE / 8);
+        any[w] = a | b | c | d;
+        all[w] = a & b & c & d;
+    }
+    for (int32_t w = 0; w < KS_CELL_WORDS; w++)
+        crossed[w] = (any[w] | any[w] >> 1 | any[w + 1] << 63) &
+                     ~(all[w] & (all[w] >> 1 | all[w + 1] << 63)) & wanted[w];
+}
+
+// Writes eight entries for each byte of `bits`, and keeps as many as it has set.
+static inline uint16_t *list_bits(const ks_mesher *mesher, uint64_t bits, uint32_t first,
+                                  uint16_t *out) {
+    uint64_t counts = bits - ((bits >> 1) & 0x5555555555555555U);
+    counts = (counts & 0x3333333333333333U) + ((counts >> 2) & 0x3333333333333333U);
+    counts = (counts + (counts >> 4)) & 0x0f0f0f0f0f0f0f0fU;
+    uint64_t base = first * (uint64_t)0x0001000100010001U;
+    for (int32_t i = 0; i < 8; i++, bits >>= 8, counts >>= 8, base += 0x0008000800080008U) {
+        uint64_t places[2];
+        memcpy(places, mesher->set_bits[bits & 255], sizeof places);
+        places[0] += base;
+        places[1] += base;
+        memcpy(out, places, sizeof places);
+        out += counts & 255;
+    }
+    return out;
+}
+
+static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *own) {
+    const int32_t first = ks_max(own->live.first, FIRST_CELL_ROW),
+                  last = ks_min(own->live.last, FIRST_CELL_ROW + KS_NODE + 1);
+    if (first >= last) return 0;
+    const int32_t slice_bytes = own->area / 8;
+    KS_KERNEL(mesher->avx2, ks_signs)
+    (own->values + first * own->area, (last - first + 1) * own->area,
+     mesher->signs + first * slice_bytes);
+    uint16_t *out = mesher->cells;
+    for (int32_t y = first; y < last; y++) {
+        const int32_t start = y * own->area + FIRST_CELL_ROW * STRIDE;
+        uint64_t crossed[KS_CELL_WORDS];
+        cross_slice(mesher->signs + start / 8, slice_bytes, mesher->own_cells, crossed);
+        uint32_t words = 0;
+        for (int32_t w = 0; w < KS_CELL_WORDS; w++) words |= (uint32_t)(crossed[w] != 0) << w;
+        for (; words; words &= words - 1) {
+            const int32_t w = ks_lowest_bit(words);
+            out = list_bits(mesher, crossed[w], (uint32_t)(start + 64 * w), out);
+        }
+    }
+    return (uint32_t)(out - mesher->cells);
+}
+
+void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint16_t *cells,
+                        uint32_t count, ks_vertex *out) {
+    for (uint32_t i = count; i % 8; i++) cells[i] = cells[0];
+    KS_KERNEL(mesher->avx2, ks_vertices)(lattice, cells, count, out);
+    if (lattice->walls || lattice->materials)
+        for (uint32_t i = 0; i < count; i++) ks_vertex_sharpen(lattice, cells[i], &out[i]);
+}
+
+static void list_edges(ks_mesher *mesher, ks_net *net) {
+    uint32_t *edge = mesher->edges;
+    uint16_t *shell = mesher->shell;
+    for (uint32_t i = 0; i < net->own_count; i++) {
+        const uint32_t flags = net->vertices[i].flags;
+        mesher->vertex_at[mesher->cells[i]] = (uint16_t)i;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            *edge = 4 * i + axis;
+            edge += flags >> axis & 1;
+        }
+        *shell = (uint16_t)i;
+        shell += (flags & KS_ZONES) != 0;
+    }
+    mesher->shell_count = (uint32_t)(shell - mesher->shell);
+    net->run_ends[KS_RUN_INNER] = (uint32_t)(edge - mesher->edges);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        for (const uint16_t *i = mesher->shell; i < shell; i++) {
+            *edge = 4U * *i + axis;
+            edge += (net->vertices[*i].flags & (KS_CROSSES_LAST << axis)) != 0;
+        }
+        net->run_ends[KS_RUN_LAST + axis] = (uint32_t)(edge - mesher->edges);
+    }
+    for (int32_t run = KS_RUN_BRIDGES; run < KS_RUN_COUNT; run++)
+        net->run_ends[run] = net->run_ends[run - 1];
+}
+
+static void join_quads(ks_mesher *mesher, const ks_lattice *own, ks_net *net) {
+    const int32_t steps[5] = {1, own->area, STRIDE, 1, own->area};
+    const uint32_t count = net->run_ends[KS_RUN_COUNT - 1];
+    for (uint32_t q = 0; q < count; q++) {
+        const uint32_t vertex = mesher->edges[q] >> 2, axis = mesher->edges[q] & 3;
+        const uint16_t *at = mesher->vertex_at + mesher->cells[vertex];
+        const int32_t u = steps[axis + 1], v = steps[axis + 2];
+        mesher->quads[q] = ks_quad_around((uint16_t)vertex, at[-u], at[-u - v], at[-v],
+                                          (mesher->vertices[vertex].flags & KS_STARTS_SOLID) != 0);
+    }
+    if (!own->walls && !own->materials) return;
+    net->styles = mesher->styles;
+    for (uint32_t q = 0; q < count; q++) {
+        const uint32_t vertex = mesher->edges[q] >> 2, axis = mesher->edges[q] & 3;
+        const int32_t start = mesher->cells[vertex], end = start + steps[axis];
+        net->styles[q] = own->values[start] >= KS_GROUND
+                             ? ks_quad_style(own, start, own, end, false)
+                             : ks_quad_style(own, end, own, start, axis == 1);
+    }
+}
+
+ks_net ks_net_build(ks_mesher *mesher, const ks_lattice *own) {
+    KS_ASSERT(own->edge == KS_NODE);
+    ks_net net = {.vertices = mesher->vertices, .quads = mesher->quads};
+    net.vertex_count = net.own_count = find_cells(mesher, own);
+    ks_mesher_vertices(mesher, own, mesher->cells, net.own_count, net.vertices);
+    list_edges(mesher, &net);
+    join_quads(mesher, own, &net);
+    return net;
+}
+
+void ks_net_finish(const ks_mesher *mesher, ks_net *net) {
+    KS_KERNEL(mesher->avx2, ks_diagonals)
+    (net->vertices, net->quads, net->run_ends[KS_RUN_COUNT - 1]);
+}

@@ -1,0 +1,65 @@
+// mesher.h: surface nets over one node's window, and the seams toward coarser neighbours.
+// A node owns the edges that start at its points 0 to 31, so it uses the cells -1 to 31.
+#ifndef KS_MESHER_H
+#define KS_MESHER_H
+
+#include "mesh/kernels.h"
+
+#define KS_MAX_VERTICES 65535 // 33^3 cells and 17^3 parents fit; manifold sheets may not.
+#define KS_MAX_QUADS (3 * 32 * 32 * 32 + 6 * 16 * 16)
+#define KS_CELL_WORDS 21 // Of sign bits, for the 33 rows of cells in a slice.
+
+// Working memory. Nothing is allocated while meshing.
+typedef struct ks_mesher {
+    bool avx2;
+    uint32_t shell_count;
+    uint16_t set_bits[256][8];         // For each byte, the places of its set bits.
+    uint64_t own_cells[KS_CELL_WORDS]; // Which bits of a slice are cells -1 to 31.
+    uint8_t signs[KS_LATTICE_MAX / 8 + 64];
+    uint16_t vertex_at[KS_LATTICE_MAX], parent_at[24 * 21 * 21]; // By cell.
+    uint16_t cells[KS_MAX_VERTICES + 16];                        // By vertex.
+    uint16_t shell[33 * 33 * 33 + 1];                            // The vertices that have a zone.
+    uint32_t edges[KS_MAX_QUADS + 1]; // By quad: its vertex times 4, plus its axis.
+    ks_vertex vertices[KS_MAX_VERTICES + 16];
+    ks_quad quads[KS_MAX_QUADS];
+    uint8_t styles[KS_MAX_QUADS];
+} ks_mesher;
+
+void ks_mesher_init(ks_mesher *mesher, bool avx2);
+
+// Gives a net in the mesher's memory, with no bridges. Then come seams or sheets, if wanted,
+// and last ks_net_finish.
+ks_net ks_net_build(ks_mesher *mesher, const ks_lattice *own);
+
+// Adds the second positions and the bridges. `parent` covers the same space at the next level.
+void ks_net_add_seams(ks_mesher *mesher, const ks_lattice *own, const ks_lattice *parent,
+                      ks_net *net);
+
+// Gives each sheet of surface in a cell its own vertex, which makes the surface manifold.
+// `own` must be true up to 33. False if the vertices no longer fit.
+bool ks_net_split_sheets(ks_mesher *mesher, const ks_lattice *own, ks_net *net);
+
+void ks_net_finish(const ks_mesher *mesher, ks_net *net);
+
+// The steps that the above share.
+
+// Computes the vertices of `cells`, which needs room for 8 more, with built ground and walls.
+void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint16_t *cells,
+                        uint32_t count, ks_vertex *out);
+
+// Moves a vertex to its cell's centre if it touches built ground, and onto any wall in its cell.
+void ks_vertex_sharpen(const ks_lattice *lattice, int32_t cell, ks_vertex *vertex);
+
+// The style of the quad between a solid sample and an air one, which may be of different levels.
+uint8_t ks_quad_style(const ks_lattice *solid, int32_t solid_index, const ks_lattice *air,
+                      int32_t air_index, bool faces_down);
+
+// The quad around an edge, from the vertices of its cell and of the three before that one, in
+// the order -u, -u -v, -v, where u and v are the axes after the edge's.
+static inline ks_quad ks_quad_around(uint16_t own, uint16_t u, uint16_t both, uint16_t v,
+                                     bool starts_solid) {
+    const uint16_t swap = (uint16_t)((u ^ v) & (starts_solid - 1));
+    return (ks_quad){{own, (uint16_t)(u ^ swap), both, (uint16_t)(v ^ swap)}};
+}
+
+#endif

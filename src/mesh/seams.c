@@ -1,0 +1,133 @@
+// seams.c: what a node needs to meet a coarser neighbour, built without knowing of any.
+// A vertex near a face also gets the vertex of its parent cell, where the neighbour has one too.
+// Bridges are the quads of the parent's edges that cross a face, between its sign and our own.
+#include <string.h>
+
+#include "mesh/mesher.h"
+
+#define HALF (KS_NODE / 2)
+
+typedef struct seams {
+    ks_mesher *mesher;
+    const ks_lattice *own, *parent;
+    ks_net *net;
+} seams;
+
+// Entries of `parent_at` from earlier nodes are told apart by looking back, so it is never cleared.
+static inline uint16_t parent_vertex(const seams *s, int32_t cell) {
+    ks_mesher *mesher = s->mesher;
+    const uint32_t known = mesher->parent_at[cell], next = s->net->vertex_count;
+    mesher->cells[next] = (uint16_t)cell;
+    const uint32_t candidate = known - s->net->own_count < next - s->net->own_count ? known : next;
+    const uint32_t vertex = mesher->cells[candidate] == cell ? candidate : next;
+    mesher->parent_at[cell] = (uint16_t)vertex;
+    s->net->vertex_count += vertex == next;
+    return (uint16_t)vertex;
+}
+
+static void link_shell(const seams *s) {
+    for (uint32_t i = 0; i < s->mesher->shell_count; i++) {
+        ks_vertex *vertex = &s->net->vertices[s->mesher->shell[i]];
+        const uint16_t *p = vertex->position;
+        vertex->second = parent_vertex(
+            s, ks_lattice_index(s->parent, (p[0] >> 9) - 1, (p[1] >> 9) - 1, (p[2] >> 9) - 1));
+    }
+}
+
+static void add_bridge(const seams *s, int32_t axis, bool plus, int32_t own_index, int32_t cell,
+                       uint32_t quad) {
+    const int32_t u = ks_lattice_step(s->parent, (axis + 1) % 3),
+                  v = ks_lattice_step(s->parent, (axis + 2) % 3);
+    const int32_t parent_index = plus ? cell + ks_lattice_step(s->parent, axis) : cell;
+    const bool own_solid = s->own->values[own_index] >= KS_GROUND, starts_solid = own_solid == plus;
+    const int32_t cells[4] = {cell, cell - u, cell - u - v, cell - v};
+    uint16_t corners[4];
+    for (int32_t i = 0; i < 4; i++) corners[i] = parent_vertex(s, cells[i]);
+    s->net->quads[quad] =
+        ks_quad_around(corners[0], corners[1], corners[2], corners[3], starts_solid);
+    if (!s->net->styles) return;
+    const bool faces_down = axis == 1 && !starts_solid;
+    s->net->styles[quad] =
+        own_solid ? ks_quad_style(s->own, own_index, s->parent, parent_index, faces_down)
+                  : ks_quad_style(s->parent, parent_index, s->own, own_index, faces_down);
+}
+
+static void bridge_face(const seams *s, int32_t axis, bool plus) {
+    const int32_t run = KS_RUN_BRIDGES + 2 * axis + plus;
+    const int32_t outer = axis == 1 ? 2 : 1, inner = axis == 0 ? 2 : 0;
+    const int32_t own_inner = 2 * ks_lattice_step(s->own, inner),
+                  parent_inner = ks_lattice_step(s->parent, inner);
+    const int32_t across = ks_lattice_step(s->parent, axis);
+    int32_t own_row = ks_lattice_index(s->own, 0, 0, 0) +
+                      (plus ? KS_NODE - 1 : 0) * ks_lattice_step(s->own, axis);
+    int32_t cell_row = ks_lattice_index(s->parent, 0, 0, 0) + (plus ? HALF - 1 : -1) * across;
+    uint32_t quad = s->net->run_ends[run - 1];
+    for (int32_t j = 0; j < HALF; j++) {
+        const uint8_t *own = s->own->values + own_row,
+                      *parent = s->parent->values + cell_row + (plus ? across : 0);
+        uint32_t differing = 0;
+        for (int32_t i = 0; i < HALF; i++)
+            differing |= (uint32_t)((own[i * own_inner] ^ parent[i * parent_inner]) >> 7) << i;
+        for (; differing; differing &= differing - 1) {
+            const int32_t i = ks_lowest_bit(differing);
+            add_bridge(s, axis, plus, own_row + i * own_inner, cell_row + i * parent_inner, quad++);
+        }
+        own_row += 2 * ks_lattice_step(s->own, outer);
+        cell_row += ks_lattice_step(s->parent, outer);
+    }
+    s->net->run_ends[run] = quad;
+}
+
+// For a parent cell that its own level's surface misses. Every node that uses it reads all eight
+// children, so they agree. With no crossing in those either, it stays at its centre.
+static void average_children(const seams *s, ks_vertex *vertex) {
+    const uint16_t *p = vertex->position;
+    const int32_t first =
+        ks_lattice_index(s->own, 2 * (p[0] >> 8) - 4, 2 * (p[1] >> 8) - 4, 2 * (p[2] >> 8) - 4);
+    uint16_t cells[8];
+    ks_vertex children[8];
+    for (int32_t c = 0; c < 8; c++) cells[c] = (uint16_t)(first + ks_corner_offset(s->own, c));
+    ks_mesher_vertices(s->mesher, s->own, cells, 8, children);
+    int32_t places[3] = {0, 0, 0}, normal[3] = {0, 0, 0}, count = 0;
+    uint16_t on_wall = KS_ON_WALL;
+    for (int32_t c = 0; c < 8; c++) {
+        if (children[c].flags & KS_NO_CROSSING) continue;
+        count++;
+        on_wall &= children[c].flags;
+        for (int32_t axis = 0; axis < 3; axis++) {
+            places[axis] += children[c].position[axis] % (2 * KS_UNITS);
+            normal[axis] += children[c].normal[axis];
+        }
+    }
+    const karst_point sum = {normal[0], normal[1], normal[2]};
+    const double length = ks_length(sum);
+    for (int32_t axis = 0; axis < 3; axis++) {
+        if (count)
+            vertex->position[axis] =
+                (uint16_t)((p[axis] & ~(KS_UNITS - 1)) |
+                           ks_clamp((places[axis] + count) / (2 * count), 1, 255));
+        vertex->normal[axis] = (int16_t)(length > 0.0 ? normal[axis] * 32767.0 / length
+                                         : axis == 1  ? 32767.0
+                                                      : 0.0);
+    }
+    if (count) vertex->flags |= on_wall;
+}
+
+void ks_net_add_seams(ks_mesher *mesher, const ks_lattice *own, const ks_lattice *parent,
+                      ks_net *net) {
+    const seams s = {mesher, own, parent, net};
+    if (!net->styles && (parent->walls || parent->materials))
+        net->styles = memset(mesher->styles, KS_STYLE_SMOOTH, net->run_ends[KS_RUN_BRIDGES - 1]);
+    link_shell(&s);
+    for (int32_t face = 0; face < 6; face++) bridge_face(&s, face / 2, face % 2);
+    ks_vertex *vertices = net->vertices + net->own_count;
+    const uint32_t count = net->vertex_count - net->own_count;
+    ks_mesher_vertices(mesher, parent, mesher->cells + net->own_count, count, vertices);
+    for (uint32_t i = 0; i < count; i++) {
+        if (vertices[i].flags & KS_NO_CROSSING) average_children(&s, &vertices[i]);
+        vertices[i].flags &= KS_ON_WALL;
+        for (int32_t axis = 0; axis < 3; axis++)
+            vertices[i].position[axis] =
+                (uint16_t)(2 * vertices[i].position[axis] - KS_POSITION_BIAS);
+    }
+}

@@ -1,0 +1,22 @@
+// assemble.h: turns a node's surface into the arrays that a host draws.
+#ifndef KS_ASSEMBLE_H
+#define KS_ASSEMBLE_H
+
+#include "base/buffers.h"
+#include "mesh/resolve.h"
+#include "node/node.h"
+
+typedef struct ks_assembly {
+    ks_neighbours neighbours;
+    uint32_t arrays; // KARST_ARRAYS_ flags.
+    bool solid;      // Keep the rim and floor.
+} ks_assembly;
+
+// Gives one buffer of `buffers`, or NULL if no triangle is left. False when out of memory.
+// The snapshot supplies the cell size and the colours.
+bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface, ks_assembly how,
+                      ks_buffers *buffers, karst_mesh **mesh);
+
+size_t ks_mesh_bytes(const karst_mesh *mesh);
+
+#endif

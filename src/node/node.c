@@ -1,0 +1,88 @@
+// node.c: the steps from a snapshot to one node's surface.
+#include <string.h>
+
+#include "node/scratch.h"
+
+typedef struct stopwatch {
+    const karst_context *context; // NULL if nobody asked for times.
+    uint64_t last;
+} stopwatch;
+
+static void lap(stopwatch *watch, uint64_t *total) {
+    if (!watch->context) return;
+    const uint64_t now = ks_now_ns(watch->context);
+    *total += now - watch->last;
+    watch->last = now;
+}
+
+static bool keep(karst_context *context, karst_node node, const ks_net *net, const ks_mix *mixes,
+                 const ks_surface **surface) {
+    const size_t vertices = net->vertex_count, quads = net->run_ends[KS_RUN_COUNT - 1];
+    ks_surface *made = ks_alloc(context, KARST_OWNER_MESHES, 1,
+                                sizeof *made + vertices * (sizeof(ks_vertex) + sizeof(ks_mix)) +
+                                    quads * (sizeof(ks_quad) + (net->styles != NULL)));
+    if (!made) return false;
+    atomic_init(&made->refs, 1);
+    made->node = node;
+    made->net = *net;
+    made->net.vertices = memcpy(made + 1, net->vertices, vertices * sizeof(ks_vertex));
+    made->net.quads = memcpy(made->net.vertices + vertices, net->quads, quads * sizeof(ks_quad));
+    ks_mix *kept = memcpy(made->net.quads + quads, mixes, vertices * sizeof(ks_mix));
+    made->mixes = kept;
+    if (net->styles) made->net.styles = memcpy(kept + vertices, net->styles, quads);
+    *surface = made;
+    return true;
+}
+
+bool ks_surface_build(const ks_field *field, karst_node node, ks_build how, ks_scratch *scratch,
+                      const ks_surface **surface, ks_build_times *times) {
+    karst_context *context = field->snapshot->context;
+    ks_build_times unused;
+    stopwatch watch = {times ? context : NULL, times ? ks_now_ns(context) : 0};
+    if (!times) times = &unused;
+    *surface = NULL;
+    scratch->overflowed = false;
+    const bool seams = how == KS_BUILD_SEAMS;
+    const int32_t half = KS_NODE / 2;
+    ks_window *own = &scratch->own, *parent = &scratch->parent;
+
+    ks_window_read(field, node.level,
+                   (ks_key){node.x * KS_NODE, node.y * KS_NODE, node.z * KS_NODE}, KS_NODE,
+                   KS_LATTICE_ROWS(KS_NODE) + (how == KS_BUILD_MANIFOLD), own);
+    if (seams)
+        ks_window_read(field, node.level + 1, (ks_key){node.x * half, node.y * half, node.z * half},
+                       half, KS_LATTICE_ROWS(half), parent);
+    lap(&watch, &times->window);
+
+    ks_window_prepare(field, own);
+    if (seams) ks_window_prepare(field, parent);
+    lap(&watch, &times->filter);
+
+    ks_net net = ks_net_build(&scratch->mesher, &own->lattice);
+    if (seams) ks_net_add_seams(&scratch->mesher, &own->lattice, &parent->lattice, &net);
+    if (how == KS_BUILD_MANIFOLD)
+        scratch->overflowed = !ks_net_split_sheets(&scratch->mesher, &own->lattice, &net);
+    bool ok = !scratch->overflowed;
+    if (ok && net.run_ends[KS_RUN_COUNT - 1]) {
+        ks_net_finish(&scratch->mesher, &net);
+        ks_mix_vertices(field, own, net.vertices, net.own_count, 0, &scratch->paint,
+                        scratch->mixes);
+        if (seams)
+            ks_mix_vertices(field, parent, net.vertices + net.own_count,
+                            net.vertex_count - net.own_count, 1, &scratch->paint,
+                            scratch->mixes + net.own_count);
+        ok = keep(context, node, &net, scratch->mixes, surface);
+    }
+    lap(&watch, &times->mesh);
+    return ok;
+}
+
+const ks_surface *ks_surface_retain(const ks_surface *surface) {
+    if (surface) atomic_fetch_add_explicit(&((ks_surface *)surface)->refs, 1, memory_order_relaxed);
+    return surface;
+}
+
+void ks_surface_release(karst_context *context, const ks_surface *surface) {
+    if (surface && atomic_fetch_sub(&((ks_surface *)surface)->refs, 1) == 1)
+        ks_free(context, surface);
+}

@@ -1,0 +1,41 @@
+// scratch.h: the working memory in which a node is built.
+#ifndef KS_SCRATCH_H
+#define KS_SCRATCH_H
+
+#include "field/paint.h"
+#include "mesh/mesher.h"
+#include "node/node.h"
+
+#define KS_SAMPLES_ROOM (KS_LATTICE_MAX + KS_LATTICE_SLACK)
+
+// One level's samples around a node, on their way from the field to the mesher.
+typedef struct ks_window {
+    ks_span samples;
+    ks_columns columns;
+    ks_overlay overlay;
+    ks_lattice lattice;
+    uint8_t raw[KS_SAMPLES_ROOM], filtered[KS_SAMPLES_ROOM], walled[KS_SAMPLES_ROOM];
+    uint8_t materials[KS_SAMPLES_ROOM], walls[KS_SAMPLES_ROOM];
+} ks_window;
+
+struct ks_scratch {
+    ks_scratch *next;
+    bool overflowed; // Why the last build failed, if not for lack of memory.
+    ks_window own, parent;
+    ks_paint paint;
+    ks_mesher mesher;
+    ks_mix mixes[KS_MAX_VERTICES];
+};
+
+// Reads `raw` for a cube of `edge` cells at `first`, as if there were no walls.
+void ks_window_read(const ks_field *field, int32_t level, ks_key first, int32_t edge, int32_t rows,
+                    ks_window *window);
+
+// Filters it and adds the walls, which completes its lattice.
+void ks_window_prepare(const ks_field *field, ks_window *window);
+
+// The materials of vertices that were made from `window`. Those of parent cells have `shift` 1.
+void ks_mix_vertices(const ks_field *field, const ks_window *window, const ks_vertex *vertices,
+                     uint32_t count, int32_t shift, ks_paint *paint, ks_mix *mixes);
+
+#endif

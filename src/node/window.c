@@ -1,0 +1,68 @@
+// window.c: turns the field around a node into the lattice that the mesher takes.
+// Walls go in after the filter, which would otherwise round the ground off beside them.
+#include <string.h>
+
+#include "node/scratch.h"
+
+void ks_window_read(const ks_field *field, int32_t level, ks_key first, int32_t edge, int32_t rows,
+                    ks_window *window) {
+    window->lattice = ks_lattice_of(edge, rows);
+    window->samples = (ks_span){{first.x - 4, first.y - 3, first.z - 3},
+                                {first.x + edge + 3, first.y + rows - 4, first.z + rows - 4}};
+    ks_columns_fill(field, level, window->samples, &window->columns);
+    ks_ramp_fill(field, &window->columns, window->samples.min.y, rows, window->raw);
+    window->overlay =
+        ks_bricks_apply(field->snapshot, level, window->samples, window->raw, window->materials);
+}
+
+static void add_walls(const ks_field *field, ks_window *window) {
+    ks_lattice *lattice = &window->lattice;
+    const ks_columns *columns = &window->columns;
+    const int32_t area = lattice->area;
+    // Behind a wall there is only what was filled in.
+    memset(window->walled, 0, (size_t)area * (size_t)lattice->rows);
+    if (window->overlay.edited)
+        ks_bricks_apply(field->snapshot, columns->level, window->samples, window->walled, NULL);
+    for (int32_t y = 0; y < lattice->rows; y++) {
+        const uint8_t slice = ks_slice_wall(columns, window->samples.min.y + y);
+        const uint8_t *restrict open = lattice->values + y * area;
+        uint8_t *restrict walls = window->walls + y * area, *restrict values =
+                                                                window->walled + y * area;
+        for (int32_t i = 0; i < area; i++) {
+            const uint8_t wall = ks_max8(slice, columns->wall[i]);
+            const uint8_t inside = wall == KS_INSIDE ? 255 : 0,
+                          outside = wall == KS_OUTSIDE ? 255 : 0;
+            walls[i] = wall;
+            values[i] = (uint8_t)((open[i] & inside) | (values[i] & outside));
+        }
+    }
+    const int32_t firsts[3] = {window->samples.min.x, window->samples.min.y - 1,
+                               window->samples.min.z - 1};
+    for (int32_t axis = 0; axis < 3; axis++)
+        ks_wall_places(field, columns->level, axis, firsts[axis], lattice->stride,
+                       lattice->places[axis]);
+    lattice->unwalled = lattice->values;
+    lattice->values = window->walled;
+    lattice->walls = window->walls;
+}
+
+void ks_window_prepare(const ks_field *field, ks_window *window) {
+    ks_lattice *lattice = &window->lattice;
+    const bool avx2 = field->snapshot->context->avx2;
+    const bool walled =
+        ks_has_walls(&window->columns, window->samples.min.y, window->samples.max.y);
+    const ks_slices all = {1, lattice->rows - 2};
+    lattice->materials = window->overlay.built ? window->materials : NULL;
+    lattice->values = window->raw;
+    // Walls make crossings anywhere, so edited samples beside them must all be filtered.
+    lattice->live =
+        walled && window->overlay.edited ? all : ks_lattice_live(lattice, window->raw, avx2);
+    if (field->layout->filter && lattice->live.first <= lattice->live.last) {
+        ks_lattice_filter(lattice, window->raw, lattice->materials, avx2, window->filtered);
+        lattice->values = window->filtered;
+    }
+    if (walled) {
+        add_walls(field, window);
+        lattice->live = all;
+    }
+}

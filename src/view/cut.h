@@ -1,0 +1,60 @@
+// cut.h: a choice of levels: the leaves of an octree in which no two that touch, even at a
+// corner, differ by more than one level. Empty leaves count too, or seams would leak.
+#ifndef KS_CUT_H
+#define KS_CUT_H
+
+#include "base/map.h"
+#include "mesh/resolve.h"
+#include "node/node.h"
+
+// The octree's top is a grid of this many nodes a side, of KARST_MAX_LEVEL, around the origin.
+#define KS_TOP_NODES 8
+
+// The ids of the nodes that are split. All zeros is the cut that splits nothing.
+typedef struct ks_cut {
+    ks_map split;
+} ks_cut;
+
+static inline karst_node ks_node_parent(karst_node n) {
+    return (karst_node){n.x >> 1, n.y >> 1, n.z >> 1, n.level + 1};
+}
+
+static inline karst_node ks_node_child(karst_node n, int32_t i) {
+    return (karst_node){2 * n.x + (i & 1), 2 * n.y + (i >> 2), 2 * n.z + (i >> 1 & 1), n.level - 1};
+}
+
+static inline karst_node ks_top_node(int32_t i) {
+    const int32_t half = KS_TOP_NODES / 2;
+    return (karst_node){i % KS_TOP_NODES - half, i / (KS_TOP_NODES * KS_TOP_NODES) - half,
+                        i / KS_TOP_NODES % KS_TOP_NODES - half, KARST_MAX_LEVEL};
+}
+
+#define KS_TOP_COUNT (KS_TOP_NODES * KS_TOP_NODES * KS_TOP_NODES)
+
+static inline bool ks_node_in_space(karst_node n) {
+    const int32_t half = (KS_TOP_NODES / 2) << (KARST_MAX_LEVEL - n.level);
+    return n.x >= -half && n.x < half && n.y >= -half && n.y < half && n.z >= -half && n.z < half;
+}
+
+// The eight nodes of the next level that a node touches, its parent first.
+static inline karst_node ks_node_elder(karst_node n, int32_t i) {
+    return (karst_node){(n.x >> 1) + (i & 1) * (n.x & 1 ? 1 : -1),
+                        (n.y >> 1) + (i >> 2) * (n.y & 1 ? 1 : -1),
+                        (n.z >> 1) + (i >> 1 & 1) * (n.z & 1 ? 1 : -1), n.level + 1};
+}
+
+static inline bool ks_cut_is_split(const ks_cut *cut, karst_node node) {
+    return ks_map_find(&cut->split, ks_node_id(node)) != NULL;
+}
+
+// Splits a node, and first whatever must be split for it to exist and to stay in balance. Each is
+// also added to `added`, if given. False when out of memory; the cut is then still balanced.
+typedef KS_VEC(karst_node) ks_nodes;
+bool ks_cut_split(karst_context *context, ks_cut *cut, karst_node node, ks_nodes *added);
+
+// Whether a split node can be joined again without breaking the balance.
+bool ks_cut_can_join(const ks_cut *cut, karst_node node);
+
+ks_neighbours ks_cut_neighbours(const ks_cut *cut, karst_node leaf);
+
+#endif

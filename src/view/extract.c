@@ -1,0 +1,232 @@
+// extract.c: meshes a whole snapshot in one call, for export and still pictures.
+#include <karst/params.h>
+
+#include "land/bounds.h"
+#include "node/assemble.h"
+#include "node/scratch.h"
+#include "view/levels.h"
+
+#define NODES_PER_THREAD 16 // In one batch, which bounds the memory.
+#define RIM_COARSER 2       // Levels by which an automatic export's walls may be coarser.
+
+typedef struct leaf {
+    karst_node node;
+    ks_neighbours neighbours;
+} leaf;
+
+typedef struct built {
+    karst_mesh *mesh;
+    karst_result result;
+} built;
+
+typedef struct extraction {
+    karst_extract_def def;
+    ks_field field;
+    int32_t coarsest, landscape_level;
+    ks_cut cut;
+    KS_VEC(leaf) leaves;
+    ks_buffers buffers;
+    const leaf *batch;
+    built *results;
+} extraction;
+
+static const char *const level_choices[] = {"auto", "one", "eye", NULL};
+static const karst_param fields[] = {
+    {"levels", KARST_PARAM_CHOICE, offsetof(karst_extract_def, levels), 0, 0, "", "",
+     level_choices},
+    {"level", KARST_PARAM_INTEGER, offsetof(karst_extract_def, level), 0, KARST_MAX_LEVEL, "", "",
+     NULL},
+    {"eye", KARST_PARAM_POINT, offsetof(karst_extract_def, eye), -1e12, 1e12, "m", "", NULL},
+    {"detail", KARST_PARAM_NUMBER, offsetof(karst_extract_def, detail), 0.25, 32, "", "", NULL},
+    {"arrays", KARST_PARAM_INTEGER, offsetof(karst_extract_def, arrays), 1, 3, "", "", NULL},
+};
+
+static karst_result prepare(const karst_snapshot *snapshot, const karst_extract_def *def,
+                            extraction *e, karst_error *error) {
+    *e = (extraction){.def = karst_extract_def_default(), .field = ks_field_of(snapshot)};
+    KS_TRY(karst_def_read(&e->def, sizeof e->def, def, error));
+    KS_TRY(karst_params_check((karst_params){fields, KS_COUNT(fields)}, &e->def, error));
+    if (ks_box_empty(e->def.clip))
+        return KS_FAIL(error, KARST_ERR_ARGUMENT, "the clip box is empty or not a number");
+    if (ks_box_empty(e->def.select))
+        return KS_FAIL(error, KARST_ERR_ARGUMENT, "the select box is empty or not a number");
+    e->field.clip = e->def.clip;
+    e->coarsest = ks_coarsest_level(&e->field);
+    const ks_layout *layout = e->field.layout;
+    const double spacing = ks_fmin(layout->spacing_x, layout->spacing_z) * (1.0 + 1e-9);
+    while (e->landscape_level < e->coarsest && ks_cell_m(layout, e->landscape_level + 1) <= spacing)
+        e->landscape_level++;
+    return KARST_OK;
+}
+
+static bool count_block(void *user, ks_key key, const ks_block *block) {
+    (void)key;
+    *(double *)user += block->size > sizeof(ks_brick); // A uniform brick holds no surface.
+    return true;
+}
+
+// The factors are what rolling ground and round caves give.
+static double estimate(const extraction *e) {
+    const ks_layout *layout = e->field.layout;
+    if (e->def.levels == KARST_LEVELS_EYE)
+        return 30000.0 * (e->def.detail + 0.5) * (e->def.detail + 0.5) * (e->coarsest + 1);
+    const karst_box land = ks_rect_box(layout, layout->vertices);
+    karst_box box = {{ks_fmax(e->def.clip.min.x, e->def.select.min.x), e->def.clip.min.y,
+                      ks_fmax(e->def.clip.min.z, e->def.select.min.z)},
+                     {ks_fmin(e->def.clip.max.x, e->def.select.max.x), e->def.clip.max.y,
+                      ks_fmin(e->def.clip.max.z, e->def.select.max.z)}};
+    const bool one = e->def.levels == KARST_LEVELS_ONE;
+    const double cell = ks_cell_m(layout, one ? e->def.level : e->landscape_level);
+    const double x =
+        ks_fmax(0.0, ks_fmin(land.max.x, box.max.x) - ks_fmax(land.min.x, box.min.x)) / cell;
+    const double z =
+        ks_fmax(0.0, ks_fmin(land.max.z, box.max.z) - ks_fmax(land.min.z, box.min.z)) / cell;
+    const ks_bounds heights = ks_bounds_of(e->field.snapshot, layout, ks_box_rect(layout, box));
+    const double y =
+        (ks_height_m(layout, (heights.low + heights.high) / 2.0) - layout->floor) / cell;
+    const double relief = (heights.high - heights.low) * ks_step_m(layout) / cell;
+    double triangles = 2.8 * x * z + 2.0 * relief * ks_fmin(x, z);
+    if (e->def.solid)
+        triangles += (2.0 * x * z + 4.0 * (x + z) * y) / (one ? 1.0 : 1 << 2 * RIM_COARSER);
+    const int32_t level = one ? e->def.level : 0;
+    const double per_brick = 1.0 / (ks_cell_m(layout, level) * KS_BRICK);
+    box = (karst_box){ks_scale(box.min, per_brick), ks_scale(box.max, per_brick)};
+    const ks_span keys = {{ks_floor(box.min.x), ks_floor(box.min.y), ks_floor(box.min.z)},
+                          {ks_floor(box.max.x), ks_floor(box.max.y), ks_floor(box.max.z)}};
+    double bricks = 0.0;
+    ks_tree_visit(e->field.snapshot->trees[KS_BRICKS + level], keys, count_block, &bricks);
+    return triangles + 80.0 * bricks;
+}
+
+static bool wants_split(const extraction *e, karst_node node) {
+    if (node.level > e->coarsest || e->def.levels == KARST_LEVELS_EYE)
+        return ks_split_is_due(node, e->coarsest, ks_node_distance(&e->field, node, e->def.eye),
+                               e->def.detail) &&
+               ks_split_is_useful(&e->field, node, e->coarsest);
+    if (!node.level) return false;
+    const uint32_t found = ks_inner_survey(&e->field, node, 0);
+    return found & KS_MAY_EDITS || (found & KS_MAY_SURFACE && node.level > e->landscape_level) ||
+           (found & KS_MAY_RIM && node.level > e->landscape_level + RIM_COARSER);
+}
+
+// Whether the lowest corner of any of a node's leaves, which lie up to `reach` widths from its
+// own, can be in the select box.
+static bool is_selected(const extraction *e, karst_node node, int32_t reach) {
+    const double width = ks_cell_m(e->field.layout, node.level) * KS_NODE;
+    const karst_box box = e->def.select;
+    return node.x * width < box.max.x && (node.x + reach) * width >= box.min.x &&
+           node.y * width < box.max.y && (node.y + reach) * width >= box.min.y &&
+           node.z * width < box.max.z && (node.z + reach) * width >= box.min.z;
+}
+
+static bool choose(extraction *e, karst_node node) {
+    if (!wants_split(e, node)) return true;
+    bool ok = ks_cut_split(e->field.snapshot->context, &e->cut, node, NULL);
+    for (int32_t i = 0; ok && i < 8; i++) ok = choose(e, ks_node_child(node, i));
+    return ok;
+}
+
+static bool list_leaves(extraction *e, karst_node node) {
+    const bool one = e->def.levels == KARST_LEVELS_ONE;
+    const bool inner = one ? node.level > e->def.level : ks_cut_is_split(&e->cut, node);
+    const uint32_t wanted = e->def.solid ? KS_MAY_ANY : KS_MAY_SHOW;
+    if (!is_selected(e, node, inner)) return true;
+    if (one && !(ks_inner_survey(&e->field, node, e->def.level) & wanted)) return true;
+    if (!inner) {
+        if (!one && !(ks_leaf_survey(&e->field, node) & wanted)) return true;
+        return KS_PUSH(e->field.snapshot->context, e->leaves,
+                       (leaf){node, one ? 0 : ks_cut_neighbours(&e->cut, node)});
+    }
+    bool ok = true;
+    for (int32_t i = 0; ok && i < 8; i++) ok = list_leaves(e, ks_node_child(node, i));
+    return ok;
+}
+
+static void build_leaf(void *user, size_t index, int32_t lane) {
+    (void)lane;
+    extraction *e = user;
+    const karst_snapshot *snapshot = e->field.snapshot;
+    const leaf l = e->batch[index];
+    built *out = &e->results[index];
+    const bool beside_coarser = (l.neighbours & ((1U << KS_FINER_BIT) - 1)) != 0;
+    const ks_build how = e->def.levels == KARST_LEVELS_ONE ? KS_BUILD_MANIFOLD
+                         : beside_coarser                  ? KS_BUILD_SEAMS
+                                                           : KS_BUILD_PLAIN;
+    const ks_surface *surface = NULL;
+    ks_scratch *scratch = ks_scratch_take(snapshot->context);
+    out->mesh = NULL;
+    const bool ok =
+        scratch && ks_surface_build(&e->field, l.node, how, scratch, &surface, NULL) &&
+        (!surface || ks_mesh_assemble(snapshot, surface,
+                                      (ks_assembly){l.neighbours, e->def.arrays, e->def.solid != 0},
+                                      &e->buffers, &out->mesh));
+    out->result = ok                               ? KARST_OK
+                  : scratch && scratch->overflowed ? KARST_ERR_LIMIT
+                                                   : KARST_ERR_MEMORY;
+    ks_surface_release(snapshot->context, surface);
+    ks_scratch_give(snapshot->context, scratch);
+}
+
+static karst_result deliver(const built *b, karst_mesh_fn *take, void *user, karst_error *error) {
+    if (b->result == KARST_ERR_MEMORY) return KS_NO_MEMORY(error);
+    if (b->result != KARST_OK)
+        return KS_FAIL(error, b->result,
+                       "the ground is too finely checkered for a manifold mesh: turn the world's "
+                       "filter on, or use a coarser level");
+    return b->mesh ? take(user, b->mesh, error) : KARST_OK;
+}
+
+static karst_result build_all(extraction *e, karst_mesh_fn *take, void *user, karst_error *error) {
+    karst_context *context = e->field.snapshot->context;
+    const size_t room = (size_t)context->threads * NODES_PER_THREAD, total = e->leaves.count;
+    e->results = ks_alloc(context, KARST_OWNER_SCRATCH, room, sizeof(built));
+    if (!e->results) return KS_NO_MEMORY(error);
+    ks_buffers_init(&e->buffers, context, KARST_OWNER_MESHES, 32);
+    karst_result result = KARST_OK;
+    for (size_t first = 0; result == KARST_OK && first < total; first += room) {
+        const size_t count = total - first < room ? total - first : room;
+        e->batch = e->leaves.items + first;
+        karst_context_for_each(context, count, build_leaf, e);
+        for (size_t i = 0; i < count; i++) {
+            if (result == KARST_OK) result = deliver(&e->results[i], take, user, error);
+            ks_buffer_give(&e->buffers, e->results[i].mesh);
+        }
+        if (result == KARST_OK)
+            result = ks_progress_report(e->def.progress, "meshing",
+                                        (double)(first + count) / (double)total, error);
+    }
+    ks_buffers_destroy(&e->buffers);
+    ks_free(context, e->results);
+    return result;
+}
+
+karst_result karst_snapshot_extract(const karst_snapshot *snapshot, const karst_extract_def *def,
+                                    karst_mesh_fn *take, void *user, karst_error *error) {
+    extraction e;
+    KS_TRY(prepare(snapshot, def, &e, error));
+    if (!take) return KS_FAIL(error, KARST_ERR_ARGUMENT, "take is NULL");
+    const double expected = estimate(&e);
+    if (expected > (double)e.def.max_triangles)
+        return KS_FAIL(error, KARST_ERR_LIMIT,
+                       "the mesh would have about %.0f million triangles, past the limit of %g "
+                       "million: choose a coarser level or a region",
+                       expected / 1e6, (double)e.def.max_triangles / 1e6);
+    bool ok = true;
+    for (int32_t i = 0; ok && e.def.levels != KARST_LEVELS_ONE && i < KS_TOP_COUNT; i++)
+        ok = choose(&e, ks_top_node(i));
+    for (int32_t i = 0; ok && i < KS_TOP_COUNT; i++) ok = list_leaves(&e, ks_top_node(i));
+    ks_map_free(snapshot->context, &e.cut.split);
+    const karst_result result =
+        ok ? build_all(&e, take, user, error) : (karst_result)KS_NO_MEMORY(error);
+    ks_free(snapshot->context, e.leaves.items);
+    return result;
+}
+
+karst_result karst_snapshot_estimate_triangles(const karst_snapshot *snapshot,
+                                               const karst_extract_def *def, double *triangles,
+                                               karst_error *error) {
+    extraction e;
+    KS_TRY(prepare(snapshot, def, &e, error));
+    *triangles = estimate(&e);
+    return KARST_OK;
+}
