@@ -1,14 +1,93 @@
 // picture.c: draws a snapshot once, with no display.
-#include <karst/render.h>
+#include <karst/volume.h>
+
+#include "offscreen.h"
+#include "png.h"
+#include "scenery.h"
+
+static karst_result read_def(const karst_snapshot *snapshot, const karst_picture_def *given,
+                             karst_picture_def *def, karst_error *error) {
+    if (!snapshot) return KR_FAIL(error, KARST_ERR_ARGUMENT, "snapshot may not be NULL");
+    *def = karst_picture_def_default();
+    KR_TRY(karst_def_read(def, sizeof *def, given, error));
+    if (def->width < 1 || def->height < 1 || def->width > KARST_MAX_PICTURE_SIDE ||
+        def->height > KARST_MAX_PICTURE_SIDE)
+        return KR_FAIL(error, KARST_ERR_ARGUMENT,
+                       "size is %d by %d, but each side must be from 1 to %d", (int)def->width,
+                       (int)def->height, KARST_MAX_PICTURE_SIDE);
+    const kr_rule rules[] = {
+        {!def->has_eye || kr_is_place(def->eye), "eye must be finite"},
+        {!def->has_target || kr_is_place(def->target), "target must be finite"},
+        {!def->has_eye || !def->has_target || kr_norm(kr_minus(def->eye, def->target)) > 0.0,
+         "eye and target are the same point"},
+        {def->field_of_view_deg >= 1.0 && def->field_of_view_deg <= 150.0,
+         "field_of_view_deg must be from 1 to 150"},
+        {(unsigned)def->cut_axis <= KARST_AXIS_Z, "cut_axis must be none, x, y or z"},
+        {def->cut_axis == KARST_AXIS_NONE || isfinite(def->cut_m), "the cut must be finite"},
+        {(unsigned)def->quality <= KARST_QUALITY_HIGH, "quality must be low, medium or high"},
+    };
+    return kr_rules_check(rules, KR_COUNT(rules), error);
+}
+
+static karst_result report(const karst_picture_def *def, double done, karst_error *error) {
+    if (!def->progress.report || def->progress.report(def->progress.user, "drawing", done))
+        return KARST_OK;
+    return KR_FAIL(error, KARST_ERR_CANCELLED, "drawing was cancelled");
+}
+
+static karst_result draw(const karst_snapshot *snapshot, const karst_picture_def *def,
+                         const kr_framing *framing, kr_offscreen *offscreen,
+                         karst_renderer *renderer, uint8_t *rgba, karst_error *error) {
+    KR_TRY(kr_scenery_load(renderer, snapshot, def, framing, error));
+    karst_frame_def frame = karst_frame_def_default(def->width, def->height);
+    frame.camera = framing->camera;
+    frame.quality = def->quality;
+    frame.base_m = framing->base_m;
+    KR_TRY(report(def, 0.0, error));
+    KR_TRY(kr_offscreen_draw(offscreen, renderer, frame, rgba, NULL, error));
+    return report(def, 1.0, error);
+}
 
 karst_result karst_snapshot_render(const karst_snapshot *snapshot, const karst_picture_def *def,
                                    uint8_t *rgba, karst_error *error) {
-    (void)snapshot, (void)def, (void)rgba;
-    return karst_error_set(error, KARST_ERR_UNSUPPORTED, "this build cannot draw pictures");
+    karst_picture_def full;
+    KR_TRY(read_def(snapshot, def, &full, error));
+    if (!rgba) return KR_FAIL(error, KARST_ERR_ARGUMENT, "rgba may not be NULL");
+    kr_framing framing;
+    KR_TRY(kr_framing_choose(snapshot, &full, &framing, error));
+    karst_context *context = karst_snapshot_context(snapshot);
+    if (full.has_eye && full.cut_axis == KARST_AXIS_NONE &&
+        karst_snapshot_is_solid(snapshot, full.eye))
+        karst_context_note(context,
+                           "the eye is inside the ground, so the picture looks through it");
+
+    kr_offscreen offscreen;
+    KR_TRY(kr_offscreen_open(&offscreen, error));
+    karst_renderer *renderer = NULL;
+    karst_result result = karst_renderer_create(context, &renderer, error);
+    if (result == KARST_OK)
+        result = draw(snapshot, &full, &framing, &offscreen, renderer, rgba, error);
+    karst_renderer_destroy(renderer);
+    kr_offscreen_close(&offscreen);
+    return result;
 }
 
 karst_result karst_snapshot_render_png(const karst_snapshot *snapshot, const karst_picture_def *def,
                                        const char *path, karst_error *error) {
-    (void)path;
-    return karst_snapshot_render(snapshot, def, NULL, error);
+    karst_picture_def full;
+    KR_TRY(read_def(snapshot, def, &full, error));
+    if (!path) return KR_FAIL(error, KARST_ERR_ARGUMENT, "path may not be NULL");
+    karst_context *context = karst_snapshot_context(snapshot);
+    // Opened first, so that a bad path fails before the long work.
+    karst_output *output = NULL;
+    KR_TRY(karst_output_begin(context, path, &output, error));
+    uint8_t *rgba = karst_context_allocate(context, (size_t)full.width * (size_t)full.height, 4);
+    karst_result result =
+        rgba ? karst_snapshot_render(snapshot, &full, rgba, error) : KR_NO_MEMORY(error);
+    if (result == KARST_OK)
+        result = kr_png_write(context, output, rgba, full.width, full.height, error);
+    karst_context_free(context, rgba);
+    if (result == KARST_OK) return karst_output_commit(output, error);
+    karst_output_abandon(output);
+    return result;
 }

@@ -1,0 +1,124 @@
+#include "framing.h"
+
+#include <karst/landscape.h>
+#include <karst/volume.h>
+
+#include "failure.h"
+
+#define LOOKS 48 // Steps along a line of sight.
+
+static double *coordinate(karst_point *point, karst_axis axis) {
+    return axis == KARST_AXIS_X ? &point->x : axis == KARST_AXIS_Y ? &point->y : &point->z;
+}
+
+// Turns are from the south towards the east.
+static karst_point heading(double turns, double pitch_deg) {
+    const double pitch = pitch_deg * KR_TURN / 360.0;
+    return kr_point(sin(KR_TURN * turns) * cos(pitch), sin(pitch),
+                    cos(KR_TURN * turns) * cos(pitch));
+}
+
+// How far one can see from `from`, up to `most`.
+static double clearance(const karst_snapshot *snapshot, karst_box clip, karst_point from,
+                        karst_point direction, double most) {
+    for (int i = 2; i <= LOOKS; i++) {
+        const karst_point at = kr_along(from, direction, most * i / LOOKS);
+        if (kr_bounds_distance(clip, at) == 0.0 && karst_snapshot_is_solid(snapshot, at))
+            return most * (i - 1) / LOOKS;
+    }
+    return most;
+}
+
+// `liked` if the view that way is clear, else the clearest, with a leaning towards `liked`.
+static karst_point clearest(const karst_snapshot *snapshot, karst_box clip, karst_point from,
+                            karst_point liked, double most, double *reach) {
+    karst_point best = liked;
+    *reach = clearance(snapshot, clip, from, liked, most);
+    double best_score = *reach * 1.1;
+    for (int i = 0; i < 32 * 5; i++) {
+        const int ring = i / 32;
+        const karst_point direction = heading(i / 32.0, -15.0 + 15.0 * ring);
+        const double clear = clearance(snapshot, clip, from, direction, most);
+        const double score = clear * (1.0 + 0.1 * kr_inner(direction, liked));
+        if (score > best_score) best_score = score, best = direction, *reach = clear;
+    }
+    return best;
+}
+
+static karst_result cut(const karst_picture_def *def, karst_box *shown, karst_box *clip,
+                        karst_error *error) {
+    karst_point eye = def->eye;
+    const karst_axis axis = def->cut_axis;
+    double *low = coordinate(&shown->min, axis), *high = coordinate(&shown->max, axis);
+    const bool keeps_high = def->has_eye && *coordinate(&eye, axis) < def->cut_m;
+    if (keeps_high ? def->cut_m >= *high : def->cut_m <= *low)
+        return KR_FAIL(error, KARST_ERR_ARGUMENT,
+                       "the cut at %c=%g leaves nothing: the ground runs from %g to %g",
+                       "xyz"[axis - KARST_AXIS_X], def -> cut_m, *low, *high);
+    *coordinate(keeps_high ? &clip->min : &clip->max, axis) = def->cut_m;
+    *(keeps_high ? low : high) = kr_within(def->cut_m, *low, *high);
+    return KARST_OK;
+}
+
+// From the target towards the eye that shows it best.
+static karst_point liked_direction(karst_axis cut_axis) {
+    if (cut_axis == KARST_AXIS_X) return heading(0.19, 22.0);
+    if (cut_axis == KARST_AXIS_Y) return heading(0.03, 55.0);
+    return heading(0.05, cut_axis == KARST_AXIS_Z ? 22.0 : 32.0);
+}
+
+static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, karst_box shown,
+                kr_framing *framing) {
+    karst_camera *camera = &framing->camera;
+    const karst_point liked = liked_direction(def->cut_axis);
+    double reach = 0.0;
+    if (!def->has_eye && !def->has_target) {
+        camera->eye = liked;
+        camera->target = kr_point(0, 0, 0);
+        karst_camera_frame(camera, def->width, def->height, shown);
+    } else if (!def->has_eye) {
+        karst_point seen = def->target;
+        const double surface = karst_snapshot_height(snapshot, seen.x, seen.z);
+        if (!def->cut_axis && karst_snapshot_is_solid(snapshot, seen))
+            seen.y = fmax(seen.y, surface + 0.5);
+        const double most = seen.y < surface && !def->cut_axis
+                                ? 24.0
+                                : kr_within(0.12 * kr_norm(kr_bounds_size(shown)), 30.0, 1500.0);
+        const karst_point back = clearest(snapshot, framing->clip, seen, liked, most, &reach);
+        camera->eye = kr_along(seen, back, 0.85 * reach);
+    } else if (!def->has_target) {
+        const karst_point eye = def->eye;
+        karst_point middle = kr_bounds_middle(shown);
+        middle.y = fmin(karst_snapshot_height(snapshot, middle.x, middle.z), shown.max.y);
+        karst_point ahead = kr_direction(kr_minus(middle, eye));
+        // Someone who stands near the middle wants the view, not their feet.
+        if (kr_norm(kr_minus(middle, eye)) < 0.05 * kr_norm(kr_bounds_size(shown)))
+            ahead = heading(0.5, -10.0);
+        const bool is_below = !def->cut_axis &&
+                              eye.y < karst_snapshot_height(snapshot, eye.x, eye.z) &&
+                              kr_bounds_distance(shown, eye) == 0.0;
+        if (is_below) ahead = clearest(snapshot, framing->clip, eye, ahead, 32.0, &reach);
+        camera->target = kr_along(eye, ahead, fmax(kr_norm(kr_minus(middle, eye)), 1.0));
+    }
+}
+
+karst_result kr_framing_choose(const karst_snapshot *snapshot, const karst_picture_def *def,
+                               kr_framing *framing, karst_error *error) {
+    karst_world_info info = {.size = sizeof info};
+    karst_snapshot_info(snapshot, &info);
+    karst_box shown = info.bounds;
+    if (info.has_volume_edits) {
+        shown.min.y = fmin(shown.min.y, info.edits.min.y);
+        shown.max.y = fmax(shown.max.y, info.edits.max.y);
+    }
+    // The block is as thick as looks well, however deep the height range lets the floor lie.
+    const karst_point size = kr_bounds_size(shown);
+    if (def->cut_axis == KARST_AXIS_Y) shown.min.y = fmin(shown.min.y, def->cut_m);
+    shown.min.y = fmax(shown.min.y - 0.03 * fmax(size.x, size.z) - 2.0, info.floor_m);
+    *framing = (kr_framing){{def->eye, def->target, def->field_of_view_deg},
+                            karst_extract_def_default().clip,
+                            shown.min.y};
+    if (def->cut_axis != KARST_AXIS_NONE) KR_TRY(cut(def, &shown, &framing->clip, error));
+    aim(snapshot, def, shown, framing);
+    return KARST_OK;
+}

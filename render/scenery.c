@@ -1,0 +1,146 @@
+// scenery.c: ground that is out of view only casts shadows, so it is meshed coarsely. That leaves
+// the budget of triangles to what is seen. The two do not meet exactly, which no one can see.
+#include "scenery.h"
+
+#include <karst/landscape.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "state.h"
+
+#define COARSE_DETAIL 1.0
+#define NODE_TRIANGLES 3600.0 // Over one node's square of rolling ground.
+
+typedef struct scenery {
+    karst_renderer *renderer;
+    const karst_snapshot *snapshot;
+    karst_world_info world;
+    karst_extract_def extract;
+    kr_pass view;
+    uint64_t last_id;
+    karst_node *unseen; // The coarse nodes that were taken. Sorted before the fine ones come.
+    size_t unseen_count, unseen_capacity;
+} scenery;
+
+typedef struct tally {
+    double seen, all;
+} tally;
+
+// Follows the choice of levels on the map alone, which is near enough and quick.
+static void count_nodes(const scenery *job, double x, double z, double width, double most,
+                        tally *nodes) {
+    const karst_box land = job->world.bounds, clip = job->extract.clip;
+    if (nodes->all > most || x > fmin(land.max.x, clip.max.x) ||
+        x + width < fmax(land.min.x, clip.min.x) || z > fmin(land.max.z, clip.max.z) ||
+        z + width < fmax(land.min.z, clip.min.z))
+        return;
+    const double y =
+        fmin(karst_snapshot_height(job->snapshot, x + width / 2, z + width / 2), clip.max.y);
+    const karst_box box = {{x, fmax(y - width, land.min.y - 1.0), z},
+                           {x + width, fmin(y + width, land.max.y), z + width}};
+    if (width > 1.5 * KARST_NODE_CELLS * job->world.cell_m &&
+        kr_bounds_distance(box, job->extract.eye) < job->extract.detail * width) {
+        for (int i = 0; i < 4; i++)
+            count_nodes(job, x + (i & 1 ? width / 2 : 0), z + (i & 2 ? width / 2 : 0), width / 2,
+                        most, nodes);
+        return;
+    }
+    nodes->all++;
+    nodes->seen += kr_pass_sees(&job->view, box);
+}
+
+// Cells of a few pixels, or as near to that as the budget allows.
+static void choose_detail(scenery *job, const karst_picture_def *def) {
+    static const double triangles_a_pixel[] = {0.8, 1.8, 3.6}, pixels_a_cell[] = {8.0, 4.0, 2.0};
+    const double pixel = 2.0 * tan(def->field_of_view_deg * KR_TURN / 720.0) / def->height;
+    const double budget =
+        kr_within(triangles_a_pixel[def->quality] * def->width * def->height, 2e5, 8e6) /
+        NODE_TRIANGLES;
+    const karst_box land = job->world.bounds;
+    double width = KARST_NODE_CELLS * job->world.cell_m;
+    while (width < fmax(land.max.x - land.min.x, land.max.z - land.min.z)) width *= 2.0;
+    const double x = floor(land.min.x / width) * width, z = floor(land.min.z / width) * width;
+    double *detail = &job->extract.detail;
+    *detail = kr_within(1.0 / (KARST_NODE_CELLS * pixel * pixels_a_cell[def->quality]),
+                        COARSE_DETAIL, 32.0);
+    while (*detail > COARSE_DETAIL) {
+        tally nodes = {0.0, 0.0};
+        for (int i = 0; i < 4; i++)
+            count_nodes(job, x + (i & 1 ? width : 0), z + (i & 2 ? width : 0), width, 8.0 * budget,
+                        &nodes);
+        if (nodes.seen <= budget && nodes.all <= 8.0 * budget) break;
+        *detail = fmax(*detail * 0.88, COARSE_DETAIL);
+    }
+}
+
+static int compare_nodes(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(karst_node));
+}
+
+static karst_result show(scenery *job, const karst_mesh *mesh, karst_error *error) {
+    KR_TRY(karst_renderer_upload_ground(job->renderer, ++job->last_id, mesh, error));
+    karst_renderer_show(job->renderer, job->last_id, true);
+    return KARST_OK;
+}
+
+static karst_result take_coarse(void *user, const karst_mesh *mesh, karst_error *error) {
+    scenery *job = user;
+    // Finer meshes may lie anywhere in the node, and a little beyond.
+    const double half = 0.5 * KARST_NODE_CELLS * 256.0 * mesh->unit_m;
+    karst_box box = kr_bounds_around(kr_along(mesh->origin, kr_point(1, 1, 1), half), 1.25 * half);
+    box.max.y = fmax(box.max.y, job->view.base_m);
+    if (kr_pass_sees(&job->view, box)) return KARST_OK;
+    if (job->unseen_count == job->unseen_capacity) {
+        karst_context *context = karst_snapshot_context(job->snapshot);
+        karst_node *nodes =
+            karst_context_allocate(context, 2 * job->unseen_capacity + 256, sizeof *nodes);
+        if (!nodes) return KR_NO_MEMORY(error);
+        if (job->unseen) memcpy(nodes, job->unseen, job->unseen_count * sizeof *nodes);
+        karst_context_free(context, job->unseen);
+        job->unseen = nodes;
+        job->unseen_capacity = 2 * job->unseen_capacity + 256;
+    }
+    job->unseen[job->unseen_count++] = mesh->node;
+    return show(job, mesh, error);
+}
+
+static int32_t halve(int32_t index) {
+    return (index - (index < 0)) / 2;
+}
+
+static karst_result take_fine(void *user, const karst_mesh *mesh, karst_error *error) {
+    scenery *job = user;
+    for (karst_node node = mesh->node; job->unseen && node.level <= KARST_MAX_LEVEL;
+         node = (karst_node){halve(node.x), halve(node.y), halve(node.z), node.level + 1})
+        if (bsearch(&node, job->unseen, job->unseen_count, sizeof node, compare_nodes))
+            return KARST_OK;
+    return show(job, mesh, error);
+}
+
+karst_result kr_scenery_load(karst_renderer *renderer, const karst_snapshot *snapshot,
+                             const karst_picture_def *def, const kr_framing *framing,
+                             karst_error *error) {
+    KR_TRY(karst_renderer_set_world(renderer, snapshot, def->texture_folder, error));
+    scenery job = {.renderer = renderer,
+                   .snapshot = snapshot,
+                   .world = renderer->world,
+                   .extract = karst_extract_def_default(),
+                   .view = {.base_m = framing->base_m}};
+    const kr_sight sight = kr_sight_of(&framing->camera, def->width, def->height);
+    kr_sight_sides(&sight, 1.05, job.view.sides);
+    job.extract.levels = KARST_LEVELS_EYE;
+    job.extract.eye = sight.eye;
+    job.extract.detail = COARSE_DETAIL;
+    job.extract.clip = framing->clip;
+    job.extract.solid = true;
+    job.extract.arrays = KARST_ARRAYS_PACKED;
+    karst_result result = karst_snapshot_extract(snapshot, &job.extract, take_coarse, &job, error);
+    if (result == KARST_OK) {
+        if (job.unseen) qsort(job.unseen, job.unseen_count, sizeof *job.unseen, compare_nodes);
+        choose_detail(&job, def);
+        job.extract.progress = def->progress;
+        result = karst_snapshot_extract(snapshot, &job.extract, take_fine, &job, error);
+    }
+    karst_context_free(karst_snapshot_context(snapshot), job.unseen);
+    return result;
+}

@@ -1,0 +1,237 @@
+// state.h: the live renderer's parts.
+//
+// A frame goes: ground and plants into the surface buffers (normal, materials, weights, depth);
+// cascades fitted to what is in view; openness to the sky; shading, once a pixel; water, wireframe
+// and marks on top; then a copy to the host. Shading last keeps hidden ground cheap on a CPU.
+#ifndef KR_STATE_H
+#define KR_STATE_H
+
+#include <epoxy/gl.h>
+
+#include "failure.h"
+#include "patterns.h"
+#include "shapes.h"
+#include "space.h"
+
+#define KR_CASCADES 4 // The last holds all that is shown.
+#define KR_PROBES 48  // Along each side of the view.
+#define KR_NEAR_M 0.04
+#define KR_DEPTH_OCTAVES 28.0
+#define KR_MATERIAL_IDS 256
+// Pixels along the side of one pixel of the openness buffers.
+#define KR_OPENNESS_STEP(quality) ((quality) == KARST_QUALITY_MEDIUM ? 2 : 3)
+
+// Each sampler of the shaders has a texture unit of its own.
+typedef enum kr_unit {
+    KR_UNIT_DEPTH,
+    KR_UNIT_NORMAL,
+    KR_UNIT_MATERIALS,
+    KR_UNIT_WEIGHTS,
+    KR_UNIT_OPENNESS,
+    KR_UNIT_SUN,
+    KR_UNIT_ROOF,
+    KR_UNIT_PATTERNS,
+    KR_UNIT_TABLE,
+    KR_UNIT_SELECTION,
+    KR_UNIT_PICTURE,
+    KR_UNITS
+} kr_unit;
+
+typedef enum kr_program_name {
+    KR_PROGRAM_GROUND,
+    KR_PROGRAM_GROUND_SECTION,
+    KR_PROGRAM_GROUND_CASTER,
+    KR_PROGRAM_GROUND_CASTER_SECTION,
+    KR_PROGRAM_WIRE,
+    KR_PROGRAM_PLANTS,
+    KR_PROGRAM_PLANTS_CASTER,
+    KR_PROGRAM_SPRITES,
+    KR_PROGRAM_SPRITES_CASTER,
+    KR_PROGRAM_PROBE,
+    KR_PROGRAM_OPENNESS,
+    KR_PROGRAM_OPENNESS_SMOOTH,
+    KR_PROGRAM_SHADE,
+    KR_PROGRAM_SHADE_OVERLAYS,
+    KR_PROGRAM_WATER_DEPTH,
+    KR_PROGRAM_WATER,
+    KR_PROGRAM_MARKS,
+    KR_PROGRAM_PRESENT,
+    KR_PROGRAM_PRESENT_SHRINK,
+    KR_PROGRAMS
+} kr_program_name;
+
+typedef struct kr_program {
+    GLuint name;
+    GLint place, map, materials, part, form, color;
+} kr_program;
+
+// The block Frame of common.glsl, which says what each holds.
+typedef struct kr_uniforms {
+    float right[4], up[4], forward[4], viewport[4], eye[4], wrapped[4], drift[4], sun[4], air[4];
+    float section[4], style[4], ring[4], ring_style[4], ring_color[4];
+    float grid[4], grid_style[4], mask[4], sun_texel[4], roof_texel[4];
+    float sun_maps[KR_CASCADES][16], roof_maps[KR_CASCADES][16];
+} kr_uniforms;
+
+typedef enum kr_item_kind { KR_ITEM_GROUND, KR_ITEM_WATER, KR_ITEM_PLANTS } kr_item_kind;
+
+// Plants of one shape that stand near each other, and so share a level of detail.
+typedef struct kr_stand {
+    karst_box bounds;
+    uint32_t first, count;
+    float scale; // The largest.
+    karst_figure_shape shape;
+} kr_stand;
+
+typedef struct kr_item {
+    uint64_t id;
+    kr_item_kind kind;
+    bool shown;
+    karst_point origin;
+    karst_box bounds; // Empty if there is nothing to draw.
+    GLuint layout, vertices, indices, edges;
+    uint32_t index_count, index_bytes, edge_count;
+    size_t bytes;
+    double unit_m;
+    int32_t level;
+    uint32_t run_count;
+    karst_mesh_part *parts; // Ground has these runs,
+    kr_stand *stands;       // and plants these.
+} kr_item;
+
+// A depth map along one direction. Boxes are in the coordinates of its kr_depth_maps' axes.
+typedef struct kr_depth_map {
+    karst_box box;   // Empty if it is not in use.
+    karst_box stale; // What has changed since it was drawn.
+} kr_depth_map;
+
+typedef struct kr_depth_maps {
+    karst_point axes[3]; // The last points to where the maps look from.
+    kr_depth_map maps[KR_CASCADES];
+    GLuint texture;
+    int32_t side;
+} kr_depth_maps;
+
+typedef struct kr_cascades {
+    kr_depth_maps sun, roof;
+    GLuint framebuffer;
+    kr_half_space kept; // The section that they were drawn with,
+    double base_m;      // and the base.
+} kr_cascades;
+
+// One column for each material id.
+typedef struct kr_material_rows {
+    float first[KR_MATERIAL_IDS][4];  // Linear colour; the layer of its pattern or image.
+    float second[KR_MATERIAL_IDS][4]; // The colour that it varies to; how much so from afar.
+    float place[KR_MATERIAL_IDS][4];  // Where the eye is in the pattern; repeats a metre.
+    float traits[KR_MATERIAL_IDS][4]; // Strength of crags, beds, fine bumps and mottling.
+} kr_material_rows;
+
+typedef struct kr_palette {
+    kr_material_rows rows;
+    double size_m[KR_MATERIAL_IDS];
+    bool used[KR_MATERIAL_IDS], has_water;
+    bool painted[KR_PATTERNS]; // Each is made when a frame first needs it.
+    uint64_t images_key;       // Of the paths that the layers after the patterns came from.
+    int32_t image_layer[KR_MATERIAL_IDS];
+    float image_color[KR_MATERIAL_IDS][3];
+    GLuint table, layers;
+} kr_palette;
+
+typedef struct kr_target {
+    GLuint framebuffer, textures[4];
+    int32_t width, height;
+} kr_target;
+
+struct karst_renderer {
+    karst_context *context;
+    bool is_es, is_software;
+    int32_t max_side;
+    kr_program programs[KARST_QUALITY_HIGH + 1][KR_PROGRAMS];
+    GLuint uniforms, no_layout;
+    kr_target surface, probe, rough_openness, openness, picture;
+    kr_item **items; // In order of id.
+    size_t item_count, item_capacity;
+    karst_world_info world;
+    kr_palette palette;
+    kr_cascades cascades;
+    GLuint shapes, plant_layout, sprite_layout;
+    kr_shape_run shape_runs[KR_SHAPES][KR_SHAPE_LEVELS];
+    GLuint marks, mark_layout, selection;
+    double selection_map[4]; // From world x and z to its coordinates: scale, then offset.
+};
+
+// One frame, while it is drawn.
+typedef struct kr_frame {
+    karst_renderer *renderer;
+    karst_frame_def def;
+    karst_frame_report report;
+    kr_sight sight;
+    int32_t width, height; // Of the renderer's own buffers.
+    karst_point anchor;    // Near the eye, and a round number.
+    karst_box bounds;      // Of all that is shown.
+    bool has_section;
+    kr_half_space kept;
+    kr_uniforms uniforms;
+    karst_error *error;
+} kr_frame;
+
+// One run over the items: for the view, or for a depth map.
+typedef struct kr_pass {
+    kr_half_space sides[5];
+    const float *map; // NULL for the view.
+    double texel_m, base_m;
+    uint64_t *triangles;
+} kr_pass;
+
+static inline void kr_set4(float to[4], karst_point xyz, double w) {
+    to[0] = (float)xyz.x, to[1] = (float)xyz.y, to[2] = (float)xyz.z, to[3] = (float)w;
+}
+
+// gl.c
+#define KR_OFFSET(bytes) kr_gl_offset((size_t)(bytes))
+const void *kr_gl_offset(size_t bytes);
+void kr_gl_forget_errors(void);
+karst_result kr_gl_check(const char *task, karst_error *error);
+GLuint kr_gl_buffer(GLenum target, const void *data, size_t bytes); // Leaves it bound.
+void kr_gl_attribute(GLuint index, GLint count, GLenum type, bool normalized, size_t stride,
+                     size_t offset, GLuint divisor);
+GLuint kr_gl_texture(kr_unit unit, GLenum target, GLint filter); // Clamped, and left bound.
+void kr_gl_bind(kr_unit unit, GLenum target, GLuint texture);
+void kr_gl_plain_transfers(void);
+// Binds it, after making it anew if its size differs. A depth format comes last.
+karst_result kr_target_use(kr_target *target, int32_t width, int32_t height, const GLenum *formats,
+                           size_t count, karst_error *error);
+void kr_target_free(kr_target *target);
+
+// programs.c
+karst_result kr_program_use(kr_frame *frame, kr_program_name name, const kr_program **program);
+karst_result kr_program_cover(kr_frame *frame, kr_program_name name); // Runs it on every pixel.
+
+// renderer.c
+// Takes `item` and its buffers, whether or not it succeeds.
+karst_result kr_item_store(karst_renderer *renderer, kr_item *item, karst_error *error);
+karst_result kr_indices_check(const void *indices, uint32_t index_bytes, uint32_t index_count,
+                              uint32_t vertex_count, karst_error *error);
+bool kr_pass_sees(const kr_pass *pass, karst_box box);
+bool kr_pass_takes(const kr_pass *pass, const kr_item *item, kr_item_kind kind);
+void kr_item_place(const kr_frame *frame, const kr_item *item, const kr_program *program);
+
+// ground.c, plants.c, water.c, marks.c
+karst_result kr_ground_draw(kr_frame *frame, const kr_pass *pass);
+karst_result kr_wireframe_draw(kr_frame *frame, const kr_pass *pass);
+karst_result kr_plants_draw(kr_frame *frame, const kr_pass *pass);
+karst_result kr_water_draw(kr_frame *frame, const kr_pass *pass);
+karst_result kr_marks_draw(kr_frame *frame);
+
+// palette.c
+karst_result kr_palette_set(karst_renderer *renderer, const karst_snapshot *snapshot,
+                            const char *folder, karst_error *error);
+karst_result kr_palette_bind(kr_frame *frame);
+
+// cascades.c
+void kr_cascades_touch(kr_cascades *cascades, const kr_item *item);
+// Needs the surface buffers. Fills in the frame's uniforms for the maps.
+karst_result kr_cascades_update(kr_frame *frame);
+
+#endif
