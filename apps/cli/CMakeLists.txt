@@ -12,13 +12,5 @@ add_executable(karst-cli ${sources})
 karst_target(karst-cli)
 set_target_properties(karst-cli PROPERTIES OUTPUT_NAME karst)
 target_include_directories(karst-cli PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(karst-cli PRIVATE karst PkgConfig::LUA PkgConfig::JANSSON)
-
-# Without the generator, flat is the only preset.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
-foreach(source ${core_sources})
-  file(STRINGS ${source} generator REGEX "^karst_result karst_world_create_preset")
-  if(generator)
-    set_source_files_properties(op_new.c PROPERTIES COMPILE_DEFINITIONS HAVE_GENERATOR)
-  endif()
-endforeach()
+target_link_libraries(karst-cli PRIVATE karst karst-formats karst-render
+  PkgConfig::LUA PkgConfig::JANSSON)

@@ -34,6 +34,8 @@ struct invocation {
     karst_progress progress;
 };
 
+extern const command commands[]; // The last is all zeros.
+
 // Reads the flags into `request`. False if the command is over: help or an error was printed.
 bool command_parse(invocation *call, const option_table *tables, void *request);
 // Prints a mistake in the command line and settles the exit status.

@@ -1,29 +1,14 @@
-// main.c: the commands of `karst`.
+// main.c: picks the command.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
-#include "lua/interpreter.h"
 #include "terminal.h"
-
-static karst_result run_script(invocation *call, karst_error *error) {
-    if (!command_parse(call, NULL, NULL)) return KARST_OK;
-    const size_t first = call->code ? 0 : 1;
-    const script_def def = {
-        call->context, call->progress,         call->code ? NULL : call->operands[0],
-        call->code,    call->operands + first, call->operand_count - first};
-    return script_run(&def, error);
-}
-
-static const command commands[] = {
-    {"run", "SCRIPT.lua [ARG...]   or   karst run -e CODE [ARG...]", "run a Lua script",
-     "a script, or give -e CODE", 1, SIZE_MAX, .has_code = true, .run = run_script},
-};
 
 static void print_usage(FILE *to) {
     fputs("usage: karst COMMAND [OPTION...]\n\n", to);
-    for (size_t i = 0; i < COUNT(commands); i++)
+    for (size_t i = 0; commands[i].name; i++)
         fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].summary);
     fputs("\nkarst COMMAND --help lists a command's options, and karst --version the version.\n",
           to);
@@ -45,7 +30,7 @@ static int dispatch(int argc, char **argv) {
     }
     const char *name = argv[help ? 2 : 1];
     char *asks_help[] = {"--help", NULL};
-    for (size_t i = 0; i < COUNT(commands); i++)
+    for (size_t i = 0; commands[i].name; i++)
         if (strcmp(commands[i].name, name) == 0)
             return command_run(&commands[i], argv[0], help ? asks_help : argv + 2);
     fprintf(stderr, "karst: unknown command '%s' (see karst --help)\n", name);

@@ -37,9 +37,7 @@ new_request new_request_default(void) {
 karst_result new_world(karst_context *context, const new_request *request, karst_world **world,
                        karst_error *error) {
     karst_world_def def = karst_world_def_default();
-#ifdef HAVE_GENERATOR
     karst_preset_suggest(request->preset, &def);
-#endif
     def.context = context;
     def.origin_x_m = request->origin[0];
     def.origin_z_m = request->origin[1];
@@ -59,10 +57,5 @@ karst_result new_world(karst_context *context, const new_request *request, karst
     if (request->cell > 0) def.cell_m = request->cell;
     if (request->section >= 0) def.section_quads = (8 << request->section) - 1;
     if (request->sections >= 0) def.sections = request->sections + 1;
-#ifdef HAVE_GENERATOR
     return karst_world_create_preset(&def, request->preset, request->seed, world, error);
-#else
-    if (request->preset == KARST_PRESET_FLAT) return karst_world_create(&def, world, error);
-    return karst_error_set(error, KARST_ERR_UNSUPPORTED, "this build has only the preset flat");
-#endif
 }

@@ -186,12 +186,12 @@ static void find_palette(const uint16_t *values, palette *used) {
     }
 }
 
-// Whether the commonest values seldom have a neighbour one step away, as they would by chance.
+// Whether values repeat, yet seldom have a neighbour one step away. Chance does not give that.
 static bool is_sparse(const palette *used) {
     int32_t touching = 0;
     for (int32_t i = 1; i < used->count; i++)
         touching += used->values[i] - used->values[i - 1] == 1;
-    return used->count < KS_TILE_AREA * 3 / 4 && touching < used->count / 2;
+    return used->count < KS_TILE_AREA / 2 && touching < used->count / 2;
 }
 
 // Each gap is coded by how it differs from the median of the three before it.
@@ -264,7 +264,7 @@ static size_t encode_heights(const uint8_t *block, size_t size, uint8_t *out) {
     if (is_sparse(&used)) {
         const size_t bytes = encode_ranks(values, &used, coded);
         if (bytes < best) memcpy(out, coded, best = bytes);
-        if (used.count < KS_TILE_AREA / 8) return best; // So short a list of values costs little.
+        if (used.count < KS_TILE_AREA / 4) return best; // So short a list of values costs little.
     }
     ks_bit_writer stream = {coded, 0, 0};
     ks_put_bits(&stream, PREDICTED, 8);

@@ -12,6 +12,11 @@ check.case("a new world has the layout that was asked for", function()
   check.equal(info.edits, nil)
 end)
 
+check.case("a seed picks the world", function()
+  local function hills(seed) return karst.new{ preset = "hills", size = 33, seed = seed }:hash() end
+  assert(hills(7) == hills(7) and hills(7) ~= hills(8))
+end)
+
 check.case("bad arguments are named", function()
   check.fails("new: unknown key 'sise'", karst.new, { sise = 9 })
   check.fails("unknown key '1'", karst.new, { "flat" })

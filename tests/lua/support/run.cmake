@@ -8,6 +8,8 @@ if(PART)
   endif()
 endif()
 
+set(ENV{KARST} "${KARST}")
+set(ENV{LUA_PATH_5_4} "${CMAKE_CURRENT_LIST_DIR}/../?.lua")
 file(REMOVE_RECURSE "${SCRATCH}")
 file(MAKE_DIRECTORY "${SCRATCH}")
 execute_process(COMMAND "${KARST}" run "${SCRIPT}" "${SCRATCH}" ${PART} RESULT_VARIABLE status)

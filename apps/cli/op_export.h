@@ -1,0 +1,32 @@
+// op_export.h: writes meshes and images, for `karst export` and w:export.
+#ifndef CLI_OP_EXPORT_H
+#define CLI_OP_EXPORT_H
+
+#include <karst/export.h>
+#include <karst/heightmap.h>
+
+#include "options.h"
+
+typedef struct export_request {
+    karst_export_def mesh; // With a level of -1 and an eye at NaN where they are not given.
+    karst_image_def image;
+    double region[4], tile, max_gib;
+    const char *mask;
+    option_list weights;
+    karst_bool holes;
+    const char *mesh_option, *image_option; // One of each kind that was given, or NULL.
+} export_request;
+
+extern const option_table export_options[];
+
+export_request export_request_default(karst_progress progress);
+
+// Refuses an unknown extension, and options that do not go with it.
+karst_result export_check(const char *path, const export_request *request, karst_error *error);
+
+// `report` stays zero for images.
+karst_result export_world(const karst_snapshot *snapshot, const char *path,
+                          const export_request *request, karst_export_report *report,
+                          karst_error *error);
+
+#endif

@@ -1,0 +1,27 @@
+local check, shell = require "support.check", require "support.shell"
+
+check.case("the demo leaves a world, a GLB and a picture", function()
+  local demo = arg[0]:gsub("tests/cli/pictures.lua$", "samples/demo.lua")
+  shell.ok("karst run " .. shell.quote(demo) .. " . 96")
+  assert(shell.info("cave-hill.karst").volume_edits)
+  check.equal(check.read(check.path("cave-hill.glb")):sub(1, 4), "glTF")
+  check.equal(shell.info("cave-hill.png").width, 96)
+end)
+
+check.case("render takes its flags as Lua does", function()
+  local w = check.flat()
+  w:save(check.path("w.karst"))
+  shell.ok("karst render w.karst -o cut.png --size 48x32 --eye 32,9,90 --target 32,-4,32 --cut z=32 --quality low")
+  local options = { size = { 48, 32 }, eye = { 32, 9, 90 }, target = { 32, -4, 32 }, quality = "low" }
+  w:render(check.path("whole.png"), options)
+  options.cut = { z = 32 }
+  w:render(check.path("same.png"), options)
+  local picture = check.read(check.path("cut.png"))
+  check.equal({ string.unpack(">I4I4", picture, 17) }, { 48, 32, 25 })
+  assert(picture == check.read(check.path("same.png")) and picture ~= check.read(check.path("whole.png")))
+end)
+
+check.case("the command starts without OpenGL", function()
+  local libraries = shell.ok([[ldd "$KARST"]])
+  assert(libraries:find("libc%.") and not libraries:find("libE?GL"))
+end)

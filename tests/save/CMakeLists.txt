@@ -1,0 +1,2 @@
+pkg_check_modules(SAVE_TEST_DEPS REQUIRED IMPORTED_TARGET libzstd)
+karst_add_tests(PkgConfig::SAVE_TEST_DEPS)
