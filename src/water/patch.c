@@ -1,0 +1,74 @@
+// patch.c: gathers a patch's vertices and triangles, and packs them into one allocation.
+#include "water/patch.h"
+
+#include <string.h>
+
+uint32_t ks_patch_vertex(ks_patch *patch, int32_t x, int32_t z, double y_m, double depth_m,
+                         karst_point normal) {
+    const ks_water_grid *grid = &patch->water.grid;
+    if (!patch->vertices.count) patch->origin.y = floor(y_m);
+    const karst_point at =
+        ks_sub((karst_point){ks_fclamp(x * grid->column_m, grid->land.min.x, grid->land.max.x), y_m,
+                             ks_fclamp(z * grid->column_m, grid->land.min.z, grid->land.max.z)},
+               patch->origin);
+    const ks_water_vertex vertex = {{(float)at.x, (float)at.y, (float)at.z},
+                                    {(float)normal.x, (float)normal.y, (float)normal.z},
+                                    (float)ks_fmax(depth_m, 0.0)};
+    const uint32_t index = (uint32_t)patch->vertices.count;
+    (void)KS_WATER_PUSH(&patch->water, patch->vertices, vertex);
+    return index;
+}
+
+void ks_patch_triangle(ks_patch *patch, uint32_t a, uint32_t b, uint32_t c) {
+    ks_water *water = &patch->water;
+    if (water->result != KARST_OK) return;
+    const float *p = patch->vertices.items[a].position, *q = patch->vertices.items[b].position,
+                *r = patch->vertices.items[c].position;
+    if ((q[2] - p[2]) * (r[0] - p[0]) <= (q[0] - p[0]) * (r[2] - p[2])) return; // Beyond the rim.
+    if (!ks_water_need(water, KS_RESERVE(water->context, patch->indices, patch->indices.count + 3)))
+        return;
+    memcpy(patch->indices.items + patch->indices.count, (uint32_t[]){a, b, c}, 3 * sizeof a);
+    patch->indices.count += 3;
+}
+
+static karst_water_mesh *pack(const ks_patch *patch) {
+    const size_t count = patch->vertices.count,
+                 index_bytes = patch->indices.count * sizeof(uint32_t);
+    karst_water_mesh *mesh = ks_alloc(patch->water.context, KARST_OWNER_MESHES, 1,
+                                      sizeof *mesh + count * sizeof(ks_water_vertex) + index_bytes);
+    if (!mesh) return NULL;
+    float *positions = (float *)(mesh + 1), *normals = positions + 3 * count,
+          *depths = normals + 3 * count;
+    karst_box bounds = ks_box_none();
+    for (size_t i = 0; i < count; i++) {
+        const ks_water_vertex *vertex = patch->vertices.items + i;
+        memcpy(positions + 3 * i, vertex->position, sizeof vertex->position);
+        memcpy(normals + 3 * i, vertex->normal, sizeof vertex->normal);
+        depths[i] = vertex->depth;
+        const karst_point at =
+            ks_add(patch->origin,
+                   (karst_point){vertex->position[0], vertex->position[1], vertex->position[2]});
+        bounds = ks_box_join(bounds, (karst_box){at, at});
+    }
+    *mesh = (karst_water_mesh){
+        patch->origin,   bounds,
+        (uint32_t)count, (uint32_t)patch->indices.count,
+        positions,       normals,
+        depths,          memcpy(depths + count, patch->indices.items, index_bytes)};
+    return mesh;
+}
+
+bool ks_patch_finish(ks_patch *patch, karst_water_mesh **mesh) {
+    karst_context *context = patch->water.context;
+    bool done = patch->water.result == KARST_OK;
+    *mesh = NULL;
+    if (done && patch->indices.count) {
+        *mesh = pack(patch);
+        done = *mesh != NULL;
+    }
+    ks_free(context, patch->vertices.items);
+    ks_free(context, patch->indices.items);
+    ks_map_free(context, &patch->shared);
+    ks_water_close(&patch->water);
+    return done;
+}
