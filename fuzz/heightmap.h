@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../formats/include/karst/heightmap.h"
+#include <karst/heightmap.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,6 +1,8 @@
 // convert.c: see kf_convert. A grid of floats is made only if a filter needs one.
 #include "import/grid.h"
 
+#define FAR 1e9 // Outside any range, yet safe to sum as floats.
+
 typedef struct work {
     const karst_heightmap *map;
     const kf_conversion *conversion;
@@ -21,7 +23,7 @@ static void scale_band(void *user, int32_t first, int32_t end, int32_t lane) {
         const double stored = kf_map_at(map, i);
         const double value = !kf_is_void(stored) ? stored * c.scale + c.offset : c.fill ? NAN : 0;
         if (w->grid.values)
-            w->grid.values[i] = (float)(value < 0 ? 0 : value > UINT16_MAX ? UINT16_MAX : value);
+            w->grid.values[i] = (float)(value < -FAR ? -FAR : value > FAR ? FAR : value);
         else
             w->out[i] = nearest(value);
     }

@@ -43,15 +43,15 @@ typedef struct place {
     uint16_t x, z;
 } place;
 
-// Sweeps go back and forth, so that no direction is favoured.
+// Overshooting speeds the early passes up. The last ones only take means, and so leave no peaks.
 static void relax(const kf_grid *grid, const place *voids, size_t count) {
     for (int32_t pass = 0; pass < PASSES; pass++) {
-        for (size_t i = 0; i < count; i++) {
-            const place p = voids[pass % 2 ? count - 1 - i : i];
-            *place_at(grid, p.x, p.z) =
-                (*place_at(grid, p.x - 1, p.z) + *place_at(grid, p.x + 1, p.z) +
-                 *place_at(grid, p.x, p.z - 1) + *place_at(grid, p.x, p.z + 1)) /
-                4;
+        const float gain = pass < PASSES - 4 ? 1.6f : 1;
+        for (const place *p = voids; p < voids + count; p++) {
+            const float sum = *place_at(grid, p->x - 1, p->z) + *place_at(grid, p->x + 1, p->z) +
+                              *place_at(grid, p->x, p->z - 1) + *place_at(grid, p->x, p->z + 1);
+            float *value = place_at(grid, p->x, p->z);
+            *value += gain * (sum / 4 - *value);
         }
     }
 }

@@ -184,9 +184,9 @@ static karst_result add_triangle(const patches *p, kf_mesh_file *file, polygon *
                           {fmax(box.max.x, at[0]), 0, fmax(box.max.z, at[2])}};
     }
     const karst_rect quads = quads_under(p, box, 1e-6 * p->info.cell_m);
-    const size_t patched = count_patched(p, quads);
-    if (!patched) return KARST_OK;
-    if (patched == kf_area(quads.width, quads.height)) return add_piece(p, file, rest, error);
+    if (!count_patched(p, quads)) return KARST_OK;
+    // Triangles deep inside a patch are cut too, or the cuts of their neighbours would end in
+    // cracks.
     for (int32_t x = quads.x; x < quads.x + quads.width; x++) {
         polygon strip =
             x + 1 < quads.x + quads.width ? cut_off(rest, 0, line_at(p, 0, x + 1)) : *rest;
