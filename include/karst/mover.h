@@ -35,7 +35,7 @@ typedef struct karst_mover {
     karst_bool grounded;       ///< It stands on ground that is not too steep.
     karst_bool hit_wall, hit_roof;
     karst_bool squeezed; ///< It still overlaps ground: being pushed out, or with no room.
-    karst_bool buried;   ///< Its head is in the ground, so it stays put until it is dug out.
+    karst_bool buried;   ///< All its axis is in the ground, so it stays put until it is dug out.
 } karst_mover;
 
 static inline karst_mover karst_mover_at(karst_point feet) {

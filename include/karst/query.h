@@ -92,7 +92,7 @@ KARST_API karst_result karst_snapshot_triangles(const karst_snapshot *snapshot, 
                                                 karst_triangles_fn *take, void *user,
                                                 karst_error *error);
 
-/// Caps the cache of colliders, at 256 MiB at first. Those unused for longest go first. The few
+/// Caps the cache of colliders, at 256 MiB at first. Those not used lately go first. The few
 /// that running queries hold come on top, so any cap works, also 0.
 KARST_API karst_result karst_context_limit_colliders(karst_context *context, size_t bytes,
                                                      karst_error *error);

@@ -1,0 +1,205 @@
+// bind_query.c: rays, sweeps, overlaps, closest points, triangles and the character mover.
+#include <karst/mover.h>
+
+#include "lua/script.h"
+
+static const char *const part_names[] = {"surface", "rim", "floor"};
+
+static void set_material(lua_State *lua, int32_t material) {
+    script_push_material(lua, material);
+    lua_setfield(lua, -2, "material");
+}
+
+// Pushes nil for no hit. `length` names its distance.
+static int push_hit(lua_State *lua, const karst_hit *hit, const char *length) {
+    if (!hit->found) {
+        lua_pushnil(lua);
+        return 1;
+    }
+    lua_createtable(lua, 0, 6);
+    script_set_point(lua, "at", hit->at);
+    script_set_point(lua, "normal", hit->normal);
+    script_set_number(lua, length, hit->distance_m);
+    script_set_bool(lua, "inside", hit->inside);
+    script_set_text(lua, "part", part_names[hit->part]);
+    set_material(lua, hit->material);
+    return 1;
+}
+
+static double get_max(script_options *options) {
+    static const karst_param max = {"max", KARST_PARAM_NUMBER, 0, 0.0, HUGE_VAL, "m", "", NULL};
+    double value = HUGE_VAL;
+    script_get_params(options, (karst_params){&max, 1}, &value);
+    return value;
+}
+
+static karst_point need_point(script_options *options, const char *key) {
+    karst_point point = {0.0, 0.0, 0.0};
+    script_require(options, key);
+    script_get_point(options, key, &point);
+    return point;
+}
+
+static karst_ray to_ray(lua_State *lua, int index) {
+    script_options options = script_begin(lua, index);
+    karst_ray ray = {.from = need_point(&options, "from")};
+    ray.direction = need_point(&options, "dir");
+    ray.max_m = get_max(&options);
+    script_end(&options);
+    return ray;
+}
+
+static karst_body get_body(script_options *options) {
+    karst_body body = karst_body_sphere(need_point(options, "at"), 0.0);
+    script_get_point(options, "to", &body.b);
+    script_require(options, "radius");
+    script_get_number(options, "radius", &body.radius_m);
+    return body;
+}
+
+static int raycast(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_ray ray = to_ray(lua, 2);
+    karst_hit hit;
+    SCRIPT_TRY(lua, karst_snapshot_raycast(snapshot, &ray, &hit, &error));
+    return push_hit(lua, &hit, "distance");
+}
+
+static int raycast_many(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    if (!lua_istable(lua, 2)) script_fail(lua, "rays must be a list of {from=, dir=, max=}");
+    const size_t count = (size_t)lua_rawlen(lua, 2);
+    karst_ray *rays = script_scratch(lua, count, sizeof *rays);
+    karst_hit *hits = script_scratch(lua, count, sizeof *hits);
+    for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, 2, (lua_Integer)i + 1);
+        rays[i] = to_ray(lua, -1);
+    }
+    SCRIPT_TRY(lua, karst_snapshot_raycast_many(snapshot, rays, count, hits, &error));
+    lua_newtable(lua);
+    for (size_t i = 0; i < count; i++) {
+        if (hits[i].found)
+            push_hit(lua, &hits[i], "distance");
+        else
+            lua_pushboolean(lua, false);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int sweep(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    script_options options = script_begin(lua, 2);
+    const karst_body body = get_body(&options);
+    const karst_point direction = need_point(&options, "dir");
+    const double max_m = get_max(&options);
+    script_end(&options);
+    karst_hit hit;
+    SCRIPT_TRY(lua, karst_snapshot_sweep(snapshot, &body, direction, max_m, &hit, &error));
+    return push_hit(lua, &hit, "distance");
+}
+
+static int overlap(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    script_options options = script_begin(lua, 2);
+    const karst_body body = get_body(&options);
+    script_end(&options);
+    karst_hit hit;
+    SCRIPT_TRY(lua, karst_snapshot_overlap(snapshot, &body, &hit, &error));
+    return push_hit(lua, &hit, "depth");
+}
+
+static int closest_point(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    script_options options = script_begin(lua, 2);
+    const karst_point at = need_point(&options, "at");
+    const double max_m = get_max(&options);
+    script_end(&options);
+    karst_hit hit;
+    SCRIPT_TRY(lua, karst_snapshot_closest_point(snapshot, at, max_m, &hit, &error));
+    return push_hit(lua, &hit, "distance");
+}
+
+#define MAX_TRIANGLES 2000000
+
+typedef struct triangle_list {
+    karst_triangle *items; // NULL to count them.
+    size_t count;
+} triangle_list;
+
+static karst_result collect(void *user, const karst_triangle *found, size_t count,
+                            karst_error *error) {
+    triangle_list *list = user;
+    for (size_t i = 0; list->items && i < count; i++) list->items[list->count + i] = found[i];
+    list->count += count;
+    if (list->count <= MAX_TRIANGLES) return KARST_OK;
+    return karst_error_set(error, KARST_ERR_LIMIT, "box holds more than %d triangles",
+                           MAX_TRIANGLES);
+}
+
+static int triangles(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_box box = script_to_box(lua, 2, "box");
+    triangle_list list = {NULL, 0};
+    SCRIPT_TRY(lua, karst_snapshot_triangles(snapshot, box, collect, &list, &error));
+    list = (triangle_list){script_scratch(lua, list.count, sizeof *list.items), 0};
+    SCRIPT_TRY(lua, karst_snapshot_triangles(snapshot, box, collect, &list, &error));
+    lua_createtable(lua, (int)list.count, 0);
+    for (size_t i = 0; i < list.count; i++) {
+        lua_createtable(lua, 3, 2);
+        for (int corner = 0; corner < 3; corner++) {
+            script_push_point(lua, list.items[i].corners[corner]);
+            lua_rawseti(lua, -2, corner + 1);
+        }
+        script_set_text(lua, "part", part_names[list.items[i].part]);
+        set_material(lua, list.items[i].material);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int move(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    karst_mover_def def = karst_mover_def_default();
+    script_options options = script_begin(lua, 2);
+    karst_mover mover = karst_mover_at(need_point(&options, "feet"));
+    const karst_point motion = need_point(&options, "by");
+    script_get_bool(&options, "grounded", &mover.grounded);
+    script_get_params(&options, karst_mover_params(), &def);
+    script_end(&options);
+    SCRIPT_TRY(lua, karst_snapshot_move(snapshot, &def, &mover, motion, &error));
+    lua_newtable(lua);
+    script_set_point(lua, "feet", mover.feet);
+    script_set_bool(lua, "grounded", mover.grounded);
+    script_set_bool(lua, "hit_wall", mover.hit_wall);
+    script_set_bool(lua, "hit_roof", mover.hit_roof);
+    script_set_bool(lua, "squeezed", mover.squeezed);
+    script_set_bool(lua, "buried", mover.buried);
+    if (mover.grounded) {
+        script_set_point(lua, "normal", mover.ground_normal);
+        set_material(lua, mover.ground_material);
+    }
+    return 1;
+}
+
+static int limit_colliders(lua_State *lua) {
+    const double bytes = script_to_number(lua, 1, "bytes");
+    if (bytes < 0) script_fail(lua, "bytes is %g, but must be 0 or more", bytes);
+    const size_t limit = bytes < (double)SIZE_MAX ? (size_t)bytes : SIZE_MAX;
+    SCRIPT_TRY(lua, karst_context_limit_colliders(script_context(lua), limit, &error));
+    return 0;
+}
+
+void bind_query(lua_State *lua) {
+    static const luaL_Reg functions[] = {{"limit_colliders", limit_colliders}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"raycast", raycast},
+                                       {"raycast_many", raycast_many},
+                                       {"sweep", sweep},
+                                       {"overlap", overlap},
+                                       {"closest_point", closest_point},
+                                       {"triangles", triangles},
+                                       {"move", move},
+                                       {NULL, NULL}};
+    script_add_functions(lua, functions);
+    script_add_methods(lua, methods);
+}

@@ -1,0 +1,168 @@
+// collider.c: builds a collider with one counting sort.
+#include "collide/collider.h"
+
+#include <string.h>
+
+#define LINE 64
+#define SPARE_PATCHES 3 // Rays read four patches at a time.
+
+_Static_assert(sizeof(ks_branch) == LINE && sizeof(ks_collider) == 2 * (size_t)LINE, "cache lines");
+
+static ks_box8 join(ks_box8 a, ks_box8 b) {
+    for (int32_t i = 0; i < 8; i++) a.bytes[i] = ks_min8(a.bytes[i], b.bytes[i]);
+    return a;
+}
+
+void ks_bin_quads_plain(const ks_surface *surface, uint32_t count, ks_sorting *sorting) {
+    const ks_net *net = &surface->net;
+    ks_corner *corners = sorting->corners;
+    for (uint32_t i = 0; i < net->own_count; i++) {
+        ks_corner corner = {.material = surface->mixes[i].ids[0]};
+        for (int32_t axis = 0; axis < 3; axis++) {
+            const uint32_t position = net->vertices[i].position[axis];
+            corner.box.bytes[axis] = (uint8_t)(position >> KS_BOX_SHIFT);
+            corner.box.bytes[axis + 3] = (uint8_t)(255 - (position >> KS_BOX_SHIFT));
+            corner.packed |= (position & 1023) << (10 * axis);
+        }
+        corners[i] = corner;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint16_t *at = net->quads[i].corners;
+        const ks_box8 box = join(join(corners[at[0]].box, corners[at[1]].box),
+                                 join(corners[at[2]].box, corners[at[3]].box));
+        const uint32_t key = ks_leaf_key(box);
+        sorting->keys[i] = (uint16_t)key;
+        sorting->counts[key]++;
+        sorting->boxes[key] = join(sorting->boxes[key], box);
+    }
+}
+
+ks_box8 ks_join_boxes_plain(const ks_box8 *boxes, ks_branch *branch) {
+    ks_box8 all = boxes[0];
+    for (int32_t slot = 0; slot < 8; slot++) {
+        for (int32_t row = 0; row < 6; row++) branch->rows[row][slot] = boxes[slot].bytes[row];
+        all = join(all, boxes[slot]);
+    }
+    return all;
+}
+
+void ks_place_quads_plain(const ks_net *net, uint32_t count, ks_sorting *sorting, ks_patch *out) {
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t key = sorting->keys[i];
+        ks_patch *patch = out + sorting->firsts[key >> 3] + sorting->counts[key]++;
+        for (int32_t k = 0; k < 4; k++) {
+            const ks_corner *corner = &sorting->corners[net->quads[i].corners[k]];
+            patch->corners[k] = corner->packed;
+            patch->materials[k] = (uint8_t)corner->material;
+        }
+        if (net->styles) ks_patch_style(patch, net->styles[i]);
+    }
+}
+
+static uint64_t eight_at(const uint8_t *bytes, size_t group) {
+    uint64_t word;
+    memcpy(&word, bytes + 8 * group, sizeof word);
+    return word;
+}
+
+// Which branches exist. Depth 0 is the root, and each depth has eight times the places.
+typedef struct outline {
+    uint8_t present[KS_TREE_DEPTH][KS_LEAVES / 8];
+    uint32_t starts[KS_TREE_DEPTH + 1]; // The first branch of each depth, then their number.
+} outline;
+
+static void find_branches(const ks_sorting *sorting, outline *tree) {
+    uint32_t counts[KS_TREE_DEPTH] = {0};
+    const uint8_t *below = sorting->counts;
+    for (int32_t depth = KS_TREE_DEPTH - 1; depth >= 0; depth--) {
+        uint32_t count = 0;
+        for (size_t i = 0; i < (size_t)1 << (3 * depth); i++)
+            count += tree->present[depth][i] = eight_at(below, i) != 0;
+        counts[depth] = count;
+        below = tree->present[depth];
+    }
+    tree->starts[0] = 0;
+    for (int32_t depth = 0; depth < KS_TREE_DEPTH; depth++)
+        tree->starts[depth + 1] = tree->starts[depth] + counts[depth];
+}
+
+// Each depth's boxes overwrite the start of the array that held those of the depth below.
+static void write_branches(bool avx2, const outline *tree, ks_sorting *sorting, ks_branch *root) {
+    for (int32_t depth = KS_TREE_DEPTH - 1; depth >= 0; depth--) {
+        const bool lowest = depth == KS_TREE_DEPTH - 1;
+        const uint8_t *below = lowest ? sorting->counts : tree->present[depth + 1];
+        const uint32_t item_bytes = lowest ? sizeof(ks_patch) : sizeof(ks_branch);
+        ks_branch *branch = root + tree->starts[depth];
+        uint32_t items = 0;
+        for (size_t i = 0; i < (size_t)1 << (3 * depth); i++) {
+            if (!tree->present[depth][i]) {
+                memset(&sorting->boxes[i], 255, sizeof(ks_box8));
+                continue;
+            }
+            // A branch has at most 192 quads, so one product sums all eight bytes in turn.
+            const uint64_t ends = eight_at(below, i) * 0x0101010101010101U, starts = ends << 8;
+            branch->first = tree->starts[depth + 1] * LINE + items * item_bytes;
+            memset(branch->starts, 0, sizeof branch->starts);
+            memcpy(branch->starts + 1, &ends, sizeof ends);
+            sorting->boxes[i] = KS_KERNEL(avx2, ks_join_boxes)(sorting->boxes + 8 * i, branch++);
+            if (lowest) {
+                sorting->firsts[i] = items;
+                memcpy(sorting->counts + 8 * i, &starts, sizeof starts);
+            }
+            items += (uint32_t)(ends >> 56);
+        }
+    }
+}
+
+static ks_collider *allocate(karst_context *context, uint32_t branches, uint32_t quads) {
+    const size_t bytes = (size_t)(2 + branches) * LINE + (quads + SPARE_PATCHES) * sizeof(ks_patch);
+    uint8_t *memory = ks_alloc(context, KARST_OWNER_COLLIDERS, 1, bytes);
+    if (!memory) return NULL;
+    ks_collider *collider = (ks_collider *)(memory + ((0 - (uintptr_t)memory) & (LINE - 1)));
+    atomic_init(&collider->refs, 1);
+    collider->quad_count = quads;
+    collider->bytes = bytes;
+    collider->memory = memory;
+    return collider;
+}
+
+bool ks_collider_build(karst_context *context, const ks_surface *surface,
+                       const ks_collider **collider) {
+    *collider = NULL;
+    const uint32_t count = surface ? surface->net.run_ends[KS_RUN_BRIDGES - 1] : 0;
+    if (!count) return true;
+    const size_t corner_bytes = (surface->net.own_count + 1U) * sizeof(ks_corner);
+    ks_sorting *sorting = ks_alloc(context, KARST_OWNER_SCRATCH, 1,
+                                   sizeof *sorting + corner_bytes + count * sizeof(uint16_t));
+    if (!sorting) return false;
+    sorting->corners = (ks_corner *)(sorting + 1);
+    sorting->keys = (uint16_t *)((uint8_t *)sorting->corners + corner_bytes);
+    memset(sorting->counts, 0, sizeof sorting->counts);
+    memset(sorting->boxes, 255, sizeof sorting->boxes);
+    KS_KERNEL(context->avx2, ks_bin_quads)(surface, count, sorting);
+
+    outline tree;
+    find_branches(sorting, &tree);
+    ks_collider *made = allocate(context, tree.starts[KS_TREE_DEPTH], count);
+    if (made) {
+        ks_branch *root = (ks_branch *)((uint8_t *)made + offsetof(ks_collider, root));
+        ks_patch *patches = (ks_patch *)(root + tree.starts[KS_TREE_DEPTH]);
+        write_branches(context->avx2, &tree, sorting, root);
+        KS_KERNEL(context->avx2, ks_place_quads)(&surface->net, count, sorting, patches);
+        memset(patches + count, 0, SPARE_PATCHES * sizeof *patches);
+    }
+    ks_free(context, sorting);
+    *collider = made;
+    return made != NULL;
+}
+
+const ks_collider *ks_collider_retain(const ks_collider *collider) {
+    if (collider)
+        atomic_fetch_add_explicit(&((ks_collider *)collider)->refs, 1, memory_order_relaxed);
+    return collider;
+}
+
+void ks_collider_release(karst_context *context, const ks_collider *collider) {
+    if (collider && atomic_fetch_sub(&((ks_collider *)collider)->refs, 1) == 1)
+        ks_free(context, collider->memory);
+}

@@ -1,0 +1,118 @@
+// collider.h: one node's quads under a tree of boxes, four levels deep and eight wide.
+// No split is searched for: a quad's cell is its place in the tree. Leaves are 2^3 cells.
+#ifndef KS_COLLIDER_H
+#define KS_COLLIDER_H
+
+#include "node/node.h"
+
+#define KS_NODE_UNITS (KS_NODE * KS_UNITS)
+#define KS_BOX_SHIFT 6 // Boxes count in steps of 64 units.
+#define KS_TREE_DEPTH 4
+#define KS_LEAVES 4096
+
+// One cache line. An absent child has 255 in every row, which is an empty box.
+typedef struct ks_branch {
+    uint8_t rows[6][8]; // Each child's lowest x, y, z, then 256 less its highest.
+    uint32_t first;     // In bytes from the root: its first child, a branch or a patch.
+    uint8_t starts[12]; // Child i is items starts[i] to starts[i + 1] from there.
+} ks_branch;
+
+// A quad. A leaf spans under 1,024 units, so the low ten bits of each coordinate place a corner.
+typedef struct ks_patch {
+    uint32_t corners[4]; // x, y, z from bit 0 up. The first has its karst_part_kind on top.
+    uint8_t materials[4];
+} ks_patch;
+
+// Its root follows it at once, so that a ray need not read it.
+typedef struct ks_collider {
+    union {
+        struct {
+            atomic_int refs;
+            uint32_t quad_count;
+            size_t bytes; // Of the allocation.
+            void *memory;
+        };
+        uint8_t line[64];
+    };
+    ks_branch root;
+} ks_collider;
+
+// Gives one reference, or NULL for a surface that is NULL or has no quads of its own level. False
+// when out of memory.
+bool ks_collider_build(karst_context *context, const ks_surface *surface,
+                       const ks_collider **collider);
+const ks_collider *ks_collider_retain(const ks_collider *collider);            // Accepts NULL.
+void ks_collider_release(karst_context *context, const ks_collider *collider); // Accepts NULL.
+
+static inline const ks_branch *ks_child_branch(const ks_collider *collider, const ks_branch *branch,
+                                               int32_t slot) {
+    const uint8_t *first = (const uint8_t *)collider + offsetof(ks_collider, root) + branch->first;
+    return (const ks_branch *)first + branch->starts[slot];
+}
+
+static inline const ks_patch *ks_child_patches(const ks_collider *collider, const ks_branch *branch,
+                                               int32_t slot) {
+    const uint8_t *first = (const uint8_t *)collider + offsetof(ks_collider, root) + branch->first;
+    return (const ks_patch *)first + branch->starts[slot];
+}
+
+// One coordinate of a corner, as ks_vertex has it. `low` is that of its leaf's box.
+static inline int32_t ks_corner_position(uint32_t corner, int32_t axis, int32_t low) {
+    return low + (int32_t)(((corner >> (10 * axis)) - (uint32_t)low) & 1023);
+}
+
+static inline karst_part_kind ks_patch_part(const ks_patch *patch) {
+    return (karst_part_kind)(patch->corners[0] >> 30);
+}
+
+// The rest is shared between the builder and its kernels.
+
+// A box as a column of ks_branch has it, and two spare bytes. The bytewise minimum joins two.
+typedef struct ks_box8 {
+    uint8_t bytes[8];
+} ks_box8;
+
+typedef struct ks_corner {
+    ks_box8 box;
+    uint32_t packed, material;
+} ks_corner;
+
+typedef struct ks_sorting {
+    uint8_t counts[KS_LEAVES]; // Quads in each leaf, by Morton key. Later, each leaf's next place.
+    ks_box8 boxes[KS_LEAVES];
+    uint32_t firsts[KS_LEAVES / 8]; // The first patch under each lowest branch.
+    ks_corner *corners;             // One a vertex.
+    uint16_t *keys;                 // One a quad.
+} ks_sorting;
+
+// A quad's highest cell is the start of the edge that it crosses, which is in [0, 31]^3.
+static inline uint32_t ks_leaf_key(ks_box8 box) {
+    static const uint16_t spread[32] = {0,   0,  0,  0,  0,   0,   0,   0,   0,   0,   0,
+                                        0,   0,  0,  0,  585, 584, 577, 576, 521, 520, 513,
+                                        512, 73, 72, 65, 64,  9,   8,   1,   0,   0};
+    return spread[box.bytes[3] >> 3] + 2U * spread[box.bytes[4] >> 3] +
+           4U * spread[box.bytes[5] >> 3];
+}
+
+// Gives a patch the material or part that its quad's style names.
+static inline void ks_patch_style(ks_patch *patch, uint8_t style) {
+    if (style >= KARST_FIRST_BUILT)
+        for (int32_t i = 0; i < 4; i++) patch->materials[i] = style;
+    else if (style)
+        patch->corners[0] |= (uint32_t)(style == KS_STYLE_RIM ? KARST_PART_RIM : KARST_PART_FLOOR)
+                             << 30;
+}
+
+// Fills `corners` and `keys`, and adds each quad to its leaf's count and box.
+void ks_bin_quads_plain(const ks_surface *surface, uint32_t count, ks_sorting *sorting);
+void ks_bin_quads_avx2(const ks_surface *surface, uint32_t count, ks_sorting *sorting);
+
+// Turns eight boxes into a branch's rows, and returns the box that holds them.
+ks_box8 ks_join_boxes_plain(const ks_box8 *boxes, ks_branch *branch);
+ks_box8 ks_join_boxes_avx2(const ks_box8 *boxes, ks_branch *branch);
+
+// Writes each quad to its leaf's next place.
+void ks_place_quads_plain(const ks_net *net, uint32_t count, ks_sorting *sorting, ks_patch *out);
+void ks_place_quads_avx2(const ks_net *net, uint32_t count, ks_sorting *sorting, ks_patch *out);
+
+#endif

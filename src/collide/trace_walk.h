@@ -1,0 +1,143 @@
+// trace_walk.h: the walk down a collider, which both twins of ks_trace_node are made from.
+// The file that includes it defines the two tests that it declares.
+#ifndef KS_TRACE_WALK_H
+#define KS_TRACE_WALK_H
+
+#include "collide/trace.h"
+
+#define BOX_STEP ((float)(1 << KS_BOX_SHIFT))
+#define BOX_SLACK 0.5F   // In units. Rounding is below 0.01.
+#define EDGE_SLACK 64.0F // In square units: that rounding times the longest edge, and more.
+#define BEHIND_BIAS 1e-6 // Where a front and a back meet on an edge, the front is hit.
+
+// The ray within one node. It crosses the plane in rows[i] at (byte - offsets[i]) * scales[i] from
+// its entry; the first three rows are the near planes.
+typedef struct local_ray {
+    int32_t rows[6];
+    float offsets[6], scales[6];
+    float from[3], shear[2]; // In the order of the trace's axes.
+    float limit;
+    double entry, corner[3]; // The corner is where position 0 lies in the world.
+} local_ray;
+
+// Bit i says that the ray meets child i ^ octant, at entries[i ^ octant]. Rising bits run from
+// near to far.
+static inline uint32_t test_boxes(const local_ray *ray, int32_t octant, const ks_branch *branch,
+                                  float entries[8]);
+
+// Bit i says that the ray's line may meet half i & 1 of patch i / 2, of four. `low` is the leaf's
+// corner and `across` is where the line meets the plane through it, both by the trace's axes.
+static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
+                                    const ks_patch *patches, const int32_t low[3],
+                                    const float across[2]);
+
+static inline void enter_node(const ks_trace *trace, ks_key node, double entry, local_ray *ray) {
+    const int32_t index[3] = {node.x, node.y, node.z};
+    float from[3];
+    for (int32_t axis = 0; axis < 3; axis++) {
+        ray->corner[axis] = (double)index[axis] * KS_NODE_UNITS - KS_POSITION_BIAS;
+        from[axis] =
+            (float)(trace->from[axis] - ray->corner[axis] + trace->direction[axis] * entry);
+        const float scale = (float)trace->inverse[axis] * BOX_STEP;
+        const int32_t falls = (trace->octant >> axis) & 1;
+        const int32_t low = axis + 3 * falls, high = axis + 3 - 3 * falls;
+        ray->rows[low] = axis;
+        ray->offsets[low] = (from[axis] + BOX_SLACK) * (1.0F / BOX_STEP);
+        ray->scales[low] = scale;
+        ray->rows[high] = axis + 3;
+        ray->offsets[high] = 256.0F - (from[axis] - BOX_SLACK) * (1.0F / BOX_STEP);
+        ray->scales[high] = -scale;
+    }
+    for (int32_t i = 0; i < 3; i++) ray->from[i] = from[trace->axes[i]];
+    for (int32_t i = 0; i < 2; i++) ray->shear[i] = (float)trace->shear[i];
+    ray->entry = entry;
+    ray->limit = (float)(trace->limit - entry);
+}
+
+// Woop, Benthin and Wald's test: shear the ray onto an axis and take three 2D edge functions.
+static inline void meet_triangle(ks_trace *trace, local_ray *ray, const ks_patch *patch,
+                                 int32_t half, const int32_t low[3]) {
+    const int32_t *axes = trace->axes;
+    double x[3], y[3], z[3];
+    for (int32_t i = 0; i < 3; i++) {
+        const uint32_t corner = patch->corners[i ? i + half : 0];
+        double at[3];
+        for (int32_t k = 0; k < 3; k++)
+            at[k] = (ray->corner[axes[k]] + ks_corner_position(corner, axes[k], low[k])) -
+                    trace->from[axes[k]];
+        x[i] = at[0] - trace->shear[0] * at[2];
+        y[i] = at[1] - trace->shear[1] * at[2];
+        z[i] = at[2];
+    }
+    const double u = x[1] * y[2] - y[1] * x[2], v = x[2] * y[0] - y[2] * x[0],
+                 w = x[0] * y[1] - y[0] * x[1], area = u + v + w;
+    if (ks_fmin(ks_fmin(u, v), w) * ks_fmax(ks_fmax(u, v), w) < 0.0 || area == 0.0) return;
+    const double inverse = trace->inverse[axes[2]];
+    const double distance = (z[0] + (v * (z[1] - z[0]) + w * (z[2] - z[0])) / area) * inverse;
+    const bool behind = area * inverse > 0.0;
+    const double rank = distance + (behind ? BEHIND_BIAS : 0.0);
+    if (distance < 0.0 || (trace->found ? rank >= trace->limit : distance > trace->limit)) return;
+
+    trace->found = true;
+    trace->behind = behind;
+    trace->distance = distance;
+    trace->limit = rank;
+    trace->half = half;
+    trace->patch = *patch;
+    for (int32_t k = 0; k < 3; k++) {
+        for (int32_t i = 0; i < 4; i++)
+            trace->corners[i][axes[k]] = ks_corner_position(patch->corners[i], axes[k], low[k]);
+        trace->point[k] = trace->from[k] - ray->corner[k] + trace->direction[k] * distance;
+    }
+    ray->limit = (float)(rank - ray->entry);
+}
+
+static inline void meet_leaf(ks_trace *trace, local_ray *ray, const ks_collider *collider,
+                             const ks_branch *branch, int32_t slot) {
+    int32_t low[3];
+    for (int32_t i = 0; i < 3; i++) low[i] = branch->rows[trace->axes[i]][slot] << KS_BOX_SHIFT;
+    const float along = (float)low[2] - ray->from[2];
+    const float across[2] = {ray->from[0] - (float)low[0] + ray->shear[0] * along,
+                             ray->from[1] - (float)low[1] + ray->shear[1] * along};
+    const ks_patch *patches = ks_child_patches(collider, branch, slot);
+    int32_t left = branch->starts[slot + 1] - branch->starts[slot];
+    do {
+        uint32_t may = test_patches(ray, trace->axes, patches, low, across) &
+                       ((1U << (2 * ks_min(left, 4))) - 1);
+        for (; may; may &= may - 1) {
+            const int32_t i = ks_lowest_bit(may);
+            meet_triangle(trace, ray, patches + (i >> 1), i & 1, low);
+        }
+        patches += ks_min(left, 4);
+    } while ((left -= 4) > 0);
+}
+
+// Runs the statement that follows for each child that the ray meets before its limit.
+#define EACH_CHILD(branch, depth, slot)                                                            \
+    for (uint32_t left##depth = test_boxes(&ray, octant, branch, entries[depth]); left##depth;     \
+         left##depth &= left##depth - 1)                                                           \
+        if ((slot) = ks_lowest_bit(left##depth) ^ octant, entries[depth][slot] <= ray.limit)
+
+// One loop a depth, rather than a stack, gives the branch predictor a history for each.
+static inline void walk_collider(ks_trace *trace, const ks_collider *collider, ks_key node,
+                                 double entry) {
+    local_ray ray;
+    enter_node(trace, node, entry, &ray);
+    const int32_t octant = trace->octant;
+    float entries[KS_TREE_DEPTH][8];
+    int32_t slot;
+    EACH_CHILD(&collider->root, 0, slot) {
+        const ks_branch *half = ks_child_branch(collider, &collider->root, slot);
+        EACH_CHILD(half, 1, slot) {
+            const ks_branch *quarter = ks_child_branch(collider, half, slot);
+            EACH_CHILD(quarter, 2, slot) {
+                const ks_branch *eighth = ks_child_branch(collider, quarter, slot);
+                EACH_CHILD(eighth, 3, slot) {
+                    meet_leaf(trace, &ray, collider, eighth, slot);
+                }
+            }
+        }
+    }
+}
+
+#endif
