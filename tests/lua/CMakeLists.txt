@@ -10,6 +10,8 @@ karst_add_script_tests()
 set(interface_parts
   core
   changes
+  queries
+  foliage
 )
 foreach(part ${interface_parts})
   karst_add_script_test(interface.${part} -DPART=${part})

@@ -1,0 +1,345 @@
+// bind_foliage.c: kinds of plant, scattering, brushes, and lists of plants.
+#include <karst/foliage.h>
+#include <string.h>
+
+#include "lua/script.h"
+
+#define KIND_MATERIALS (sizeof((karst_plant_kind *)0)->materials / sizeof(int32_t))
+
+static const karst_box everywhere = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL},
+                                     {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
+
+static int32_t to_kind(lua_State *lua, int index) {
+    const char *name = script_to_text(lua, index, "kind");
+    const int32_t id = karst_snapshot_find_plant_kind(script_snapshot(lua), name);
+    if (!id) script_fail(lua, "kind is '%s', but the world has no such kind of plant", name);
+    return id;
+}
+
+// 0 if it is absent.
+static int32_t get_kind(script_options *options) {
+    const int field = script_field(options, "kind");
+    return field ? to_kind(options->lua, field) : 0;
+}
+
+static int push_count(lua_State *lua, size_t count) {
+    lua_pushinteger(lua, (lua_Integer)count);
+    return 1;
+}
+
+// Kinds.
+
+static void get_text(script_options *options, const char *key, char *text, size_t room) {
+    const char *given;
+    if (!script_get_text(options, key, &given)) return;
+    if (strlen(given) >= room) script_fail(options->lua, "%s may have %zu bytes", key, room - 1);
+    memcpy(text, given, strlen(given) + 1);
+}
+
+static void read_kind(lua_State *lua, int index, karst_plant_kind *kind) {
+    script_options options = script_begin(lua, index);
+    if (!kind->name[0]) script_require(&options, "name");
+    get_text(&options, "name", kind->name, sizeof kind->name);
+    get_text(&options, "model", kind->model, sizeof kind->model);
+    const int list = script_field(&options, "materials");
+    if (list && (!lua_istable(lua, list) || lua_rawlen(lua, list) > KIND_MATERIALS))
+        script_fail(lua, "materials must be a list of at most %zu names", KIND_MATERIALS);
+    if (list || script_field(&options, "material"))
+        memset(kind->materials, 0, sizeof kind->materials);
+    for (size_t i = 0; list && i < lua_rawlen(lua, list); i++, lua_pop(lua, 1)) {
+        lua_rawgeti(lua, list, (lua_Integer)i + 1);
+        kind->materials[i] = script_to_material(lua, -1, "an item of materials");
+    }
+    script_get_params(&options, karst_plant_kind_params(), kind);
+    script_end(&options);
+}
+
+static int add_plant_kind(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    karst_plant_kind kind = karst_plant_kind_default();
+    read_kind(lua, 2, &kind);
+    SCRIPT_TRY(lua, karst_world_add_plant_kind(world, &kind, NULL, &error));
+    return 0;
+}
+
+static int set_plant_kind(lua_State *lua) {
+    const int32_t id = to_kind(lua, 2);
+    karst_plant_kind kind = karst_plant_kind_default();
+    karst_snapshot_plant_kind(script_snapshot(lua), id, &kind);
+    read_kind(lua, 3, &kind);
+    SCRIPT_TRY(lua, karst_world_set_plant_kind(script_self(lua), id, &kind, &error));
+    return 0;
+}
+
+static int remove_plant_kind(lua_State *lua) {
+    SCRIPT_TRY(lua, karst_world_remove_plant_kind(script_self(lua), to_kind(lua, 2), &error));
+    return 0;
+}
+
+static int plant_kinds(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    lua_newtable(lua);
+    for (int32_t id = 1, count = 0; id <= 255; id++) {
+        karst_plant_kind kind = karst_plant_kind_default();
+        if (!karst_snapshot_plant_kind(snapshot, id, &kind)) continue;
+        const karst_plant_kind whole = kind;
+        kind.materials[0] = 0; // The list below takes the place of `material`.
+        script_push_params(lua, karst_plant_kind_params(), &kind);
+        script_set_text(lua, "name", kind.name);
+        script_set_text(lua, "model", kind.model);
+        lua_newtable(lua);
+        for (size_t i = 0; i < KIND_MATERIALS && whole.materials[i]; i++) {
+            script_push_material(lua, whole.materials[i]);
+            lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+        }
+        lua_setfield(lua, -2, "materials");
+        lua_rawseti(lua, -2, ++count);
+    }
+    return 1;
+}
+
+// Placing and removing.
+
+// A box, or {x0, z0, x1, z1} on the map.
+static karst_box get_region(script_options *options) {
+    lua_State *lua = options->lua;
+    const int field = script_field(options, "region");
+    if (!field) return everywhere;
+    if (!lua_istable(lua, field) || !lua_rawlen(lua, field))
+        return script_to_box(lua, field, "region");
+    double v[4];
+    script_to_numbers(lua, field, "region", "{x0, z0, x1, z1}", v, 4);
+    if (v[0] > v[2] || v[1] > v[3]) script_fail(lua, "region has its start beyond its end");
+    return (karst_box){{v[0], -HUGE_VAL, v[1]}, {v[2], HUGE_VAL, v[3]}};
+}
+
+static int scatter(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    script_options options = script_begin(lua, 2);
+    script_require(&options, "kind");
+    karst_scatter_def def = karst_scatter_def_default(get_kind(&options));
+    def.region = get_region(&options);
+    def.progress = script_progress(lua);
+    script_get_params(&options, karst_scatter_params(), &def);
+    script_end(&options);
+    const bool counted = script_field(&options, "count") != 0;
+    if (counted == (script_field(&options, "density") != 0))
+        script_fail(lua, "give either count or density");
+    if (counted) def.density = 0.0;
+    size_t count = 0;
+    SCRIPT_TRY(lua, karst_world_scatter(world, &def, &count, &error));
+    return push_count(lua, count);
+}
+
+typedef karst_result brush_fn(karst_world *world, const karst_plant_brush *brush, size_t *count,
+                              karst_error *error);
+
+static karst_result drag(karst_world *world, brush_fn *dab, const char *name,
+                         karst_plant_brush brush, const script_map_point *path, size_t points,
+                         size_t *count, karst_error *error) {
+    karst_result result = karst_world_begin_group(world, name, error);
+    if (result != KARST_OK) return result;
+    for (size_t i = points > 1; result == KARST_OK && i < points; i++) {
+        const script_map_point from = path[i ? i - 1 : 0];
+        size_t done = 0;
+        brush.at = (karst_point){from.x, 0.0, from.z};
+        brush.to = (karst_point){path[i].x, 0.0, path[i].z};
+        result = dab(world, &brush, &done, error);
+        *count += done;
+    }
+    (result == KARST_OK ? karst_world_end_group : karst_world_cancel_group)(world);
+    return result;
+}
+
+static int use_brush(lua_State *lua, brush_fn *dab, const char *name) {
+    karst_world *world = script_self(lua);
+    script_options options = script_begin(lua, 2);
+    if (dab == karst_world_paint_plants) script_require(&options, "kind");
+    karst_plant_brush brush = karst_plant_brush_default(get_kind(&options), (karst_point){0, 0, 0});
+    const bool placed = script_get_point(&options, "at", &brush.at);
+    brush.to = brush.at;
+    const bool dragged = script_get_point(&options, "to", &brush.to);
+    const int field = script_field(&options, "path");
+    script_get_params(&options, karst_plant_brush_params(), &brush);
+    script_end(&options);
+    if (field ? placed || dragged : !placed) script_fail(lua, "give either path, or at and to");
+    size_t count = 0, points;
+    if (field) {
+        const script_map_point *path = script_to_map_points(lua, field, "path", &points);
+        brush.ball = false;
+        SCRIPT_TRY(lua, drag(world, dab, name, brush, path, points, &count, &error));
+    } else {
+        SCRIPT_TRY(lua, dab(world, &brush, &count, &error));
+    }
+    return push_count(lua, count);
+}
+
+static int paint_plants(lua_State *lua) {
+    return use_brush(lua, karst_world_paint_plants, "Paint plants");
+}
+
+static int erase_plants(lua_State *lua) {
+    return use_brush(lua, karst_world_erase_plants, "Erase plants");
+}
+
+static int clear_plants(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    script_options options = script_begin(lua, 2);
+    const int32_t kind = get_kind(&options);
+    const karst_box region = get_region(&options);
+    script_end(&options);
+    size_t count = 0;
+    SCRIPT_TRY(lua, karst_world_clear_plants(world, kind, region, &count, &error));
+    return push_count(lua, count);
+}
+
+static int add_plant(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    script_options options = script_begin(lua, 2);
+    script_require(&options, "kind");
+    script_require(&options, "at");
+    karst_plant_def def = karst_plant_def_default(get_kind(&options), (karst_point){0, 0, 0});
+    const int at = script_field(&options, "at");
+    if (at && lua_istable(lua, at) && lua_rawlen(lua, at) == 2) {
+        const script_map_point place = script_to_map_point(lua, at, "at");
+        def.at = (karst_point){place.x, KARST_MAX_PLANT_M, place.z};
+    } else {
+        script_get_point(&options, "at", &def.at);
+    }
+    script_get_number(&options, "scale", &def.scale);
+    script_get_number(&options, "turn", &def.turn_deg);
+    script_get_number(&options, "offset", &def.offset_m);
+    script_end(&options);
+    uint64_t id = 0;
+    SCRIPT_TRY(lua, karst_world_add_plant(world, &def, &id, &error));
+    lua_pushinteger(lua, (lua_Integer)id);
+    return 1;
+}
+
+static int remove_plant(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    SCRIPT_TRY(lua, karst_world_remove_plant(world, script_to_seed(lua, 2, "id"), &error));
+    return 0;
+}
+
+// Reading. Plants are counted, then copied out, since Lua may not be called from a callback.
+
+typedef struct listed {
+    karst_plant plant;
+    karst_plant_event event;
+} listed;
+
+typedef struct plant_list {
+    listed *items; // NULL to count them.
+    size_t count;
+    int32_t kind;
+} plant_list;
+
+static void collect_event(void *user, karst_plant_event event, const karst_plant *plant) {
+    plant_list *list = user;
+    if (list->kind && plant->kind != list->kind) return;
+    if (list->items) list->items[list->count] = (listed){*plant, event};
+    list->count++;
+}
+
+static bool collect(void *user, const karst_plant *plant) {
+    collect_event(user, KARST_PLANT_ADDED, plant);
+    return true;
+}
+
+static void make_room(lua_State *lua, plant_list *list) {
+    list->items = script_scratch(lua, list->count, sizeof *list->items);
+    list->count = 0;
+}
+
+static void push_plant(lua_State *lua, const karst_snapshot *snapshot, const karst_plant *plant) {
+    karst_plant_kind kind = karst_plant_kind_default();
+    karst_snapshot_plant_kind(snapshot, plant->kind, &kind);
+    lua_createtable(lua, 0, 7);
+    script_set_integer(lua, "id", (int64_t)plant->id);
+    script_set_text(lua, "kind", kind.name);
+    script_set_point(lua, "at", plant->at);
+    script_set_number(lua, "scale", plant->scale);
+    script_set_number(lua, "turn", plant->turn_deg);
+    script_set_number(lua, "offset", plant->offset_m);
+    script_push_numbers(lua, plant->rotation, 4);
+    lua_setfield(lua, -2, "rotation");
+}
+
+static plant_list count_plants(lua_State *lua, karst_box *region) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    script_options options = script_begin(lua, 2);
+    plant_list list = {.kind = get_kind(&options)};
+    *region = get_region(&options);
+    script_end(&options);
+    karst_snapshot_plants(snapshot, *region, collect, &list);
+    return list;
+}
+
+static int plant_count(lua_State *lua) {
+    karst_box region;
+    return push_count(lua, count_plants(lua, &region).count);
+}
+
+static int plants(lua_State *lua) {
+    karst_box region;
+    plant_list list = count_plants(lua, &region);
+    make_room(lua, &list);
+    karst_snapshot_plants(script_snapshot(lua), region, collect, &list);
+    lua_createtable(lua, (int)list.count, 0);
+    for (size_t i = 0; i < list.count; i++) {
+        push_plant(lua, script_snapshot(lua), &list.items[i].plant);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int one_plant(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    karst_plant plant;
+    if (karst_snapshot_plant(snapshot, script_to_seed(lua, 2, "id"), &plant))
+        push_plant(lua, snapshot, &plant);
+    else
+        lua_pushnil(lua);
+    return 1;
+}
+
+static int plant_changes(lua_State *lua) {
+    static const char *const names[] = {"added", "moved", "removed"};
+    const karst_snapshot *after = script_snapshot(lua);
+    const karst_snapshot *before = karst_world_snapshot(script_to_world(lua, 2, "before"));
+    plant_list list = {0};
+    karst_snapshot_compare_plants(before, after, NULL, collect_event, &list);
+    make_room(lua, &list);
+    karst_snapshot_compare_plants(before, after, NULL, collect_event, &list);
+    lua_newtable(lua);
+    for (karst_plant_event event = KARST_PLANT_ADDED; event <= KARST_PLANT_REMOVED; event++) {
+        lua_newtable(lua);
+        for (size_t i = 0, count = 0; i < list.count; i++) {
+            if (list.items[i].event != event) continue;
+            push_plant(lua, event == KARST_PLANT_REMOVED ? before : after, &list.items[i].plant);
+            lua_rawseti(lua, -2, (lua_Integer)++count);
+        }
+        lua_setfield(lua, -2, names[event]);
+    }
+    return 1;
+}
+
+void bind_foliage(lua_State *lua) {
+    static const luaL_Reg methods[] = {{"add_plant_kind", add_plant_kind},
+                                       {"set_plant_kind", set_plant_kind},
+                                       {"remove_plant_kind", remove_plant_kind},
+                                       {"plant_kinds", plant_kinds},
+                                       {"scatter", scatter},
+                                       {"paint_plants", paint_plants},
+                                       {"erase_plants", erase_plants},
+                                       {"clear_plants", clear_plants},
+                                       {"add_plant", add_plant},
+                                       {"remove_plant", remove_plant},
+                                       {"plants", plants},
+                                       {"plant", one_plant},
+                                       {"plant_count", plant_count},
+                                       {"plant_changes", plant_changes},
+                                       {NULL, NULL}};
+    script_add_methods(lua, methods);
+}

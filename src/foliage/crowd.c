@@ -1,0 +1,72 @@
+// crowd.c: squares are two spacings wide, so at most four hold a plant's neighbours.
+#include "foliage/crowd.h"
+
+#define CLOSEST_M 0.001 // Even with no spacing, the same place is not planted twice.
+
+static uint64_t square_key(int32_t x, int32_t z) {
+    return (uint64_t)((uint32_t)x ^ 0x80000000U) << 32 | (uint32_t)z;
+}
+
+static int32_t square_of(const ks_crowd *crowd, double metres) {
+    return ks_floor(metres / crowd->square_m);
+}
+
+static bool add(ks_crowd *crowd, karst_point at, double spacing_m) {
+    karst_context *context = crowd->snapshot->context;
+    ks_map_entry *square = ks_map_add(context, &crowd->squares,
+                                      square_key(square_of(crowd, at.x), square_of(crowd, at.z)));
+    if (!square ||
+        !KS_PUSH(context, crowd->plants, (ks_neighbour){at, spacing_m, (size_t)square->number}))
+        return false;
+    square->number = crowd->plants.count;
+    return true;
+}
+
+static bool gather(void *user, ks_key key, const ks_block *block) {
+    (void)key;
+    ks_crowd *crowd = user;
+    const ks_plant *plants = ks_block_data(block);
+    for (size_t i = 0; i < ks_plant_count(block); i++) {
+        if (!ks_plant_within(crowd->box, plants[i].ground)) continue;
+        const double own = ks_kind_of(crowd->snapshot, plants[i].kind)->spacing_m;
+        if (!add(crowd, plants[i].ground, ks_fclamp(own, CLOSEST_M, crowd->spacing_m)))
+            return false;
+    }
+    return true;
+}
+
+bool ks_crowd_start(ks_crowd *crowd, const karst_snapshot *snapshot, const ks_kind *kind,
+                    karst_box box) {
+    const double spacing = ks_fmax(kind->spacing_m, CLOSEST_M);
+    *crowd = (ks_crowd){.snapshot = snapshot,
+                        .box = ks_box_grow(box, spacing),
+                        .spacing_m = spacing,
+                        .square_m = ks_fmax(2.0 * spacing, 0.1)};
+    return ks_tree_visit(snapshot->trees[KS_PLANTS], ks_plant_tiles_under(crowd->box), gather,
+                         crowd);
+}
+
+bool ks_crowd_add(ks_crowd *crowd, karst_point at) {
+    return add(crowd, at, crowd->spacing_m);
+}
+
+bool ks_crowd_has_room(const ks_crowd *crowd, karst_point at) {
+    const karst_box near = ks_box_grow((karst_box){at, at}, crowd->spacing_m);
+    for (int32_t z = square_of(crowd, near.min.z); z <= square_of(crowd, near.max.z); z++) {
+        for (int32_t x = square_of(crowd, near.min.x); x <= square_of(crowd, near.max.x); x++) {
+            const ks_map_entry *square = ks_map_find(&crowd->squares, square_key(x, z));
+            for (size_t next = square ? (size_t)square->number : 0; next;) {
+                const ks_neighbour *other = &crowd->plants.items[next - 1];
+                const karst_point apart = ks_sub(other->at, at);
+                if (ks_dot(apart, apart) < other->spacing_m * other->spacing_m) return false;
+                next = other->next;
+            }
+        }
+    }
+    return true;
+}
+
+void ks_crowd_free(ks_crowd *crowd) {
+    ks_map_free(crowd->snapshot->context, &crowd->squares);
+    ks_free(crowd->snapshot->context, crowd->plants.items);
+}

@@ -1,0 +1,344 @@
+// scatter.c: tries places against a kind's rules, by count, by density or under a brush.
+#include "foliage/scatter.h"
+
+#include "foliage/crowd.h"
+#include "foliage/floors.h"
+
+#define PATIENCE 20000    // Failed tries in a row after which a count is given up.
+#define TRIES_A_PLANT 200 // And the most for each plant that was asked for.
+#define REPORT_EVERY 16384
+#define GRAIN 1024.0 // Scattered plants lie on a lattice of this many points a metre.
+#define MAX_DENSITY 64.0
+
+#define FIELD(type, kind, name, field, min, max, unit, help, choices)                              \
+    { name, KARST_PARAM_##kind, offsetof(type, field), min, max, unit, help, choices }
+#define SCATTER(...) FIELD(karst_scatter_def, __VA_ARGS__)
+#define BRUSH(...) FIELD(karst_plant_brush, __VA_ARGS__, NULL)
+
+static const char *const floor_names[] = {"open", "covered", "all", NULL};
+
+static const karst_param scatter_params[] = {
+    SCATTER(INTEGER, "count", count, 0, KARST_MAX_SCATTER, "",
+            "How many to place; 0 goes by density.", NULL),
+    SCATTER(NUMBER, "density", density, 0.0, MAX_DENSITY, "/m^2", "Places tried in a square metre.",
+            NULL),
+    SCATTER(CHOICE, "floors", floors, 0, 0, "", "Under the sky, in caves, or both.", floor_names),
+    SCATTER(SEED, "seed", seed, 0, 0, "", "Chooses the places.", NULL),
+};
+
+static const karst_param brush_params[] = {
+    BRUSH(NUMBER, "radius", radius_m, 0.01, 10000.0, "m", "Includes the falloff."),
+    BRUSH(NUMBER, "falloff", falloff, 0.0, 1.0, "", "The share of the radius that thins out."),
+    BRUSH(NUMBER, "density", density, 0.0, MAX_DENSITY, "/m^2", "Places tried in a square metre."),
+    BRUSH(NUMBER, "strength", strength, 0.0, 1.0, "", "The share of the plants that are erased."),
+    BRUSH(SEED, "seed", seed, 0, 0, "", "Chooses the places."),
+    BRUSH(BOOL, "ball", ball, 0, 1, "", "Acts within a ball rather than a circle on the map."),
+};
+
+karst_params karst_scatter_params(void) {
+    return (karst_params){scatter_params, KS_COUNT(scatter_params)};
+}
+
+karst_params karst_plant_brush_params(void) {
+    return (karst_params){brush_params, KS_COUNT(brush_params)};
+}
+
+static double between(uint64_t *random, double low, double high) {
+    return low + (high - low) * ks_random_unit(random);
+}
+
+static int16_t pack_turn(double degrees) {
+    const double turns = degrees / 360.0;
+    const int32_t steps = ks_round((turns - floor(turns)) * 65536.0);
+    return (int16_t)(steps >= 32768 ? steps - 65536 : steps);
+}
+
+static ks_plant grow(const ks_kind *kind, int32_t id, karst_point at, karst_point normal,
+                     uint64_t *random) {
+    ks_plant plant = {
+        .ground = at, .lean = (uint8_t)ks_round(kind->lean * 255.0), .kind = (uint8_t)id};
+    plant.scale = (float)between(random, kind->min_scale, kind->max_scale);
+    plant.offset_m = (float)between(random, kind->min_offset_m, kind->max_offset_m);
+    plant.turn = pack_turn(between(random, -kind->max_turn_deg, kind->max_turn_deg));
+    ks_pack_normal(normal, plant.normal);
+    return plant;
+}
+
+// From 1 in the brush's core to 0 at its edge and beyond.
+static double brush_weight(const karst_plant_brush *brush, karst_point at) {
+    karst_point line = ks_sub(brush->to, brush->at), from = ks_sub(at, brush->at);
+    if (!brush->ball) line.y = from.y = 0.0;
+    const double length = ks_dot(line, line);
+    const double along = length > 0.0 ? ks_fclamp(ks_dot(from, line) / length, 0.0, 1.0) : 0.0;
+    const double within = 1.0 - ks_length(ks_sub(from, ks_scale(line, along))) / brush->radius_m;
+    return within <= 0.0 ? 0.0 : within >= brush->falloff ? 1.0 : within / brush->falloff;
+}
+
+static karst_box brush_box(const karst_plant_brush *brush) {
+    karst_box box =
+        ks_box_join((karst_box){brush->at, brush->at}, (karst_box){brush->to, brush->to});
+    if (!brush->ball) box.min.y = -HUGE_VAL, box.max.y = HUGE_VAL;
+    return ks_box_grow(box, brush->radius_m);
+}
+
+static karst_result check_place(const char *name, karst_point at, karst_error *error) {
+    if (ks_plant_within(ks_plant_space(), at)) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT, "%s is (%g, %g, %g), but must be within %g m", name,
+                   at.x, at.y, at.z, KARST_MAX_PLANT_M);
+}
+
+static karst_result check_brush(const karst_plant_brush *brush, karst_error *error) {
+    KS_TRY(check_place("at", brush->at, error));
+    KS_TRY(check_place("to", brush->to, error));
+    return karst_params_check(karst_plant_brush_params(), brush, error);
+}
+
+static karst_result check_box(const char *name, karst_box box, karst_error *error) {
+    if (!ks_box_empty(box)) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                   "%s must be made of numbers, with min no greater than max", name);
+}
+
+typedef struct sowing {
+    ks_field field;
+    karst_scatter_def def;          // Its region lies over the landscape.
+    const karst_plant_brush *brush; // Or NULL.
+    const ks_kind *kind;
+    double steepest_y, flattest_y;
+    ks_crowd crowd;
+    KS_VEC(ks_plant) sown;
+    uint64_t tries;
+} sowing;
+
+static bool grows_on(const sowing *work, karst_point at, const ks_floor_at *floor) {
+    const ks_kind *kind = work->kind;
+    if (!kind->materials[0]) return true;
+    const karst_rect vertex = ks_nearest_vertex(work->field.layout, at.x, at.z);
+    int32_t sum = 0;
+    for (size_t i = 0; i < KS_COUNT(kind->materials) && kind->materials[i]; i++) {
+        const ks_plane paint = ks_weights_plane(work->field.layout, kind->materials[i]);
+        uint8_t weight = floor->material == kind->materials[i] ? 255 : 0;
+        if (floor->landscape) ks_plane_read(work->field.snapshot, &paint, vertex, &weight);
+        sum += weight;
+    }
+    return sum > 0 && sum >= kind->min_weight * 255.0;
+}
+
+static bool suits(const sowing *work, karst_point at, const ks_floor_at *floor) {
+    return at.y >= work->kind->min_height_m && at.y <= work->kind->max_height_m &&
+           floor->normal.y >= work->steepest_y && floor->normal.y <= work->flattest_y &&
+           ks_plant_within(work->def.region, at) && grows_on(work, at, floor) &&
+           !ks_kept_clear(&work->field, at.x, at.z, floor) && ks_crowd_has_room(&work->crowd, at);
+}
+
+// Tries each floor over one place. `random` decides all about it.
+static karst_result try_place(sowing *work, double x, double z, uint64_t random,
+                              karst_error *error) {
+    karst_point at = {floor(x * GRAIN) / GRAIN + 0.0, 0.0, floor(z * GRAIN) / GRAIN + 0.0};
+    const karst_box *region = &work->def.region;
+    const double chance = ks_random_unit(&random);
+    if (at.x < region->min.x || at.x > region->max.x || at.z < region->min.z ||
+        at.z > region->max.z)
+        return KARST_OK;
+    if (work->brush && !work->brush->ball && brush_weight(work->brush, at) <= chance)
+        return KARST_OK;
+    const karst_plant_floors which = work->def.floors;
+    ks_floor_at floors[KS_MAX_FLOORS];
+    int32_t count = ks_floors_find(&work->field, at.x, at.z, region->min.y,
+                                   which == KARST_FLOORS_ALL ? region->max.y : HUGE_VAL, floors);
+    if (which == KARST_FLOORS_OPEN) count = ks_min(count, 1);
+    for (int32_t i = which == KARST_FLOORS_COVERED; i < count; i++) {
+        if (work->def.count && work->sown.count == (size_t)work->def.count) break;
+        at.y = floors[i].y;
+        if ((work->brush && brush_weight(work->brush, at) <= chance) ||
+            !suits(work, at, &floors[i]))
+            continue;
+        const ks_plant plant = grow(work->kind, work->def.kind, at, floors[i].normal, &random);
+        if (!KS_PUSH(work->field.snapshot->context, work->sown, plant) ||
+            !ks_crowd_add(&work->crowd, at))
+            return KS_NO_MEMORY(error);
+    }
+    return KARST_OK;
+}
+
+static karst_result report(sowing *work, double done, karst_error *error) {
+    if (work->tries++ % REPORT_EVERY) return KARST_OK;
+    return ks_progress_report(work->def.progress, "scattering", done, error);
+}
+
+static karst_result sow_count(sowing *work, uint64_t random, karst_error *error) {
+    const karst_box region = work->def.region;
+    const size_t wanted = (size_t)work->def.count;
+    const uint64_t most = PATIENCE + (uint64_t)wanted * TRIES_A_PLANT;
+    for (int32_t failed = 0;
+         work->sown.count < wanted && failed < PATIENCE && work->tries < most;) {
+        const size_t had = work->sown.count;
+        const double x = between(&random, region.min.x, region.max.x);
+        const double z = between(&random, region.min.z, region.max.z);
+        KS_TRY(report(work, (double)had / (double)wanted, error));
+        KS_TRY(try_place(work, x, z, ks_random(&random), error));
+        failed = work->sown.count == had ? failed + 1 : 0;
+    }
+    return KARST_OK;
+}
+
+// One place at random in each square of a lattice that is fixed to the world.
+static karst_result sow_density(sowing *work, uint64_t seed, karst_error *error) {
+    if (work->def.density < 1e-14) return KARST_OK;
+    const double side = 1.0 / sqrt(work->def.density);
+    const karst_point low = ks_scale(work->def.region.min, 1.0 / side),
+                      high = ks_scale(work->def.region.max, 1.0 / side);
+    const ks_span squares = {{ks_floor(low.x), 0, ks_floor(low.z)},
+                             {ks_floor(high.x), 0, ks_floor(high.z)}};
+    const double all =
+        (squares.max.x - squares.min.x + 1.0) * (squares.max.z - squares.min.z + 1.0);
+    if (all > KARST_MAX_SCATTER)
+        return KS_FAIL(error, KARST_ERR_LIMIT,
+                       "density is %g, which asks for %.0f plants, but one call may ask for %d",
+                       work->def.density, all, KARST_MAX_SCATTER);
+    for (int32_t z = squares.min.z; z <= squares.max.z; z++) {
+        for (int32_t x = squares.min.x; x <= squares.max.x; x++) {
+            uint64_t random = ks_mix64(seed + ks_mix64((uint64_t)(uint32_t)x << 32 | (uint32_t)z));
+            const double east = ks_random_unit(&random), south = ks_random_unit(&random);
+            KS_TRY(report(work, (double)work->tries / all, error));
+            KS_TRY(try_place(work, (x + east) * side, (z + south) * side, random, error));
+        }
+    }
+    return KARST_OK;
+}
+
+static karst_box meet(karst_box a, karst_box b) {
+    return (karst_box){
+        {ks_fmax(a.min.x, b.min.x), ks_fmax(a.min.y, b.min.y), ks_fmax(a.min.z, b.min.z)},
+        {ks_fmin(a.max.x, b.max.x), ks_fmin(a.max.y, b.max.y), ks_fmin(a.max.z, b.max.z)}};
+}
+
+static karst_result sow(karst_snapshot *draft, const karst_scatter_def *def,
+                        const karst_plant_brush *brush, size_t *count, karst_error *error) {
+    KS_TRY(ks_kind_require(draft, def->kind, error));
+    const ks_kind *kind = ks_kind_of(draft, def->kind);
+    sowing work = {.field = ks_field_of(draft), .def = *def, .brush = brush, .kind = kind};
+    work.def.region = meet(meet(def->region, ks_plant_space()),
+                           ks_rect_box(work.field.layout, work.field.layout->vertices));
+    if (ks_box_empty(work.def.region)) return KARST_OK;
+    work.steepest_y = ks_cos(kind->max_slope_deg * (KS_PI / 180.0)) - 1e-12;
+    work.flattest_y = ks_cos(kind->min_slope_deg * (KS_PI / 180.0)) + 1e-12;
+    const uint64_t seed = ks_mix64(ks_mix64(def->seed) + (uint64_t)def->kind);
+    karst_result result = KARST_OK;
+    if (!ks_crowd_start(&work.crowd, draft, kind, work.def.region)) result = KS_NO_MEMORY(error);
+    if (result == KARST_OK) result = (def->count ? sow_count : sow_density)(&work, seed, error);
+    ks_crowd_free(&work.crowd);
+    if (result == KARST_OK) result = ks_plants_add(draft, work.sown.items, work.sown.count, error);
+    *count = work.sown.count;
+    ks_free(draft->context, work.sown.items);
+    return result;
+}
+
+karst_result ks_scatter(karst_snapshot *draft, const karst_scatter_def *def, size_t *count,
+                        karst_error *error) {
+    KS_TRY(karst_params_check(karst_scatter_params(), def, error));
+    KS_TRY(check_box("region", def->region, error));
+    return sow(draft, def, NULL, count, error);
+}
+
+karst_result ks_plants_paint(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
+                             karst_error *error) {
+    KS_TRY(check_brush(brush, error));
+    karst_scatter_def def = karst_scatter_def_default(brush->kind);
+    def.region = brush_box(brush);
+    def.density = brush->density;
+    def.seed = brush->seed;
+    def.floors = brush->ball ? KARST_FLOORS_ALL : KARST_FLOORS_OPEN;
+    return sow(draft, &def, brush, count, error);
+}
+
+// Removing.
+
+typedef struct weeding {
+    karst_box box;
+    int32_t kind;
+    const karst_plant_brush *brush; // Or NULL.
+} weeding;
+
+// A plant's chance is its own, so going over it again with the same brush changes nothing.
+static bool spare(void *user, ks_plant *plant) {
+    const weeding *work = user;
+    if ((work->kind && plant->kind != work->kind) || !ks_plant_within(work->box, plant->ground))
+        return true;
+    if (!work->brush) return false;
+    uint64_t random = plant->id ^ ks_mix64(work->brush->seed);
+    return ks_random_unit(&random) >=
+           work->brush->strength * brush_weight(work->brush, plant->ground);
+}
+
+static karst_result weed(karst_snapshot *draft, weeding work, size_t *count, karst_error *error) {
+    if (work.kind) KS_TRY(ks_kind_require(draft, work.kind, error));
+    return ks_plants_revise(draft, ks_plant_tiles_under(work.box), spare, &work, count)
+               ? KARST_OK
+               : KS_NO_MEMORY(error);
+}
+
+karst_result ks_plants_erase(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
+                             karst_error *error) {
+    KS_TRY(check_brush(brush, error));
+    return weed(draft, (weeding){brush_box(brush), brush->kind, brush}, count, error);
+}
+
+karst_result ks_plants_clear(karst_snapshot *draft, int32_t kind, karst_box box, size_t *count,
+                             karst_error *error) {
+    KS_TRY(check_box("box", box, error));
+    return weed(draft, (weeding){box, kind, NULL}, count, error);
+}
+
+// One by one.
+
+static karst_result check_given(const char *name, double value, double min, double max,
+                                karst_error *error) {
+    const karst_param param = {name, KARST_PARAM_NUMBER, 0, min, max, "", "", NULL};
+    return isnan(value) ? KARST_OK : karst_params_check((karst_params){&param, 1}, &value, error);
+}
+
+karst_result ks_plant_add(karst_snapshot *draft, const karst_plant_def *def, uint64_t *id,
+                          karst_error *error) {
+    KS_TRY(ks_kind_require(draft, def->kind, error));
+    KS_TRY(check_place("at", def->at, error));
+    KS_TRY(check_given("scale", def->scale, KS_MIN_PLANT_SCALE, KS_MAX_PLANT_SCALE, error));
+    KS_TRY(check_given("turn", def->turn_deg, -1e9, 1e9, error));
+    KS_TRY(
+        check_given("offset", def->offset_m, -KS_MAX_PLANT_OFFSET_M, KS_MAX_PLANT_OFFSET_M, error));
+    const ks_field field = ks_field_of(draft);
+    const double x = def->at.x + 0.0, z = def->at.z + 0.0;
+    ks_floor_at floors[KS_MAX_FLOORS];
+    const int32_t count =
+        ks_floors_find(&field, x, z, -KARST_MAX_PLANT_M, KARST_MAX_PLANT_M, floors);
+    if (!count) return KS_FAIL(error, KARST_ERR_ARGUMENT, "there is no ground at %g, %g", x, z);
+    const ks_floor_at *floor = floors;
+    for (int32_t i = 1; i < count; i++)
+        if (fabs(floors[i].y - def->at.y) < fabs(floor->y - def->at.y)) floor = &floors[i];
+    if (ks_kept_clear(&field, x, z, floor))
+        return KS_FAIL(error, KARST_ERR_ARGUMENT, "a spline keeps plants off %g, %g", x, z);
+
+    const karst_point at = {x, floor->y, z};
+    uint64_t random = ks_hash_bytes(&at, sizeof at, 0);
+    ks_plant plant = grow(ks_kind_of(draft, def->kind), def->kind, at, floor->normal, &random);
+    if (!isnan(def->scale)) plant.scale = (float)def->scale;
+    if (!isnan(def->turn_deg)) plant.turn = pack_turn(def->turn_deg);
+    if (!isnan(def->offset_m)) plant.offset_m = (float)def->offset_m + 0.0F;
+    KS_TRY(ks_plants_add(draft, &plant, 1, error));
+    *id = plant.id;
+    return KARST_OK;
+}
+
+static bool is_another(void *user, ks_plant *plant) {
+    return plant->id != *(const uint64_t *)user;
+}
+
+karst_result ks_plant_remove(karst_snapshot *draft, uint64_t id, karst_error *error) {
+    const ks_key tile = ks_plant_tile_of(id);
+    size_t removed = 0;
+    if (!ks_plants_revise(draft, (ks_span){tile, tile}, is_another, &id, &removed))
+        return KS_NO_MEMORY(error);
+    if (removed) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT, "the world has no plant with the id %llu",
+                   (unsigned long long)id);
+}

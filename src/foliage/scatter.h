@@ -1,0 +1,19 @@
+// scatter.h: the tools that place and remove plants, on a draft. Each checks its arguments.
+#ifndef KS_SCATTER_H
+#define KS_SCATTER_H
+
+#include "foliage/plants.h"
+
+karst_result ks_scatter(karst_snapshot *draft, const karst_scatter_def *def, size_t *count,
+                        karst_error *error);
+karst_result ks_plants_paint(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
+                             karst_error *error);
+karst_result ks_plants_erase(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
+                             karst_error *error);
+karst_result ks_plants_clear(karst_snapshot *draft, int32_t kind, karst_box box, size_t *count,
+                             karst_error *error);
+karst_result ks_plant_add(karst_snapshot *draft, const karst_plant_def *def, uint64_t *id,
+                          karst_error *error);
+karst_result ks_plant_remove(karst_snapshot *draft, uint64_t id, karst_error *error);
+
+#endif
