@@ -45,20 +45,36 @@ bool karst_camera_project(const karst_camera *camera, int32_t width, int32_t hei
     return true;
 }
 
-void karst_camera_frame(karst_camera *camera, int32_t width, int32_t height, karst_box box) {
+void kr_camera_fit(karst_camera *camera, int32_t width, int32_t height, size_t count,
+                   karst_box (*box_at)(const void *user, size_t index), const void *user) {
     const kr_sight sight = kr_sight_of(camera, width, height);
     const double margin = 0.94;
     kr_half_space sides[4];
     kr_sight_sides(&sight, margin, sides);
-    // Slide each side up to the box. Each opposite pair then meets in a line, and the eye goes
+    // Slide each side up to the boxes. Each opposite pair then meets in a line, and the eye goes
     // on the one that is further back.
-    double least[4];
-    for (int i = 0; i < 4; i++) least[i] = -kr_bounds_reach(box, kr_times(sides[i].normal, -1.0));
-    const double middle = kr_inner(kr_bounds_middle(box), sight.forward);
+    double least[4] = {HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    karst_box all = kr_no_bounds();
+    for (size_t index = 0; index < count; index++) {
+        const karst_box box = box_at(user, index);
+        all = kr_bounds_join(all, box);
+        for (int i = 0; i < 4; i++)
+            least[i] = fmin(least[i], -kr_bounds_reach(box, kr_times(sides[i].normal, -1.0)));
+    }
+    const double middle = kr_inner(kr_bounds_middle(all), sight.forward);
     const double ahead = fmin(fmin((least[0] + least[1]) / (2.0 * margin * sight.half_width),
                                    (least[2] + least[3]) / (2.0 * margin * sight.half_height)),
                               middle - 1.0);
     camera->eye = kr_along(kr_times(sight.forward, ahead), sight.right, (least[1] - least[0]) / 2);
     camera->eye = kr_along(camera->eye, sight.up, (least[3] - least[2]) / 2);
     camera->target = kr_along(camera->eye, sight.forward, middle - ahead);
+}
+
+static karst_box only_box(const void *user, size_t index) {
+    (void)index;
+    return *(const karst_box *)user;
+}
+
+void karst_camera_frame(karst_camera *camera, int32_t width, int32_t height, karst_box box) {
+    kr_camera_fit(camera, width, height, 1, only_box, &box);
 }

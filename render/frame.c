@@ -23,6 +23,8 @@ static karst_result check_def(const karst_renderer *renderer, const karst_frame_
         {kr_is_place(def->sun) && def->sun.y > 0.0, "sun must be above the horizon"},
         {def->haze >= 0.0 && def->haze <= 1000.0, "haze must be from 0 to 1000"},
         {def->lamp >= 0.0 && def->lamp <= 1000.0, "lamp must be from 0 to 1000"},
+        {def->lamp_reach_m >= 0.0 && def->lamp_reach_m < 1e12,
+         "lamp_reach_m must be finite, and 0 or more"},
         {isfinite(def->time_s), "time_s must be finite"},
         {def->base_m < 1e12, "base_m must be finite, or minus infinity"},
         {kr_is_place(def->section_at) && kr_is_place(def->section_normal),
@@ -59,10 +61,14 @@ static void plan(kr_frame *frame) {
     frame->has_section = kr_norm(frame->kept.normal) > 0.0;
 
     frame->bounds = renderer->world.bounds;
+    frame->ground = kr_no_bounds();
     for (size_t i = 0; i < renderer->item_count; i++) {
         frame->report.uploaded_bytes += renderer->items[i]->bytes;
-        if (renderer->items[i]->shown)
-            frame->bounds = kr_bounds_join(frame->bounds, renderer->items[i]->bounds);
+        const kr_item *item = renderer->items[i];
+        if (!item->shown) continue;
+        frame->bounds = kr_bounds_join(frame->bounds, item->bounds);
+        if (item->kind == KR_ITEM_GROUND)
+            frame->ground = kr_bounds_join(frame->ground, item->bounds);
     }
     frame->bounds.min.y = fmax(frame->bounds.min.y, def->base_m);
     frame->bounds.max.y = fmax(frame->bounds.max.y, def->base_m);
@@ -86,11 +92,19 @@ static void describe_view(kr_frame *frame) {
     kr_set4(u->section, kr_times(frame->kept.normal, -1.0),
             frame->kept.least - kr_inner(frame->kept.normal, eye));
 
+    // A block that is whole stands on the backdrop, and shades it.
+    if (kr_has_bounds(frame->ground) && frame->ground.min.y <= def->base_m + 1.0 &&
+        !frame->has_section) {
+        const karst_point low = kr_minus(frame->ground.min, eye),
+                          high = kr_minus(frame->ground.max, eye);
+        kr_set4(u->footprint, kr_point(low.x, low.z, high.x), high.z);
+    }
+
     // Haze starts at the map, so that one seen from afar is as clear as one seen from within.
     const karst_box land = frame->renderer->world.bounds;
     const double across = kr_norm(kr_bounds_size(land)), away = kr_bounds_distance(land, eye);
     kr_set4(u->air,
-            kr_point(def->haze * 0.42 / (across + 600.0 + 2.0 * away), away,
+            kr_point(def->haze * 0.9 / (across + 900.0 + 2.5 * away), away,
                      0.75 * (land.min.y - eye.y)),
             1.0 / fmax(land.max.y - land.min.y, 200.0));
 }
@@ -103,7 +117,10 @@ static void describe_overlays(kr_frame *frame) {
     const uint32_t flags = def->overlays & (renderer->selection ? 15U : 7U);
     // The lamp must reach the caves that a section lays open, however far off the eye is.
     const double reach = frame->has_section ? kr_norm(kr_minus(def->camera.target, eye)) : 0.0;
-    kr_set4(u->style, kr_point(def->section_material, flags, fmax(reach, 9.0)), 0.0);
+    kr_set4(u->style,
+            kr_point(def->section_material, flags,
+                     def->lamp_reach_m > 0.0 ? def->lamp_reach_m : fmax(0.6 * reach, 9.0)),
+            0.0);
 
     const karst_ring *ring = &def->ring;
     if (ring->kind != KARST_RING_NONE) {

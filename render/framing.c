@@ -5,6 +5,7 @@
 
 #include "failure.h"
 
+#define POSTS 97 // Along each side of the map.
 #define LOOKS 48 // Steps along a line of sight.
 
 static double *coordinate(karst_point *point, karst_axis axis) {
@@ -60,11 +61,40 @@ static karst_result cut(const karst_picture_def *def, karst_box *shown, karst_bo
     return KARST_OK;
 }
 
+static bool is_underground(const karst_snapshot *snapshot, karst_box shown, karst_point at) {
+    return kr_bounds_distance(shown, at) == 0.0 &&
+           at.y < karst_snapshot_height(snapshot, at.x, at.z);
+}
+
 // From the target towards the eye that shows it best.
 static karst_point liked_direction(karst_axis cut_axis) {
     if (cut_axis == KARST_AXIS_X) return heading(0.19, 22.0);
     if (cut_axis == KARST_AXIS_Y) return heading(0.03, 55.0);
-    return heading(0.05, cut_axis == KARST_AXIS_Z ? 22.0 : 32.0);
+    return heading(0.05, cut_axis == KARST_AXIS_Z ? 20.0 : 30.0);
+}
+
+typedef struct outline {
+    const karst_snapshot *snapshot;
+    karst_box shown;
+    karst_world_info world;
+} outline;
+
+// Posts from the base to the ground, then the edits. These fit tighter than one box with its
+// corners as high as the highest peak.
+static karst_box post(const void *user, size_t index) {
+    const outline *block = user;
+    karst_box box = block->world.edits;
+    if (index < (size_t)POSTS * POSTS) {
+        const karst_point size = kr_bounds_size(block->shown);
+        const size_t column = index % POSTS, row = index / POSTS;
+        box.min = block->shown.min;
+        box.min.x += size.x * (double)column / (POSTS - 1);
+        box.min.z += size.z * (double)row / (POSTS - 1);
+        box.max = kr_point(box.min.x, karst_snapshot_height(block->snapshot, box.min.x, box.min.z),
+                           box.min.z);
+    }
+    return (karst_box){kr_bounds_nearest(block->shown, box.min),
+                       kr_bounds_nearest(block->shown, box.max)};
 }
 
 static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, karst_box shown,
@@ -73,9 +103,13 @@ static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, ka
     const karst_point liked = liked_direction(def->cut_axis);
     double reach = 0.0;
     if (!def->has_eye && !def->has_target) {
+        if (camera->field_of_view_deg == 0.0) camera->field_of_view_deg = 26.0;
         camera->eye = liked;
         camera->target = kr_point(0, 0, 0);
-        karst_camera_frame(camera, def->width, def->height, shown);
+        outline block = {snapshot, shown, {.size = sizeof(karst_world_info)}};
+        karst_snapshot_info(snapshot, &block.world);
+        kr_camera_fit(camera, def->width, def->height,
+                      POSTS * POSTS + (block.world.has_volume_edits ? 1 : 0), post, &block);
     } else if (!def->has_eye) {
         karst_point seen = def->target;
         const double surface = karst_snapshot_height(snapshot, seen.x, seen.z);
@@ -94,10 +128,8 @@ static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, ka
         // Someone who stands near the middle wants the view, not their feet.
         if (kr_norm(kr_minus(middle, eye)) < 0.05 * kr_norm(kr_bounds_size(shown)))
             ahead = heading(0.5, -10.0);
-        const bool is_below = !def->cut_axis &&
-                              eye.y < karst_snapshot_height(snapshot, eye.x, eye.z) &&
-                              kr_bounds_distance(shown, eye) == 0.0;
-        if (is_below) ahead = clearest(snapshot, framing->clip, eye, ahead, 32.0, &reach);
+        if (!def->cut_axis && is_underground(snapshot, shown, eye))
+            ahead = clearest(snapshot, framing->clip, eye, ahead, 32.0, &reach);
         camera->target = kr_along(eye, ahead, fmax(kr_norm(kr_minus(middle, eye)), 1.0));
     }
 }
@@ -120,5 +152,9 @@ karst_result kr_framing_choose(const karst_snapshot *snapshot, const karst_pictu
                             shown.min.y};
     if (def->cut_axis != KARST_AXIS_NONE) KR_TRY(cut(def, &shown, &framing->clip, error));
     aim(snapshot, def, shown, framing);
+    karst_camera *camera = &framing->camera;
+    if (camera->field_of_view_deg == 0.0)
+        camera->field_of_view_deg =
+            !def->cut_axis && is_underground(snapshot, shown, camera->eye) ? 60.0 : 45.0;
     return KARST_OK;
 }

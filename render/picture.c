@@ -20,8 +20,9 @@ static karst_result read_def(const karst_snapshot *snapshot, const karst_picture
         {!def->has_target || kr_is_place(def->target), "target must be finite"},
         {!def->has_eye || !def->has_target || kr_norm(kr_minus(def->eye, def->target)) > 0.0,
          "eye and target are the same point"},
-        {def->field_of_view_deg >= 1.0 && def->field_of_view_deg <= 150.0,
-         "field_of_view_deg must be from 1 to 150"},
+        {def->field_of_view_deg == 0.0 ||
+             (def->field_of_view_deg >= 1.0 && def->field_of_view_deg <= 150.0),
+         "field_of_view_deg must be 0, or from 1 to 150"},
         {(unsigned)def->cut_axis <= KARST_AXIS_Z, "cut_axis must be none, x, y or z"},
         {def->cut_axis == KARST_AXIS_NONE || isfinite(def->cut_m), "the cut must be finite"},
         {(unsigned)def->quality <= KARST_QUALITY_HIGH, "quality must be low, medium or high"},
@@ -43,6 +44,12 @@ static karst_result draw(const karst_snapshot *snapshot, const karst_picture_def
     frame.camera = framing->camera;
     frame.quality = def->quality;
     frame.base_m = framing->base_m;
+    // Light from the left shows relief. A sun that stayed put would flatten a quarter of all views.
+    const karst_point right = kr_sight_of(&frame.camera, 1, 1).right;
+    frame.sun = kr_along(kr_point(-0.24 * right.z, 0.48, 0.24 * right.x), right, -0.84);
+    if (def->cut_axis != KARST_AXIS_NONE)
+        frame.lamp_reach_m =
+            fmin(0.6 * kr_norm(kr_minus(frame.camera.target, frame.camera.eye)) + 11.0, 1e9);
     KR_TRY(report(def, 0.0, error));
     KR_TRY(kr_offscreen_draw(offscreen, renderer, frame, rgba, NULL, error));
     return report(def, 1.0, error);

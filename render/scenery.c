@@ -50,9 +50,9 @@ static void count_nodes(const scenery *job, double x, double z, double width, do
 }
 
 // Cells of a few pixels, or as near to that as the budget allows.
-static void choose_detail(scenery *job, const karst_picture_def *def) {
-    static const double triangles_a_pixel[] = {0.8, 1.8, 3.6}, pixels_a_cell[] = {8.0, 4.0, 2.0};
-    const double pixel = 2.0 * tan(def->field_of_view_deg * KR_TURN / 720.0) / def->height;
+static void choose_detail(scenery *job, const karst_picture_def *def, double fov_deg) {
+    static const double triangles_a_pixel[] = {0.8, 1.8, 3.6}, pixels_a_cell[] = {8.0, 4.0, 1.7};
+    const double pixel = 2.0 * tan(fov_deg * KR_TURN / 720.0) / def->height;
     const double budget =
         kr_within(triangles_a_pixel[def->quality] * def->width * def->height, 2e5, 8e6) /
         NODE_TRIANGLES;
@@ -137,7 +137,7 @@ karst_result kr_scenery_load(karst_renderer *renderer, const karst_snapshot *sna
     karst_result result = karst_snapshot_extract(snapshot, &job.extract, take_coarse, &job, error);
     if (result == KARST_OK) {
         if (job.unseen) qsort(job.unseen, job.unseen_count, sizeof *job.unseen, compare_nodes);
-        choose_detail(&job, def);
+        choose_detail(&job, def, framing->camera.field_of_view_deg);
         job.extract.progress = def->progress;
         result = karst_snapshot_extract(snapshot, &job.extract, take_fine, &job, error);
     }

@@ -114,4 +114,8 @@ karst_point kr_sight_ray(const kr_sight *sight, double x, double y);
 // The four sides of the view, moved outwards by the factor `widen`.
 void kr_sight_sides(const kr_sight *sight, double widen, kr_half_space sides[4]);
 
+// As karst_camera_frame, for all of `count` boxes, which `box_at` gives one by one.
+void kr_camera_fit(karst_camera *camera, int32_t width, int32_t height, size_t count,
+                   karst_box (*box_at)(const void *user, size_t index), const void *user);
+
 #endif

@@ -68,7 +68,7 @@ typedef struct kr_program {
 // The block Frame of common.glsl, which says what each holds.
 typedef struct kr_uniforms {
     float right[4], up[4], forward[4], viewport[4], eye[4], wrapped[4], drift[4], sun[4], air[4];
-    float section[4], style[4], ring[4], ring_style[4], ring_color[4];
+    float footprint[4], section[4], style[4], ring[4], ring_style[4], ring_color[4];
     float grid[4], grid_style[4], mask[4], sun_texel[4], roof_texel[4];
     float sun_maps[KR_CASCADES][16], roof_maps[KR_CASCADES][16];
 } kr_uniforms;
@@ -170,6 +170,7 @@ typedef struct kr_frame {
     int32_t width, height; // Of the renderer's own buffers.
     karst_point anchor;    // Near the eye, and a round number.
     karst_box bounds;      // Of all that is shown.
+    karst_box ground;      // Of the ground alone.
     bool has_section;
     kr_half_space kept;
     kr_uniforms uniforms;

@@ -11,6 +11,7 @@ layout(std140) uniform Frame {
     vec4 drift;      // the eye from the anchor that origins are given from
     vec4 sun;        // w: the lamp
     vec4 air;        // haze a metre, where it starts, the height where it is thickest, 1 / its depth
+    vec4 footprint;  // the least x and z of the ground, then the greatest
     vec4 section;    // a plane; all on its positive side is taken away
     vec4 style;      // the section's material, overlay flags, the lamp's reach
     vec4 ring;       // centre, radius

@@ -73,7 +73,9 @@ Coat coat_of(int id, vec3 p, vec3 share, float footprint, Grain coarse, float be
     Grain fine = triplanar(p * place.w + place.xyz, share, first.w, lod);
     vec3 color = mix(first.rgb, second.rgb, unit(fine.value.y + coarse.value.x * second.w)) * (2.0 * fine.value.x);
     if (first.w >= float(FIRST_IMAGE)) color = pow(fine.value.rgb, vec3(2.2));
-    color *= exp2(coarse.value.y * traits.x * 1.5 + coarse.value.x * traits.w + bedding * traits.y);
+    color *= exp2(coarse.value.y * (traits.x + traits.w) * 1.2 + coarse.value.x * traits.w + bedding * traits.y);
+    // Held back a little where it is white, or sunlit snow would show no shape.
+    color /= 1.0 + 0.22 * color.g * color.g;
     return Coat(color, fine.slope * traits.z + coarse.slope * traits.x, fine.value.x);
 }
 
@@ -86,7 +88,7 @@ void order(inout vec2 a, inout vec2 b) {
 Look ground_look(ivec2 pixel, vec3 p, vec3 normal, bool is_face) {
     float range = length(p), slant = max(abs(dot(normal, p)) / range, 0.02);
     float footprint = range * frame.forward.w * inversesqrt(slant);
-    float octave = max(0.5 * log2(range * frame.forward.w * max(frame.viewport.z, 1.0) * (QUALITY == 2 ? 17.0 : 34.0)), 0.0);
+    float octave = max(0.5 * log2(range * frame.forward.w * max(frame.viewport.z, 1.0) * (QUALITY == 2 ? 17.0 : 34.0)), -1.0);
     vec3 share = max(abs(normal) - 0.3, 0.0);
     share *= share * share;
     share /= share.x + share.y + share.z;

@@ -4,8 +4,8 @@ uniform sampler2D u_depth, u_normal, u_openness;
 uniform sampler2DArrayShadow u_sun;
 uniform sampler2DArray u_patterns;
 
-const vec3 SUNLIGHT = vec3(2.42, 2.22, 1.8);
-const vec3 SKYLIGHT = vec3(0.37, 0.5, 0.7);
+const vec3 SUNLIGHT = vec3(2.5, 2.25, 1.8);
+const vec3 SKYLIGHT = vec3(0.4, 0.52, 0.68);
 const vec3 BOUNCE = vec3(0.24, 0.22, 0.17);
 const vec3 HORIZON = vec3(0.72, 0.96, 1.26);
 
@@ -99,21 +99,24 @@ vec3 sky(vec3 direction) {
 }
 
 vec3 lamplight(vec3 p, vec3 normal, vec2 openness) {
-    // It sits above the eye and to one side, or it would show no relief.
-    float range = length(p);
-    vec3 from = (frame.up.xyz * 0.22 - frame.right.xyz * 0.16) * min(range, 4.0 + 0.5 * range);
-    float facing = unit(dot(normal, normalize(from - p)) * 0.9 + 0.1);
+    // It sits above the eye and to one side, or it would show no relief; more so the further it
+    // has to reach, so that the hollows of a section are shaded like hollows.
+    float range = length(p), apart = mix(1.0, 3.5, unit(frame.style.z / 30.0 - 0.3));
+    vec3 from = (frame.up.xyz * 0.22 - frame.right.xyz * 0.16) * range * apart;
+    // Light off the other walls reaches even what faces away.
+    float facing = 0.1 + unit(dot(normal, normalize(from - p)) * 0.7 + 0.2);
     float beam = mix(0.45, 1.0, smoothstep(0.72, 0.98, dot(p, frame.forward.xyz) / range));
     float fall = range / frame.style.z;
-    float dark = openness.y * (1.0 - smoothstep(0.0, 0.5, openness.x));
-    return vec3(2.3, 1.95, 1.5) * (frame.sun.w * dark * beam * facing / (1.0 + fall * sqrt(fall)));
+    float dark = openness.y * mix(1.0, 0.3, smoothstep(0.0, 0.35, openness.x));
+    return vec3(2.15, 1.9, 1.55) * (frame.sun.w * dark * beam * facing / (1.0 + fall * sqrt(fall)));
 }
 
 vec3 ambient(vec3 normal, vec2 openness) {
     vec3 outdoors = mix(BOUNCE, SKYLIGHT, normal.y * 0.4 + 0.6);
     // What reaches in under a roof has mostly come off sunlit ground.
-    vec3 indoors = vec3(0.62, 0.60, 0.56) * (0.85 + 0.25 * normal.y);
-    return mix(outdoors, indoors, openness.y) * openness.x + vec3(0.012, 0.013, 0.016);
+    vec3 indoors = vec3(0.56, 0.58, 0.6) * (0.85 + 0.25 * normal.y) * pow(openness.x, 0.7);
+    outdoors = outdoors * openness.x + 1.3 * BOUNCE * (1.0 - openness.x) * unit(3.0 * openness.x);
+    return mix(outdoors, indoors, openness.y) + vec3(0.012, 0.013, 0.016);
 }
 
 vec3 through_air(vec3 color, vec3 p, vec2 openness) {

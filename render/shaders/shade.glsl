@@ -2,14 +2,27 @@
 #ifdef FRAGMENT
 out vec4 o_color;
 
+// What is left of the backdrop's light beside the block.
+float backdrop_light(vec3 view) {
+    vec2 half_size = 0.5 * (frame.footprint.zw - frame.footprint.xy);
+    if (half_size.x <= 0.0 || view.y >= 0.0 || frame.eye.w >= 0.0) return 1.0;
+    vec2 at = view.xz * (frame.eye.w / view.y) - frame.footprint.xy - half_size;
+    float spread = 0.06 * max(half_size.x, half_size.y);
+    float close = length(max(abs(at) - half_size, 0.0)) / spread;
+    float cast_off = length(max(abs(at + frame.sun.xz * spread * 1.5) - half_size + spread, 0.0)) / spread;
+    return (1.0 - 0.45 * exp2(-3.0 * close)) * (1.0 - 0.5 * exp2(-0.3 * cast_off * cast_off));
+}
+
 vec3 sky_with_clouds(vec3 view) {
-    vec3 color = sky(view);
+    vec3 color = sky(view) * backdrop_light(view);
     float toward = dot(view, frame.sun.xyz);
     color += vec3(1.0, 0.85, 0.6) * (0.5 * exp2(90.0 * (toward - 1.0)) + 30.0 * smoothstep(0.99985, 0.99995, toward));
 #if QUALITY > 0
-    vec2 at = view.xz / (max(view.y, 0.0) + 0.16) * vec2(0.07, 0.13);
-    float cloud = smoothstep(0.5, 0.82, textureLod(u_patterns, vec3(at, 0.0), 0.0).x);
-    color = mix(color, vec3(1.5, 1.47, 1.45), 0.7 * cloud * smoothstep(0.01, 0.2, view.y));
+    vec2 at = view.xz / (max(view.y, 0.0) + 0.22) * vec2(0.16, 0.24);
+    float cloud = textureLod(u_patterns, vec3(at, 0.0), 0.0).x * 0.75 +
+                  textureLod(u_patterns, vec3(at * 3.7, 0.0), 0.5).x * 0.25;
+    cloud = max(cloud - 0.5, 0.0) * 4.5 * smoothstep(0.0, 0.2, view.y);
+    color = mix(color, vec3(2.3, 2.25, 2.2), 1.0 - exp2(-cloud * cloud));
 #endif
     return color;
 }
@@ -38,7 +51,7 @@ vec3 lit(ivec2 pixel, vec3 p, Spot spot) {
                  lamplight(p, look.normal, openness);
     // A cut face is a drawing of what lies inside, so it stays readable whichever way it faces.
     if (is_face) {
-        light = SUNLIGHT * (0.16 + 0.4 * unit(dot(look.normal, frame.sun.xyz))) + 0.6 * SKYLIGHT;
+        light = SUNLIGHT * (0.33 + 0.14 * dot(look.normal, frame.sun.xyz)) + 0.6 * SKYLIGHT;
         openness = vec2(1.0, 0.0);
     }
     return through_air(look.color * light, p, openness);

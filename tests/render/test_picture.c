@@ -30,7 +30,7 @@ static karst_world *tunnel_world(test_heap *heap) {
 }
 
 static color color_at(const karst_picture_def *def, karst_point at) {
-    const karst_camera camera = {def->eye, def->target, def->field_of_view_deg};
+    const karst_camera camera = {def->eye, def->target, 45.0};
     double x = 0.0, y = 0.0;
     assert_true(karst_camera_project(&camera, SIDE, SIDE, at, &x, &y));
     return picture_color(rgba, SIDE, (int)x, (int)y, 1);

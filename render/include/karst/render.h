@@ -24,7 +24,9 @@ typedef struct karst_picture_def {
     /// the map, or along the passage if it is underground. A target alone is seen from close by.
     karst_bool has_eye, has_target;
     karst_point eye, target;
-    double field_of_view_deg; ///< From the picture's top to its bottom. Default 45.
+    /// From the picture's top to its bottom. With 0, the default, it is 26 for the whole world, 60
+    /// underground and else 45.
+    double field_of_view_deg;
     /// Cuts the world open where this coordinate is `cut_m`. The side that holds the eye is taken
     /// away; with no eye, the side of greater coordinates.
     karst_axis cut_axis;
@@ -43,7 +45,7 @@ static inline karst_picture_def karst_picture_def_default(void) {
                                    false,
                                    {0.0, 0.0, 0.0},
                                    {0.0, 0.0, 0.0},
-                                   45.0,
+                                   0.0,
                                    KARST_AXIS_NONE,
                                    KARST_QUALITY_HIGH,
                                    0.0,

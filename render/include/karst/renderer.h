@@ -138,7 +138,10 @@ typedef struct karst_frame_def {
     karst_point sun; ///< The direction to it, which must be above the horizon.
     double haze;     ///< 1 suits the size of what is shown, and 0 is clear air.
     double lamp;     ///< The head lamp, which lights only what the sky does not. Default 1.
-    double time_s;   ///< Moves the ripples.
+    /// Where the lamp has half its strength. With 0, the default, it is 9 m, or in a section
+    /// most of the way to the camera's target.
+    double lamp_reach_m;
+    double time_s; ///< Moves the ripples.
     /// The ground's underside is drawn level at this height, or at the world's floor if that is
     /// higher. Default: minus infinity.
     double base_m;
@@ -163,9 +166,10 @@ static inline karst_frame_def karst_frame_def_default(int32_t width, int32_t hei
                                  KARST_QUALITY_MEDIUM,
                                  {{0.0, 10.0, 20.0}, {0.0, 0.0, 0.0}, 45.0},
                                  0.0,
-                                 {-0.74, 0.54, 0.40},
+                                 {-0.81, 0.48, 0.34},
                                  1.0,
                                  1.0,
+                                 0.0,
                                  0.0,
                                  -HUGE_VAL,
                                  {0.0, 0.0, 0.0},
