@@ -130,9 +130,11 @@ static void add_corner(polygon *to, const kf_vertex *corner) {
 // Takes the part of `rest` that lies below the line out of it.
 static polygon cut_off(polygon *rest, int axis, double line) {
     polygon below = {.count = 0}, above = {.count = 0};
+    bool reaches_above = false;
     for (size_t i = 0; i < rest->count; i++) {
         const kf_vertex *a = &rest->corners[i], *b = &rest->corners[(i + 1) % rest->count];
         const double from = a->position[axis] - line, to = b->position[axis] - line;
+        reaches_above |= from > 0;
         if (from <= 0) add_corner(&below, a);
         if (from >= 0) add_corner(&above, a);
         if (from * to >= 0) continue;
@@ -140,8 +142,7 @@ static polygon cut_off(polygon *rest, int axis, double line) {
         add_corner(&below, &middle);
         add_corner(&above, &middle);
     }
-    if (below.count == rest->count && above.count == rest->count)
-        above.count = 0; // It lies in the line.
+    if (!reaches_above) above.count = 0; // What lies in the line goes to one side only.
     *rest = above;
     return below;
 }

@@ -135,7 +135,7 @@ static bool uses_commas(kf_lines lines, size_t columns) {
     return counts[1] == columns && counts[0] < columns;
 }
 
-static karst_result read_values(const char *name, kf_lines lines, const header *h,
+static karst_result read_values(const char *name, kf_lines lines, const header *h, kf_marks *marks,
                                 karst_heightmap *map, karst_error *error) {
     const size_t columns = (size_t)map->info.width,
                  wanted = kf_area(map->info.width, map->info.height);
@@ -144,14 +144,14 @@ static karst_result read_values(const char *name, kf_lines lines, const header *
     const double nodata = h->has[NODATA] ? h->values[NODATA] : NAN,
                  tolerance = fabs(nodata) > 1e30 ? fabs(nodata) * 1e-5 : 0;
     double *values = map->values;
-    kf_marks marks = {0};
+
     size_t count = 0, odd_line = 0, first_length = 0;
     for (kf_span line, word; kf_next_line(&lines, &line);) {
-        marks.line = lines.number;
+        marks->line = lines.number;
         const size_t before = count;
         while (next_word(&line, commas, &word)) {
             double value;
-            if (!kf_parse_number(word, &marks, &value))
+            if (!kf_parse_number(word, marks, &value))
                 return KF_FAIL(error, KARST_ERR_DAMAGED, "%s, line %zu: \"%.*s\" is not a number",
                                name, lines.number, KF_QUOTE(word));
             if (count < wanted) values[count] = fabs(value - nodata) <= tolerance ? NAN : value;
@@ -162,14 +162,14 @@ static karst_result read_values(const char *name, kf_lines lines, const header *
             (before >= wanted || (first_length == columns && count - before != columns)))
             odd_line = lines.number;
     }
-    if (count == wanted) return kf_check_marks(name, &marks, error);
+    if (count == wanted) return kf_check_marks(name, marks, error);
     return KF_FAIL(error, KARST_ERR_DAMAGED,
                    "%s, line %zu: there are %zu values in all, but ncols and nrows call for %zu",
                    name, odd_line ? odd_line : lines.number, count, wanted);
 }
 
-karst_result kf_read_ascii_grid(const kf_source *source, kf_lines lines, karst_heightmap **map,
-                                karst_error *error) {
+karst_result kf_read_ascii_grid(const kf_source *source, kf_lines lines, kf_marks *marks,
+                                karst_heightmap **map, karst_error *error) {
     header h = {{0}, {false}};
     KF_TRY(read_header(source->name, &lines, &h, error));
     const double columns = fmin(h.values[COLUMNS], 1e18), rows = fmin(h.values[ROWS], 1e18);
@@ -177,7 +177,7 @@ karst_result kf_read_ascii_grid(const kf_source *source, kf_lines lines, karst_h
     KF_TRY(kf_check_claim(source, 2 * columns * rows, 1, error));
     KF_TRY(kf_map_create(source->context, source->name, "ASCII grid", (int64_t)columns,
                          (int64_t)rows, KF_F64, map, error));
-    KF_TRY(read_values(source->name, lines, &h, *map, error));
+    KF_TRY(read_values(source->name, lines, &h, marks, *map, error));
 
     const double cell_x = h.values[h.has[CELL_X] ? CELL_X : h.has[CELL] ? CELL : CELL_Y];
     const double cell_y = h.values[h.has[CELL_Y] ? CELL_Y : h.has[CELL] ? CELL : CELL_X];

@@ -10,6 +10,7 @@
 typedef struct table {
     const kf_source *source;
     kf_lines lines; // From the first row of numbers.
+    kf_marks *marks;
     size_t first_line;
     char delimiter; // A space stands for any run of blanks.
     size_t fields;  // Up to the last that is not empty.
@@ -178,33 +179,45 @@ static karst_result read_points(const table *t, size_t rows, karst_heightmap **m
     kf_xyz *points = karst_context_allocate(t->source->context, rows, sizeof *points);
     if (!points) return KF_NO_MEMORY(error);
     kf_lines lines = t->lines;
-    kf_marks marks = {0};
+    kf_marks *marks = t->marks;
     size_t count = 0;
     karst_result result = KARST_OK;
     for (kf_span line; result == KARST_OK && kf_next_line(&lines, &line);) {
-        marks.line = lines.number;
-        if (!is_header(t, line)) result = read_point(t, line, &marks, &points[count++], error);
+        marks->line = lines.number;
+        if (!is_header(t, line)) result = read_point(t, line, marks, &points[count++], error);
     }
-    if (result == KARST_OK) result = kf_check_marks(t->source->name, &marks, error);
+    if (result == KARST_OK) result = kf_check_marks(t->source->name, marks, error);
     if (result == KARST_OK) result = kf_grid_from_points(t->source, points, count, map, error);
     karst_context_free(t->source->context, points);
     return result;
 }
 
-// A first row that starts with an empty field and counts evenly labels the columns.
+typedef struct series {
+    double last, step;
+    size_t count;
+} series;
+
+static bool steps_evenly(series *s, kf_span field) {
+    double value;
+    if (!kf_parse_number(field, &(kf_marks){0}, &value)) return false;
+    if (s->count == 1) s->step = value - s->last;
+    const bool even = s->count++ == 0 || fabs(value - s->last - s->step) < 0.01 * fabs(s->step);
+    s->last = value;
+    return even;
+}
+
+// The first row and column are labels if their corner is empty and both count evenly.
 static bool has_labels(const table *t) {
     kf_lines lines = t->lines;
     kf_span line, field;
     if (!kf_next_line(&lines, &line) || !next_field(&line, t->delimiter, &field) ||
         !kf_is_empty(field))
         return false;
-    double before = 0, step = 0, value;
-    for (size_t i = 0; i + 1 < t->fields && next_field(&line, t->delimiter, &field); i++) {
-        if (!kf_parse_number(field, &(kf_marks){0}, &value)) return false;
-        if (i == 1) step = value - before;
-        if (i >= 1 && !(fabs(value - before - step) < 0.01 * fabs(step))) return false;
-        before = value;
-    }
+    series across = {0}, down = {0};
+    while (across.count + 1 < t->fields && next_field(&line, t->delimiter, &field))
+        if (!steps_evenly(&across, field)) return false;
+    while (kf_next_line(&lines, &line))
+        if (!next_field(&line, t->delimiter, &field) || !steps_evenly(&down, field)) return false;
     return true;
 }
 
@@ -215,28 +228,28 @@ static karst_result read_matrix(const table *t, size_t rows, karst_heightmap **m
     KF_TRY(kf_map_create(t->source->context, t->source->name, "CSV", (int64_t)width,
                          (int64_t)(rows - labels), KF_F64, map, error));
     kf_lines lines = t->lines;
-    kf_marks marks = {0};
+    kf_marks *marks = t->marks;
     kf_span line, field;
     if (labels) kf_next_line(&lines, &line);
     for (double *row = (*map)->values; kf_next_line(&lines, &line); row += width) {
-        marks.line = lines.number;
+        marks->line = lines.number;
         size_t count = 0, filled = 0;
         for (; next_field(&line, t->delimiter, &field); count++) {
             if (!kf_is_empty(field)) filled = count + 1;
             if (count >= labels && count < t->fields)
-                KF_TRY(take_value(t, field, false, &marks, &row[count - labels], error));
+                KF_TRY(take_value(t, field, false, marks, &row[count - labels], error));
         }
         if (count < t->fields || filled > t->fields)
             return refuse_row(t, lines.number, filled, t->fields, error);
     }
     KF_NOTE(t->source, "read %s as a matrix of heights, north row first%s", t->source->name,
             labels ? ", without its labels" : "");
-    return kf_check_marks(t->source->name, &marks, error);
+    return kf_check_marks(t->source->name, marks, error);
 }
 
-karst_result kf_read_table(const kf_source *source, kf_lines lines, karst_heightmap **map,
-                           karst_error *error) {
-    table t = {.source = source, .lines = lines, .axes = {0, 1, 2}};
+karst_result kf_read_table(const kf_source *source, kf_lines lines, kf_marks *marks,
+                           karst_heightmap **map, karst_error *error) {
+    table t = {.source = source, .marks = marks, .lines = lines, .axes = {0, 1, 2}};
     KF_TRY(find_start(&t, error));
     size_t rows = 0;
     kf_span line;

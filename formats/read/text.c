@@ -58,11 +58,19 @@ bool kf_is_one_of(kf_span span, const char *words) {
     }
 }
 
+// Such as #DIV/0!, which must not pass for a comment.
+static bool is_cell_error(kf_span text) {
+    const char *at = text.begin + 1;
+    while (at < text.end && ((*at >= 'A' && *at <= 'Z') || *at == '/' || *at == '0')) at++;
+    return starts_with(text.begin, text.end, "#N/A") ||
+           (at > text.begin + 1 && at < text.end && (*at == '!' || *at == '?'));
+}
+
 // Spreadsheets write an empty row as its delimiters.
 static bool holds_nothing(kf_span line) {
     for (const char *at = line.begin; at < line.end;) {
-        if (*at == '#' || starts_with(at, line.end, "//"))
-            return !starts_with(at, line.end, "#N/A");
+        if (*at == '#') return !is_cell_error((kf_span){at, line.end});
+        if (starts_with(at, line.end, "//") || starts_with(at, line.end, "```")) return true;
         const size_t blank =
             *at == ',' || *at == ';' || *at == '"' || *at == '|' ? 1 : kf_blank_at(at, line.end);
         if (!blank) return false;
@@ -124,7 +132,8 @@ static int32_t count_decimals(const figure *f, kf_marks *marks) {
     if (!f->mark_count) return 0;
     const int32_t last = f->mark_count - 1;
     const char mark = f->marks[last];
-    const bool decimal = mark != ' ' && (last == 0 || f->marks[last - 1] != mark);
+    const bool decimal =
+        mark != ' ' && mark != marks->thousands && (last == 0 || f->marks[last - 1] != mark);
     const int32_t groups = decimal ? last : last + 1;
     for (int32_t i = 0; i < groups; i++) {
         const int32_t next = i < last ? f->places[i + 1] : f->count;
@@ -132,6 +141,7 @@ static int32_t count_decimals(const figure *f, kf_marks *marks) {
             f->places[0] > 3)
             return -1;
     }
+    if (groups && f->marks[0] != ' ') marks->grouping = f->marks[0];
     if (!decimal) return 0;
     const int32_t decimals = f->count - f->places[last];
     if (mark == '.') {
@@ -203,7 +213,11 @@ karst_result kf_check_marks(const char *name, const kf_marks *marks, karst_error
                        "%s has a decimal comma on line %zu and a decimal point on line %zu; use "
                        "one of them, and no thousands separator",
                        name, marks->comma, marks->point);
-    if (marks->comma && !marks->comma_is_decimal)
+    if (marks->grouping == '.' && marks->point)
+        return KF_FAIL(error, KARST_ERR_DAMAGED,
+                       "%s, line %zu: the point could mark decimals or thousands", name,
+                       marks->point);
+    if (marks->comma && (!marks->comma_is_decimal || marks->grouping == ','))
         return KF_FAIL(error, KARST_ERR_DAMAGED,
                        "%s, line %zu: the comma could mark decimals or thousands; save the file "
                        "with decimal points and no thousands separator",
@@ -224,6 +238,20 @@ static size_t from_utf16(const uint8_t *bytes, size_t count, char *out) {
         out[length++] = (char)(c >= 0x80 ? 0x80 | (c & 63) : c);
     }
     return length;
+}
+
+// A number such as 1,023.25 shows that 500,000 has no decimals, and the file is then read again.
+static karst_result read_numbers(const kf_source *source, kf_lines lines, karst_heightmap **map,
+                                 karst_error *error) {
+    const bool grid = kf_is_ascii_grid(lines);
+    kf_marks marks = {0};
+    const karst_result result =
+        (grid ? kf_read_ascii_grid : kf_read_table)(source, lines, &marks, map, error);
+    if (result != KARST_ERR_DAMAGED || !marks.grouping) return result;
+    karst_heightmap_destroy(*map);
+    *map = NULL;
+    marks = (kf_marks){.thousands = marks.grouping};
+    return (grid ? kf_read_ascii_grid : kf_read_table)(source, lines, &marks, map, error);
 }
 
 karst_result kf_read_text(kf_source *source, karst_heightmap **map, karst_error *error) {
@@ -247,8 +275,7 @@ karst_result kf_read_text(kf_source *source, karst_heightmap **map, karst_error 
         plain.size = (uint64_t)(start.end - start.begin);
         result = kf_read_pnm(&plain, map, error);
     } else {
-        result = (kf_is_ascii_grid(lines) ? kf_read_ascii_grid : kf_read_table)(source, lines, map,
-                                                                                error);
+        result = read_numbers(source, lines, map, error);
     }
     karst_context_free(source->context, narrowed);
     return result;

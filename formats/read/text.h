@@ -43,6 +43,8 @@ typedef struct kf_marks {
     size_t line;           // The reader keeps this at the line being read.
     size_t point, comma;   // The first lines with each as a decimal mark.
     bool comma_is_decimal; // Some comma could not have stood between thousands.
+    char grouping;         // A mark that some number plainly had between thousands.
+    char thousands;        // Set by the reader: a mark that is never decimal.
 } kf_marks;
 
 // Takes a decimal point or comma, and digits in groups where those cannot be mistaken. Words for a
@@ -53,10 +55,10 @@ bool kf_parse_number(kf_span text, kf_marks *marks, double *value);
 karst_result kf_check_marks(const char *name, const kf_marks *marks, karst_error *error);
 
 bool kf_is_ascii_grid(kf_lines lines);
-karst_result kf_read_ascii_grid(const kf_source *source, kf_lines lines, karst_heightmap **map,
-                                karst_error *error);
-karst_result kf_read_table(const kf_source *source, kf_lines lines, karst_heightmap **map,
-                           karst_error *error);
+karst_result kf_read_ascii_grid(const kf_source *source, kf_lines lines, kf_marks *marks,
+                                karst_heightmap **map, karst_error *error);
+karst_result kf_read_table(const kf_source *source, kf_lines lines, kf_marks *marks,
+                           karst_heightmap **map, karst_error *error);
 
 typedef struct kf_xyz {
     double x, y;

@@ -44,6 +44,7 @@ static const char *const tables[] = {
     "\"x\",\"y\",\"z\"\n\"0\",\"2\",\"12,5\"\n2,2,-2\n4,2,\"1003,25\"\n0,0,4\n2,0,5\n4,0,6\n",
     "id,Northing (m),Easting (m),Elevation,note\n1,2,0,12.5,\"a, "
     "b\"\n2,2,2,-2,\n3,2,4,1003.25,top\n4,0,0,4,\n5,0,2,5,\n6,0,4,6,\n",
+    "x;y;z\n1,000;2;12.5\n1,002;2;-2\n1,004;2;1,003.25\n1,000;0;4\n1,002;0;5\n1,004;0;6\n",
     "x y z\n0 2 12.5\n2 2 -2\n4 2 1.00325D+03\nx y z\n0 0 4\n2 0 5\n4 0 6\n",
     "0 2 12.5 255\n2 2 -2 255\n4 2 1003.25 255\n0 0 4 255\n2 0 5 255\n4 0 6 255\n",
 };
@@ -93,6 +94,7 @@ TEST(what_is_ambiguous_or_wrong_names_its_line) {
         {"ncols 2\nnrows 2\ncellsize 1\n1 2\n3 4\n5 6\n", "line 6: there are 6 values"},
         {"ncols 2\nnrows 2\ncellsize 1\n1,5,2,5\n3,5,4,5\n", "line 4"},
         {"ncols 2\nnrows 2\ncellsize 0\n1 2\n3 4\n", "line 3"},
+        {"0 2 1\n#DIV/0! 2 1\n0 0 4\n2 0 5\n", "line 2: \"#DIV/0!\" is not a number"},
         {"ncols 2\ncellsize 1\n1 2\n3 4\n", "no nrows"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
