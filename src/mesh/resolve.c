@@ -38,7 +38,7 @@ uint32_t ks_net_resolve(const ks_net *net, ks_neighbours neighbours, ks_quad *qu
         if (net->styles) memcpy(styles + count, net->styles + first, length);
         count += length;
     }
-    if (!(neighbours & ((1U << KS_FINER_BIT) - 1))) return count;
+    if (!ks_any_coarser(neighbours)) return count;
     const uint64_t moving = moving_zones(neighbours);
     for (uint32_t q = 0; q < count; q++) {
         for (int32_t c = 0; c < 4; c++) {

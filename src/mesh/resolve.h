@@ -2,6 +2,8 @@
 #ifndef KS_RESOLVE_H
 #define KS_RESOLVE_H
 
+#include <stdbool.h>
+
 #include "mesh/net.h"
 
 // Bit ks_neighbour_bit() is set for each of the 26 neighbours that is coarser, and bit
@@ -9,6 +11,10 @@
 typedef uint32_t ks_neighbours;
 
 #define KS_FINER_BIT 27
+
+static inline bool ks_any_coarser(ks_neighbours neighbours) {
+    return (neighbours & ((1U << KS_FINER_BIT) - 1)) != 0;
+}
 
 static inline int32_t ks_neighbour_bit(int32_t x, int32_t y, int32_t z) {
     return (y + 1) * 9 + (z + 1) * 3 + x + 1;

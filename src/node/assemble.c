@@ -42,6 +42,12 @@ static void drop_shell(work *w) {
     w->quad_count = kept;
 }
 
+static bool all_smooth(const work *w) {
+    uint8_t styles = KS_STYLE_SMOOTH;
+    for (uint32_t q = 0; q < w->quad_count; q++) styles |= w->styles[q];
+    return styles == KS_STYLE_SMOOTH;
+}
+
 // The axis that a quad faces most.
 static uint8_t facing_of(const ks_vertex *vertices, ks_quad quad) {
     int32_t a[3], b[3], best = 0, largest = -1;
@@ -263,10 +269,13 @@ bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface,
 
     w.quad_count = ks_net_resolve(&surface->net, how.neighbours, w.quads, w.styles);
     if (w.styles && !how.solid) drop_shell(&w);
-    const uint32_t part_count =
-        w.quad_count
-            ? ks_parts_sort(surface, w.quads, w.styles, w.quad_count, w.parts, w.order, w.indices)
-            : 0;
+    // Seams that are not used must leave no trace, so that the mesh is the same without them.
+    ks_surface used = {.node = surface->node, .net = surface->net, .mixes = surface->mixes};
+    if (!ks_any_coarser(how.neighbours)) used.net.vertex_count = used.net.own_count;
+    if (w.styles && all_smooth(&w)) w.styles = NULL;
+    const uint32_t part_count = w.quad_count ? ks_parts_sort(&used, w.quads, w.styles, w.quad_count,
+                                                             w.parts, w.order, w.indices)
+                                             : 0;
     for (int32_t kind = KARST_PART_SURFACE; kind <= KARST_PART_FLOOR; kind++)
         for (uint32_t i = 0; i < part_count; i++)
             if (w.parts[i].kind == (karst_part_kind)kind) number_part(&w, &w.parts[i]);

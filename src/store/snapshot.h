@@ -41,7 +41,8 @@ struct karst_snapshot {
     atomic_int refs;
     karst_context *context;
     uint64_t id; // No other snapshot of this context has had it. A draft keeps it as it changes.
-    uint64_t version; // Set when a world takes it.
+    uint64_t version;            // Set when a world takes it.
+    uint64_t edit_ns, derive_ns; // What its world had spent on all changes by then.
     ks_tree *trees[KS_CHANNEL_COUNT];
 };
 

@@ -2,23 +2,28 @@
 // is to say that the eight coarser nodes around it are split.
 #include "view/cut.h"
 
+static void count_need(ks_cut *cut, karst_node node, uint64_t change) {
+    for (int32_t i = 0; i < 8 && node.level < KARST_MAX_LEVEL; i++) {
+        const karst_node elder = ks_node_elder(node, i);
+        if (ks_node_in_space(elder)) ks_map_find(&cut->split, ks_node_id(elder))->number += change;
+    }
+}
+
 bool ks_cut_split(karst_context *context, ks_cut *cut, karst_node node, ks_nodes *added) {
     if (!ks_node_in_space(node) || ks_cut_is_split(cut, node)) return true;
     for (int32_t i = 0; i < 8 && node.level < KARST_MAX_LEVEL; i++)
         if (!ks_cut_split(context, cut, ks_node_elder(node, i), added)) return false;
     if (added && !KS_RESERVE(context, *added, added->count + 1)) return false;
     if (!ks_map_add(context, &cut->split, ks_node_id(node))) return false;
+    count_need(cut, node, 1);
     if (added) added->items[added->count++] = node;
     return true;
 }
 
-bool ks_cut_can_join(const ks_cut *cut, karst_node node) {
-    for (int32_t i = 0; i < 64 && node.level > 1; i++) {
-        const karst_node near = {2 * node.x - 1 + (i & 3), 2 * node.y - 1 + (i >> 4),
-                                 2 * node.z - 1 + (i >> 2 & 3), node.level - 1};
-        if (ks_cut_is_split(cut, near)) return false;
-    }
-    return true;
+void ks_cut_join(ks_cut *cut, karst_node node) {
+    KS_ASSERT(ks_cut_can_join(ks_map_find(&cut->split, ks_node_id(node))));
+    ks_map_remove(&cut->split, ks_node_id(node));
+    count_need(cut, node, UINT64_MAX);
 }
 
 ks_neighbours ks_cut_neighbours(const ks_cut *cut, karst_node leaf) {

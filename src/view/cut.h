@@ -10,7 +10,9 @@
 // The octree's top is a grid of this many nodes a side, of KARST_MAX_LEVEL, around the origin.
 #define KS_TOP_NODES 8
 
-// The ids of the nodes that are split. All zeros is the cut that splits nothing.
+// The ids of the nodes that are split. All zeros is the cut that splits nothing. An entry's
+// number counts the finer splits that need it; from KS_CUT_SPARE_BIT up it is the owner's to use.
+#define KS_CUT_SPARE_BIT 8
 typedef struct ks_cut {
     ks_map split;
 } ks_cut;
@@ -53,7 +55,11 @@ typedef KS_VEC(karst_node) ks_nodes;
 bool ks_cut_split(karst_context *context, ks_cut *cut, karst_node node, ks_nodes *added);
 
 // Whether a split node can be joined again without breaking the balance.
-bool ks_cut_can_join(const ks_cut *cut, karst_node node);
+static inline bool ks_cut_can_join(const ks_map_entry *split) {
+    return (split->number & ((1U << KS_CUT_SPARE_BIT) - 1)) == 0;
+}
+
+void ks_cut_join(ks_cut *cut, karst_node node);
 
 ks_neighbours ks_cut_neighbours(const ks_cut *cut, karst_node leaf);
 

@@ -119,10 +119,18 @@ static bool is_selected(const extraction *e, karst_node node, int32_t reach) {
            node.z * width < box.max.z && (node.z + reach) * width >= box.min.z;
 }
 
-static bool choose(extraction *e, karst_node node) {
-    if (!wants_split(e, node)) return true;
-    bool ok = ks_cut_split(e->field.snapshot->context, &e->cut, node, NULL);
-    for (int32_t i = 0; ok && i < 8; i++) ok = choose(e, ks_node_child(node, i));
+// The children of every split are looked at, also of those made for balance, as a view does.
+static bool choose(extraction *e) {
+    karst_context *context = e->field.snapshot->context;
+    ks_nodes split = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < KS_TOP_COUNT + 8 * split.count; i++) {
+        const karst_node node =
+            i < KS_TOP_COUNT ? ks_top_node((int32_t)i)
+                             : ks_node_child(split.items[(i - KS_TOP_COUNT) / 8], (int32_t)(i % 8));
+        ok = !wants_split(e, node) || ks_cut_split(context, &e->cut, node, &split);
+    }
+    ks_free(context, split.items);
     return ok;
 }
 
@@ -148,7 +156,7 @@ static void build_leaf(void *user, size_t index, int32_t lane) {
     const karst_snapshot *snapshot = e->field.snapshot;
     const leaf l = e->batch[index];
     built *out = &e->results[index];
-    const bool beside_coarser = (l.neighbours & ((1U << KS_FINER_BIT) - 1)) != 0;
+    const bool beside_coarser = ks_any_coarser(l.neighbours);
     const ks_build how = e->def.levels == KARST_LEVELS_ONE ? KS_BUILD_MANIFOLD
                          : beside_coarser                  ? KS_BUILD_SEAMS
                                                            : KS_BUILD_PLAIN;
@@ -211,9 +219,7 @@ karst_result karst_snapshot_extract(const karst_snapshot *snapshot, const karst_
                        "the mesh would have about %.0f million triangles, past the limit of %g "
                        "million: choose a coarser level or a region",
                        expected / 1e6, (double)e.def.max_triangles / 1e6);
-    bool ok = true;
-    for (int32_t i = 0; ok && e.def.levels != KARST_LEVELS_ONE && i < KS_TOP_COUNT; i++)
-        ok = choose(&e, ks_top_node(i));
+    bool ok = e.def.levels == KARST_LEVELS_ONE || choose(&e);
     for (int32_t i = 0; ok && i < KS_TOP_COUNT; i++) ok = list_leaves(&e, ks_top_node(i));
     ks_map_free(snapshot->context, &e.cut.split);
     const karst_result result =

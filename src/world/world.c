@@ -27,13 +27,13 @@ static karst_result settle(karst_world *world, karst_snapshot *draft, bool follo
                            karst_error *error) {
     ks_commit_times *times = &world->times;
     uint64_t start = ks_now_ns(world->context);
-    *times = (ks_commit_times){times->began_ns, start - times->began_ns, 0, 0};
+    times->edit_ns += start - times->began_ns;
     for (ks_modules module = ks_world_modules; *module; module++) {
         for (int32_t deriving = !follow; deriving < 2; deriving++) {
             if (!(deriving ? (*module)->derive : (*module)->follow)) continue;
             KS_TRY((deriving ? (*module)->derive : (*module)->follow)(world->now, draft, error));
             const uint64_t end = ks_now_ns(world->context);
-            *(deriving ? &times->derive_ns : &times->follow_ns) += end - start;
+            *(deriving ? &times->derive_ns : &times->edit_ns) += end - start;
             start = end;
         }
     }
@@ -141,6 +141,8 @@ karst_result ks_world_begin(karst_world *world, karst_snapshot **draft, karst_er
 void ks_world_switch(karst_world *world, karst_snapshot *draft) {
     const karst_snapshot *before = world->now;
     draft->version = before->version + 1;
+    draft->edit_ns = world->times.edit_ns;
+    draft->derive_ns = world->times.derive_ns;
     world->now = draft;
     ks_world_notify(world, before);
     karst_snapshot_release(before);

@@ -21,9 +21,9 @@ typedef struct ks_listener {
     void *user;
 } ks_listener;
 
-// How long the last commit's stages took, by the context's clock.
+// By the context's clock: when the edit in hand began, and what all edits have taken.
 typedef struct ks_commit_times {
-    uint64_t began_ns, edit_ns, follow_ns, derive_ns;
+    uint64_t began_ns, edit_ns, derive_ns;
 } ks_commit_times;
 
 struct karst_world {

@@ -1,0 +1,270 @@
+// choose.c: moves the wanted cut a few steps toward the viewers, and lists the anchors' nodes.
+#include "view/state.h"
+
+#define ANCHOR_SLACK 0.5 // In node widths: how far past its radius an anchor keeps a node.
+
+// A split node's entry in the cut remembers, for each child, whether splitting it is useful.
+#define KNOWN(child) ((uint64_t)1 << (KS_CUT_SPARE_BIT + (child)))
+#define USEFUL(child) (KNOWN(child) << 8)
+
+static int32_t child_number(karst_node node) {
+    return (node.x & 1) | (node.z & 1) << 1 | (node.y & 1) << 2;
+}
+
+// In widths of the node.
+static double viewer_distance(const karst_view *view, const ks_field *field, karst_node node) {
+    double nearest = HUGE_VAL;
+    for (size_t i = 0; i < view->viewers.count; i++)
+        nearest = ks_fmin(nearest, ks_node_distance(field, node, view->viewers.items[i]));
+    return nearest;
+}
+
+double ks_view_distance_m(const karst_view *view, const ks_field *field, karst_node node) {
+    return viewer_distance(view, field, node) * ks_cell_m(field->layout, node.level) * KS_NODE;
+}
+
+static bool is_useful(const karst_view *view, const ks_field *field, ks_map_entry *parent,
+                      karst_node node) {
+    const int32_t child = child_number(node);
+    if (!(parent->number & KNOWN(child))) {
+        parent->number = (parent->number | KNOWN(child)) & ~USEFUL(child);
+        if (ks_split_is_useful(field, node, view->coarsest)) parent->number |= USEFUL(child);
+    }
+    return (parent->number & USEFUL(child)) != 0;
+}
+
+static bool touches_any(const karst_box *boxes, size_t count, karst_box box) {
+    for (size_t i = 0; i < count; i++)
+        if (ks_boxes_touch(boxes[i], box)) return true;
+    return false;
+}
+
+// Holds all that the survey of a node, or of any node inside it, looks at.
+static karst_box surveyed_box(const karst_view *view, const ks_layout *layout, karst_node node) {
+    const ks_span corners = {{node.x, node.y, node.z}, {node.x + 1, node.y + 1, node.z + 1}};
+    const double reach =
+        2.0 * KS_BRICK * ks_cell_m(layout, node.level > view->coarsest ? view->coarsest : 0);
+    return ks_box_grow(ks_samples_box(corners, ks_cell_m(layout, node.level) * KS_NODE),
+                       reach + 2.0 * ks_fmax(layout->spacing_x, layout->spacing_z));
+}
+
+void ks_view_forget_usefulness(karst_view *view, const karst_box *boxes, size_t count) {
+    const ks_layout *layout = ks_layout_of(view->newest);
+    for (size_t i = 0; i < view->cut.split.capacity; i++) {
+        ks_map_entry *entry = &view->cut.split.entries[i];
+        if (!entry->key) continue;
+        const karst_node node = ks_node_of_id(entry->key);
+        if (node.level < 2 || !touches_any(boxes, count, surveyed_box(view, layout, node)))
+            continue;
+        for (int32_t child = 0; child < 8; child++)
+            if (touches_any(boxes, count, surveyed_box(view, layout, ks_node_child(node, child))))
+                entry->number &= ~KNOWN(child);
+    }
+    view->levels_due = true;
+}
+
+// The top nodes get parents, which are never joined, so that they need no rules of their own.
+bool ks_view_start_cut(karst_view *view) {
+    for (int32_t i = 0; i < KS_TOP_COUNT; i++)
+        if (!ks_map_add(view->context, &view->cut.split,
+                        ks_node_id(ks_node_parent(ks_top_node(i)))) ||
+            !ks_view_mark(view, ks_node_id(ks_top_node(i)), 0))
+            return false;
+    return true;
+}
+
+// The most urgent of some candidates, in order.
+typedef struct shortlist {
+    struct {
+        karst_node node;
+        double rank;
+    } items[KS_MAX_LEVEL_CHANGES];
+    int32_t count, room;
+} shortlist;
+
+static void consider(shortlist *list, karst_node node, double rank) {
+    if (list->count == list->room) {
+        if (rank >= list->items[list->count - 1].rank) return;
+        list->count--;
+    }
+    int32_t i = list->count++;
+    for (; i > 0 && list->items[i - 1].rank > rank; i--) list->items[i] = list->items[i - 1];
+    list->items[i].node = node;
+    list->items[i].rank = rank;
+}
+
+static bool stays_split(const karst_view *view, const ks_field *field, karst_node node) {
+    return ks_split_is_due(node, view->coarsest, viewer_distance(view, field, node),
+                           view->def.detail * (1.0 + view->def.hysteresis)) &&
+           is_useful(view, field, ks_map_find(&view->cut.split, ks_node_id(ks_node_parent(node))),
+                     node);
+}
+
+static void consider_children(const karst_view *view, const ks_field *field, ks_map_entry *parent,
+                              shortlist *splits) {
+    const karst_node node = ks_node_of_id(parent->key);
+    for (int32_t i = 0; i < 8 && node.level > 1; i++) {
+        if ((parent->number & (KNOWN(i) | USEFUL(i))) == KNOWN(i)) continue;
+        const karst_node child = ks_node_child(node, i);
+        const double distance = viewer_distance(view, field, child);
+        if (!ks_split_is_due(child, view->coarsest, distance, view->def.detail) ||
+            ks_cut_is_split(&view->cut, child) || !is_useful(view, field, parent, child))
+            continue;
+        consider(splits, child,
+                 child.level > view->coarsest ? -1.0 : distance * (1 << child.level));
+    }
+}
+
+static void scan(const karst_view *view, const ks_field *field, shortlist *splits,
+                 shortlist *joins) {
+    for (size_t i = 0; i < view->cut.split.capacity; i++) {
+        ks_map_entry *entry = &view->cut.split.entries[i];
+        if (!entry->key) continue;
+        const karst_node node = ks_node_of_id(entry->key);
+        if (node.level <= KARST_MAX_LEVEL && ks_cut_can_join(entry) &&
+            !stays_split(view, field, node))
+            consider(joins, node, node.level);
+        else
+            consider_children(view, field, entry, splits);
+    }
+}
+
+static bool mark_if_shown(karst_view *view, karst_node node) {
+    const uint64_t id = ks_node_id(node);
+    return !ks_view_entry(view, id) || ks_view_mark(view, id, 0);
+}
+
+// The node and its children come or go; the leaves that touch them get other neighbours.
+static bool mark_around(karst_view *view, karst_node node) {
+    bool ok = ks_view_mark(view, ks_node_id(node), 0);
+    for (int32_t i = 0; ok && i < 8; i++)
+        ok = ks_view_mark(view, ks_node_id(ks_node_child(node, i)), 0);
+    for (int32_t i = 0; ok && i < 64; i++)
+        ok = mark_if_shown(view, (karst_node){2 * node.x - 1 + (i & 3), 2 * node.y - 1 + (i >> 4),
+                                              2 * node.z - 1 + (i >> 2 & 3), node.level - 1});
+    for (int32_t axis = 0; ok && axis < 3; axis++)
+        ok = mark_if_shown(view, (karst_node){node.x - (axis == 0), node.y - (axis == 1),
+                                              node.z - (axis == 2), node.level});
+    return ok;
+}
+
+static bool apply(karst_view *view, const shortlist *splits, const shortlist *joins) {
+    if (!KS_RESERVE(view->context, view->changed, view->changed.count + (size_t)joins->count))
+        return false;
+    for (int32_t i = 0; i < joins->count; i++) {
+        ks_cut_join(&view->cut, joins->items[i].node);
+        view->changed.items[view->changed.count++] = joins->items[i].node;
+    }
+    // Splits that keep the balance count toward the limit too, but are never held back by it.
+    const size_t first = view->changed.count;
+    for (int32_t i = 0; i < splits->count; i++) {
+        if (splits->items[i].rank >= 0.0 &&
+            view->changed.count - first >= (size_t)view->def.level_changes)
+            break;
+        if (!ks_cut_split(view->context, &view->cut, splits->items[i].node, &view->changed))
+            return false;
+    }
+    ks_nodes *kept = &view->group.splits;
+    for (size_t i = first; i < view->changed.count; i++)
+        if (!KS_PUSH(view->context, *kept, view->changed.items[i])) return false;
+    return true;
+}
+
+bool ks_view_choose_levels(karst_view *view) {
+    const ks_field field = ks_field_of(view->planned);
+    view->group.splits.count = 0;
+    // Nodes above the coarsest level are too coarse to show, so those splits cannot wait.
+    for (bool urgent = view->def.draw && view->levels_due; urgent;) {
+        shortlist splits, joins;
+        splits.count = joins.count = 0;
+        splits.room = joins.room = view->def.level_changes;
+        scan(view, &field, &splits, &joins);
+        urgent = splits.count && splits.items[0].rank < 0.0;
+        while (urgent && splits.items[splits.count - 1].rank >= 0.0) splits.count--;
+        if (urgent) joins.count = 0;
+        if (!apply(view, &splits, &joins)) return false;
+        view->levels_due = splits.count || joins.count;
+    }
+    view->levels_due &= view->def.draw != 0;
+    for (; view->changed.count; view->changed.count--)
+        if (!mark_around(view, view->changed.items[view->changed.count - 1])) return false;
+    return true;
+}
+
+bool ks_view_splits_are_unwanted(const karst_view *view) {
+    const ks_field field = ks_field_of(view->planned);
+    const ks_nodes *splits = &view->group.splits;
+    for (size_t i = 0; i < splits->count; i++) {
+        // Those that only keep the balance are not wanted for themselves, so look wider than a
+        // split does.
+        const karst_node node = splits->items[i];
+        if (ks_split_is_due(node, view->coarsest, viewer_distance(view, &field, node),
+                            2.0 * view->def.detail + 2.0))
+            return false;
+    }
+    return splits->count > 0;
+}
+
+void ks_view_undo_splits(karst_view *view) {
+    for (ks_nodes *splits = &view->group.splits; splits->count; splits->count--)
+        ks_cut_join(&view->cut, splits->items[splits->count - 1]);
+    view->levels_due = true;
+}
+
+// A node's triangles reach one cell below its cube.
+static bool is_near(const ks_field *field, karst_node node, karst_anchor anchor, double slack) {
+    const double width = field->layout->cell * KS_NODE;
+    return ks_node_distance(field, node, anchor.at) <=
+           (anchor.radius_m + 2.0 * field->layout->cell) / width + slack;
+}
+
+static bool add_anchored(karst_view *view, const ks_field *field, karst_anchor anchor) {
+    const double cell = field->layout->cell,
+                 reach = ks_fmin(anchor.radius_m / cell, KARST_MAX_ANCHOR_CELLS) + 2.0;
+    const karst_point at = ks_scale(anchor.at, 1.0 / cell);
+    const ks_span samples = {
+        {ks_floor(at.x - reach), ks_floor(at.y - reach), ks_floor(at.z - reach)},
+        {ks_floor(at.x + reach), ks_floor(at.y + reach), ks_floor(at.z + reach)}};
+    const ks_span nodes =
+        ks_span_shift(ks_span_meet(samples, ks_span_grow(ks_editable_samples(), KS_NODE)), 5);
+    for (int32_t y = nodes.min.y; y <= nodes.max.y; y++) {
+        for (int32_t z = nodes.min.z; z <= nodes.max.z; z++) {
+            for (int32_t x = nodes.min.x; x <= nodes.max.x; x++) {
+                const karst_node node = {x, y, z, 0};
+                const uint64_t id = ks_node_id(node);
+                if (ks_map_find(&view->anchored, id) || !is_near(field, node, anchor, 0.0))
+                    continue;
+                if (!ks_view_mark(view, id, 0) || !ks_map_add(view->context, &view->anchored, id))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+// An entry remembers the anchor that kept it last time, which nearly always keeps it again.
+static bool is_kept(const karst_view *view, const ks_field *field, ks_map_entry *entry) {
+    const size_t count = view->anchors.count;
+    for (size_t i = 0; i < count; i++, entry->number++)
+        if (is_near(field, ks_node_of_id(entry->key), view->anchors.items[entry->number % count],
+                    ANCHOR_SLACK))
+            return true;
+    return false;
+}
+
+bool ks_view_choose_anchored(karst_view *view) {
+    if (!view->anchors_due) return true;
+    const ks_field field = ks_field_of(view->planned);
+    for (size_t i = 0; i < view->anchored.capacity; i++) {
+        // Removing an entry moves a later one into its place.
+        for (ks_map_entry *entry = &view->anchored.entries[i];
+             entry->key && !is_kept(view, &field, entry);) {
+            if (!ks_view_mark(view, entry->key, 0)) return false;
+            ks_map_remove(&view->anchored, entry->key);
+        }
+    }
+    for (size_t i = 0; i < view->anchors.count; i++)
+        if (!add_anchored(view, &field, view->anchors.items[i])) return false;
+    view->anchors_due = false;
+    return true;
+}

@@ -1,0 +1,270 @@
+// publish.c: hands a group's meshes to the host, switches, and releases the old ones.
+// Planning has reserved all the room for this, so a switch cannot fail halfway.
+#include "node/assemble.h"
+#include "view/state.h"
+#include "water/surface.h"
+
+#define LARGE_GROUP 4096 // After a group of more places, its lists are freed and not kept.
+
+void ks_view_free_mesh(karst_view *view, karst_mesh_use use, const void *mesh) {
+    if (use == KARST_USE_WATER)
+        ks_water_patch_free(view->context, mesh);
+    else
+        ks_buffer_give(&view->buffers, mesh);
+}
+
+static ks_handle *handle_of(const karst_view *view, karst_mesh_id id) {
+    return &view->handles.items[karst_mesh_slot(id)];
+}
+
+static void free_arrays(karst_view *view, karst_mesh_id id) {
+    ks_handle *handle = handle_of(view, id);
+    ks_view_free_mesh(view, handle->use, handle->mesh);
+    handle->mesh = NULL;
+}
+
+// Counts the time that the host took over the last event.
+static void close_event(karst_view *view, uint64_t now) {
+    if (!view->event_open) return;
+    view->ns[view->event.kind == KARST_EVENT_SWITCH ? KARST_TIMER_SWITCH : KARST_TIMER_HAND_OVER] +=
+        now - view->event_ns;
+    view->frame_ns += now - view->event_ns;
+    view->event_open = false;
+}
+
+void ks_view_start_frame(karst_view *view) {
+    ks_ids *releases = &view->releases;
+    for (size_t i = 0; i < view->released; i++) {
+        free_arrays(view, releases->items[i]);
+        view->free_slots.items[view->free_slots.count++] = karst_mesh_slot(releases->items[i]);
+    }
+    for (size_t i = view->released; i < releases->count; i++)
+        releases->items[i - view->released] = releases->items[i];
+    releases->count -= view->released;
+    view->released = 0;
+    view->event_open = false;
+    view->frame_ns = 0;
+    view->frame_count = 0;
+}
+
+static void queue_release(karst_view *view, karst_mesh_id id) {
+    handle_of(view, id)->unready = false;
+    view->releases.items[view->releases.count++] = id;
+}
+
+static void end_group(karst_view *view) {
+    ks_group *group = &view->group;
+    for (size_t i = 0; i < group->job_count; i++) {
+        const ks_item *item = &group->items.items[i];
+        for (int32_t timer = 0; timer < KS_TIMER_COUNT; timer++) view->ns[timer] += item->ns[timer];
+        view->stats.nodes_built += item->build && item->progress == KS_DONE;
+    }
+    if (group->items.capacity > LARGE_GROUP) {
+        ks_free(view->context, group->items.items);
+        group->items.items = NULL;
+        group->items.capacity = 0;
+    }
+    group->items.count = group->job_count = 0;
+    karst_snapshot_release(group->snapshot);
+    group->snapshot = NULL;
+}
+
+void ks_view_drop_group(karst_view *view) {
+    if (!view->group.snapshot) return;
+    ks_crew_close(view->crew);
+    for (size_t i = 0; i < view->group.items.count; i++) {
+        const ks_item *item = &view->group.items.items[i];
+        ks_surface_release(view->context, item->next.surface);
+        for (int32_t slot = 0; slot < KS_SLOTS; slot++) {
+            ks_view_free_mesh(view, ks_use_of(item->next.id, slot), item->made[slot]);
+            if (item->renew[slot] && item->next.meshes[slot])
+                queue_release(view, item->next.meshes[slot]);
+        }
+    }
+    end_group(view);
+}
+
+static void hand_over(karst_view *view, ks_item *item, int32_t slot) {
+    if (!view->free_slots.count) {
+        view->free_slots.items[view->free_slots.count++] = (uint32_t)view->handles.count;
+        view->handles.items[view->handles.count] = (ks_handle){.id = view->handles.count};
+        view->handles.count++;
+    }
+    ks_handle *handle = &view->handles.items[view->free_slots.items[--view->free_slots.count]];
+    *handle = (ks_handle){handle->id + ((uint64_t)1 << 32), item->made[slot],
+                          ks_use_of(item->next.id, slot), 0, view->def.wait_for_ready != 0};
+    item->made[slot] = NULL;
+    item->next.meshes[slot] = handle->id;
+    view->group.unready[slot] += handle->unready;
+    view->event = (karst_event){.kind = KARST_EVENT_PREPARE, .use = handle->use, .id = handle->id};
+    if (handle->use == KARST_USE_WATER) {
+        view->event.water = handle->mesh;
+        handle->triangles = view->event.water->index_count / 3;
+    } else {
+        view->event.mesh = handle->mesh;
+        handle->triangles = view->event.mesh->index_count / 3;
+        view->group.mesh_bytes += ks_mesh_bytes(view->event.mesh);
+    }
+    view->frame_count++;
+}
+
+// Collision comes first, since cooking takes a host longest.
+static bool next_prepare(karst_view *view) {
+    ks_group *group = &view->group;
+    const size_t built = ks_crew_built(view->crew);
+    const bool spent =
+        view->frame_count && ((double)view->frame_ns >= view->def.hand_over_ms * 1e6 ||
+                              view->frame_count == view->def.hand_over_count);
+    for (int32_t slot = KS_SLOTS - 1; slot >= 0; slot--) {
+        if (slot == KS_COLLIDED && view->hold == KARST_STAGE_MESHES_BUILT) continue;
+        size_t *next = &group->handed[slot];
+        while (*next < built && !group->items.items[*next].made[slot]) ++*next;
+        if (*next == built || spent) continue;
+        hand_over(view, &group->items.items[(*next)++], slot);
+        return true;
+    }
+    return false;
+}
+
+static bool is_ready(const karst_view *view, int32_t slot) {
+    return view->group.handed[slot] == view->group.job_count && !view->group.unready[slot];
+}
+
+karst_stage ks_view_stage(const karst_view *view) {
+    if (!view->group.snapshot) {
+        const bool due = view->newest != view->shown || view->levels_due || view->anchors_due ||
+                         view->marks.count;
+        return due ? KARST_STAGE_DATA_CHANGED : KARST_STAGE_SHOWN;
+    }
+    if (ks_crew_built(view->crew) < view->group.job_count) return KARST_STAGE_BUILDING;
+    const bool ready = is_ready(view, KS_DRAWN) && is_ready(view, KS_COLLIDED) &&
+                       view->hold != KARST_STAGE_MESHES_BUILT;
+    return ready ? KARST_STAGE_COLLISION_READY : KARST_STAGE_MESHES_BUILT;
+}
+
+static void swap_meshes(karst_view *view, karst_mesh_id old, karst_mesh_id next) {
+    if (old) {
+        view->hidden_ids.items[view->hidden_ids.count++] = old;
+        view->stats.meshes--;
+        view->stats.triangles -= handle_of(view, old)->triangles;
+        queue_release(view, old);
+    }
+    if (next) {
+        view->shown_ids.items[view->shown_ids.count++] = next;
+        view->stats.meshes++;
+        view->stats.triangles += handle_of(view, next)->triangles;
+        if (!view->def.keep_arrays) free_arrays(view, next);
+    }
+}
+
+static void apply_item(karst_view *view, const ks_item *item) {
+    const uint64_t id = item->next.id;
+    ks_entry *entry = ks_view_entry(view, id);
+    if (!entry) {
+        ks_map_add(view->context, &view->entry_at, id)->number = view->entries.count;
+        entry = &view->entries.items[view->entries.count++];
+        *entry = (ks_entry){.id = id};
+    }
+    for (int32_t slot = 0; slot < KS_SLOTS; slot++)
+        if (item->renew[slot]) swap_meshes(view, entry->meshes[slot], item->next.meshes[slot]);
+    ks_surface_release(view->context, entry->surface);
+    *entry = item->next;
+    if (entry->leaf || entry->anchored) return;
+    *entry = view->entries.items[--view->entries.count];
+    ks_map_find(&view->entry_at, entry->id)->number = (uint64_t)(entry - view->entries.items);
+    ks_map_remove(&view->entry_at, id);
+}
+
+static void record_group(karst_view *view, uint64_t now) {
+    ks_group *group = &view->group;
+    karst_view_stats *stats = &view->stats;
+    stats->groups_shown++;
+    stats->group_nodes = group->job_count;
+    stats->group_mesh_bytes = group->mesh_bytes;
+    stats->group_delay_ns = group->edited_ns ? now + 1 - group->edited_ns : 0;
+    stats->group_longest_job_ns = stats->group_jobs_ns = group->edited_ns = 0;
+    for (size_t i = 0; i < group->job_count; i++) {
+        uint64_t ns = 0;
+        for (int32_t timer = 0; timer < KS_TIMER_COUNT; timer++)
+            ns += group->items.items[i].ns[timer];
+        stats->group_jobs_ns += ns;
+        if (ns > stats->group_longest_job_ns) stats->group_longest_job_ns = ns;
+    }
+}
+
+static void swap_lists(ks_ids *current, ks_ids *spare) {
+    const ks_ids old = *current;
+    *current = *spare;
+    *spare = old;
+    current->count = spare->count = 0;
+}
+
+static void switch_group(karst_view *view, uint64_t now) {
+    ks_crew_close(view->crew);
+    swap_lists(&view->shown_ids, &view->next_shown);
+    swap_lists(&view->hidden_ids, &view->next_hidden);
+    for (size_t i = 0; i < view->group.items.count; i++)
+        apply_item(view, &view->group.items.items[i]);
+    if (view->marks.capacity > LARGE_GROUP / 2) ks_map_free(view->context, &view->marks);
+    ks_map_clear(&view->marks);
+    karst_snapshot_release(view->shown);
+    view->shown = karst_snapshot_retain(view->group.snapshot);
+    record_group(view, now);
+    end_group(view);
+    view->event = (karst_event){.kind = KARST_EVENT_SWITCH,
+                                .shown = view->shown_ids.items,
+                                .shown_count = view->shown_ids.count,
+                                .hidden = view->hidden_ids.items,
+                                .hidden_count = view->hidden_ids.count};
+    view->switched = true;
+}
+
+// An edit that came while the last group was in flight need not wait for the next update. If
+// planning fails here, that update tries again and reports it.
+static void start_next_group(karst_view *view, uint64_t now) {
+    if (view->newest == view->planned || !ks_has_workers(view->context)) return;
+    if (ks_view_plan(view)) ks_crew_dispatch(view->crew);
+    view->ns[KARST_TIMER_SCHEDULING] += ks_now_ns(view->context) - now;
+}
+
+const karst_event *karst_view_next_event(karst_view *view) {
+    const uint64_t now = ks_now_ns(view->context);
+    close_event(view, now);
+    const bool open = view->group.snapshot && !view->switched && view->hold != KARST_STAGE_BUILDING;
+    if (view->released < view->releases.count) {
+        const karst_mesh_id id = view->releases.items[view->released++];
+        view->event =
+            (karst_event){.kind = KARST_EVENT_RELEASE, .use = handle_of(view, id)->use, .id = id};
+    } else if (!open || !next_prepare(view)) {
+        if (!open || ks_view_stage(view) != KARST_STAGE_COLLISION_READY ||
+            view->hold == KARST_STAGE_COLLISION_READY) {
+            if (view->switched && !view->group.snapshot) start_next_group(view, now);
+            return NULL;
+        }
+        switch_group(view, now);
+    }
+    view->event_ns = now;
+    view->event_open = true;
+    return &view->event;
+}
+
+void karst_view_ready(karst_view *view, karst_mesh_id id) {
+    if (karst_mesh_slot(id) >= view->handles.count) return;
+    ks_handle *handle = handle_of(view, id);
+    if (handle->id != id || !handle->unready) return;
+    handle->unready = false;
+    view->group.unready[handle->use == KARST_USE_COLLIDE ? KS_COLLIDED : KS_DRAWN]--;
+}
+
+void karst_view_get_stats(const karst_view *view, karst_view_stats *stats) {
+    karst_view_stats full = view->stats;
+    full.data_version = view->newest ? view->newest->version : 0;
+    full.shown_version = full.collision_version = view->shown ? view->shown->version : 0;
+    full.stage = ks_view_stage(view);
+    if (full.stage >= KARST_STAGE_MESHES_BUILT && is_ready(view, KS_COLLIDED) &&
+        view->hold != KARST_STAGE_MESHES_BUILT)
+        full.collision_version = view->group.snapshot->version;
+    full.jobs_in_flight = ks_crew_in_flight(view->crew);
+    full.scratch_bytes = ks_scratch_bytes();
+    ks_struct_write(stats, &full, sizeof full);
+}

@@ -1,0 +1,156 @@
+// stale.c: marks the places that read something which differs between two snapshots.
+// Snapshots share what did not change, so this costs what the edit cost, and undo the same.
+#include "land/plane.h"
+#include "view/state.h"
+#include "water/surface.h"
+
+#define MAX_BOXES 16
+
+// A few boxes that hold many.
+typedef struct box_list {
+    karst_box items[MAX_BOXES];
+    size_t count;
+} box_list;
+
+static double footprint(karst_box box) {
+    return (box.max.x - box.min.x) + (box.max.z - box.min.z);
+}
+
+static void add_box(box_list *list, karst_box box) {
+    size_t nearest = 0;
+    double least = HUGE_VAL;
+    for (size_t i = 0; i < list->count; i++) {
+        const double gap = footprint(ks_box_join(list->items[i], box)) - footprint(list->items[i]) -
+                           footprint(box);
+        if (gap < least) nearest = i, least = gap;
+    }
+    if (least > 0.0 && list->count < MAX_BOXES)
+        list->items[list->count++] = box;
+    else
+        list->items[nearest] = ks_box_join(list->items[nearest], box);
+}
+
+typedef struct search {
+    karst_view *view;
+    const ks_layout *layout;
+    ks_plane plane;
+    int32_t level;
+    ks_span last[2];       // The nodes that were marked last, of this level and of the one below.
+    box_list tiles, solid; // Where any tile changed; where the ground's shape did.
+} search;
+
+static bool mark_nodes(search *s, ks_span nodes, int32_t below) {
+    if (ks_span_holds(s->last[below], nodes.min) && ks_span_holds(s->last[below], nodes.max))
+        return true;
+    s->last[below] = nodes;
+    for (int32_t y = nodes.min.y; y <= nodes.max.y; y++) {
+        for (int32_t z = nodes.min.z; z <= nodes.max.z; z++) {
+            for (int32_t x = nodes.min.x; x <= nodes.max.x; x++) {
+                const uint64_t id = ks_node_id((karst_node){x, y, z, s->level - below});
+                if (ks_view_entry(s->view, id) &&
+                    !ks_view_mark(s->view, id, below ? KS_STALE_PARENT : KS_STALE_OWN))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+// The nodes whose windows, which are `window` for node 0, 0, 0, hold some of `samples`.
+static ks_span readers_of(ks_span samples, ks_span window, int32_t shift) {
+    const int32_t behind = window.max.x - ((1 << shift) - 1), ahead = -window.min.x;
+    return ks_span_shift(
+        (ks_span){{samples.min.x - behind, samples.min.y - behind, samples.min.z - behind},
+                  {samples.max.x + ahead, samples.max.y + ahead, samples.max.z + ahead}},
+        shift);
+}
+
+static bool brick_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
+    search *s = user;
+    const karst_node origin = {0, 0, 0, 0};
+    const ks_span samples = ks_brick_difference(key, before, after);
+    if (!s->level)
+        add_box(&s->solid, ks_samples_box(ks_brick_samples((ks_span){key, key}), s->layout->cell));
+    return (s->level > KARST_MAX_LEVEL ||
+            mark_nodes(s, readers_of(samples, ks_node_samples(origin), 5), 0)) &&
+           (!s->level || mark_nodes(s, readers_of(samples, ks_node_parent_samples(origin), 4), 1));
+}
+
+static bool tile_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
+    search *s = user;
+    const karst_rect rect = ks_tile_difference(&s->plane, key, before, after);
+    const karst_box box =
+        ks_rect_box(s->layout, ks_rect_grow(rect, s->plane.channel == KS_HEIGHTS ? 2 : 1));
+    add_box(&s->tiles, box);
+    if (s->plane.channel != KS_WEIGHTS) add_box(&s->solid, box);
+    return true;
+}
+
+// The grid under a window is one column wider, for the slopes.
+static bool reads_tiles(const search *s, ks_span samples, int32_t level) {
+    karst_box box = ks_samples_box(ks_span_grow(samples, 1), ks_cell_m(s->layout, level));
+    for (size_t i = 0; i < s->tiles.count; i++)
+        if (ks_boxes_touch(s->tiles.items[i], box)) return true;
+    return false;
+}
+
+static bool mark_readers_of_tiles(const search *s) {
+    karst_view *view = s->view;
+    for (size_t i = 0; i < view->entries.count; i++) {
+        const uint64_t id = view->entries.items[i].id;
+        if (id & KS_WATER_PLACE) continue;
+        const karst_node node = ks_node_of_id(id);
+        if (!reads_tiles(s, ks_node_parent_samples(node), node.level + 1))
+            continue; // The wider one.
+        if (!ks_view_mark(
+                view, id,
+                KS_STALE_PARENT |
+                    (reads_tiles(s, ks_node_samples(node), node.level) ? KS_STALE_OWN : 0U)))
+            return false;
+    }
+    return true;
+}
+
+static bool patch_changed(void *user, ks_key patch) {
+    return ks_view_mark(user, ks_patch_id(patch), KS_STALE_OWN);
+}
+
+static bool stop(void *user, ks_key key, const ks_block *before, const ks_block *after) {
+    (void)user, (void)key, (void)before, (void)after;
+    return false;
+}
+
+static bool differs(const karst_snapshot *a, const karst_snapshot *b, ks_channel channel) {
+    return !ks_tree_diff(a->trees[channel], b->trees[channel], stop, NULL);
+}
+
+bool ks_view_mark_stale(karst_view *view) {
+    const karst_snapshot *before = view->planned, *after = view->newest;
+    if (view->def.draw && view->def.water &&
+        !ks_water_patches_changed(before, after, patch_changed, view))
+        return false;
+    search s = {.view = view, .layout = ks_layout_of(after)};
+    if (!before || differs(before, after, KS_LAYOUT) || differs(before, after, KS_MATERIALS) ||
+        differs(before, after, KS_STRATA)) {
+        add_box(&s.tiles, ks_box_all());
+        add_box(&s.solid, ks_box_all());
+        view->anchors_due = true;
+    } else {
+        const ks_plane planes[] = {ks_heights_plane(s.layout), ks_weights_plane(s.layout, 0),
+                                   ks_holes_plane(s.layout)};
+        for (size_t i = 0; i < KS_COUNT(planes); i++) {
+            s.plane = planes[i];
+            ks_tree_diff(before->trees[s.plane.channel], after->trees[s.plane.channel],
+                         tile_changed, &s);
+        }
+        for (; s.level < KS_BRICK_LEVELS; s.level++) {
+            s.last[0] = s.last[1] = ks_span_none();
+            if (!ks_tree_diff(before->trees[KS_BRICKS + s.level], after->trees[KS_BRICKS + s.level],
+                              brick_changed, &s))
+                return false;
+        }
+    }
+    if (s.tiles.count && !mark_readers_of_tiles(&s)) return false;
+    if (s.solid.count) ks_view_forget_usefulness(view, s.solid.items, s.solid.count);
+    return true;
+}

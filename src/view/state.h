@@ -1,0 +1,170 @@
+// state.h: a view's insides.
+//
+// `entries` are what is shown. `cut`, `anchored` and `planned` are what is wanted, and run ahead.
+// `marks` name every place where the two may differ, and are cleared only by a switch. A group is
+// made from the marks alone, so a step that fails, or a group that is cancelled, is simply redone.
+#ifndef KS_VIEW_STATE_H
+#define KS_VIEW_STATE_H
+
+#include <karst/view.h>
+
+#include "base/buffers.h"
+#include "view/levels.h"
+
+#define KS_MAX_LEVEL_CHANGES 256
+#define KS_TIMER_COUNT (KARST_TIMER_SWITCH + 1)
+
+// Why a place is marked. With no bit, only its standing in the cut or among the anchors changed.
+enum { KS_STALE_OWN = 1, KS_STALE_PARENT = 2 };
+
+// A place is a node or a patch of water. Its meshes are numbered by karst_mesh_use; water takes
+// the slot of ground that is drawn.
+enum { KS_DRAWN, KS_COLLIDED, KS_SLOTS };
+
+#define KS_WATER_PLACE ((uint64_t)1 << 63)
+
+static inline uint64_t ks_patch_id(ks_key patch) {
+    return KS_WATER_PLACE | (uint64_t)(patch.y & 127) << 56 |
+           (uint64_t)(patch.x & 0xfffffff) << 28 | (uint64_t)(patch.z & 0xfffffff);
+}
+
+static inline ks_key ks_patch_of_id(uint64_t id) {
+    return (ks_key){(int32_t)((uint32_t)(id >> 28) << 4) >> 4, (int32_t)(id >> 56 & 127),
+                    (int32_t)((uint32_t)id << 4) >> 4};
+}
+
+typedef struct ks_entry {
+    uint64_t id;
+    const ks_surface *surface; // NULL if it has no quads.
+    karst_mesh_id meshes[KS_SLOTS];
+    ks_neighbours neighbours;
+    bool leaf, anchored;
+    bool seams; // Whether `surface`, or its absence, is good beside a coarser node.
+} ks_entry;
+
+typedef enum ks_progress { KS_WAITING, KS_RESERVED, KS_RUNNING, KS_FAILED, KS_DONE } ks_progress;
+
+// What a group does to one place.
+typedef struct ks_item {
+    ks_entry next;        // Its entry after the switch. Holds a reference to the surface.
+    bool build;           // The surface is to be built anew.
+    bool renew[KS_SLOTS]; // The mesh is to be replaced, if only by none.
+    void *made[KS_SLOTS]; // Until it is handed over.
+    ks_progress progress; // Guarded by the crew's mutex, as is all above while it is running.
+    double rank;          // Lower ones are built first.
+    uint64_t ns[KS_TIMER_COUNT];
+} ks_item;
+
+typedef struct ks_group {
+    const karst_snapshot *snapshot; // NULL when there is no group.
+    KS_VEC(ks_item) items;          // Those that need a job come first.
+    size_t job_count;
+    size_t handed[KS_SLOTS]; // Every item before these has been handed over.
+    size_t unready[KS_SLOTS];
+    ks_nodes splits;
+    uint64_t edited_ns, mesh_bytes;
+} ks_group;
+
+typedef struct ks_handle {
+    karst_mesh_id id; // Its last one. 0 at first.
+    void *mesh;       // NULL once its arrays are freed.
+    karst_mesh_use use;
+    uint32_t triangles;
+    bool unready;
+} ks_handle;
+
+typedef KS_VEC(karst_mesh_id) ks_ids;
+typedef struct ks_crew ks_crew;
+
+struct karst_view {
+    karst_context *context;
+    karst_view_def def;
+    ks_buffers buffers;
+    ks_crew *crew;
+    KS_VEC(karst_point) viewers;
+    KS_VEC(karst_anchor) anchors;
+    bool levels_due, anchors_due;
+    karst_stage hold;
+
+    const karst_snapshot *newest, *planned, *shown;
+    uint64_t newest_since_ns; // When `newest` first differed from `planned`.
+    int32_t coarsest;
+    ks_cut cut;
+    ks_nodes changed; // Split or joined, and not yet marked.
+    ks_map anchored, marks;
+
+    KS_VEC(ks_entry) entries;
+    ks_map entry_at; // Indices into `entries`.
+    ks_group group;
+
+    KS_VEC(ks_handle) handles;
+    KS_VEC(uint32_t) free_slots;
+    ks_ids shown_ids, hidden_ids;   // Of the last switch, which the host may still be reading.
+    ks_ids next_shown, next_hidden; // Room for those of the next.
+    ks_ids releases; // The first `released` have had their event, and go at the next update.
+    size_t released;
+    karst_event event;
+    uint64_t event_ns, frame_ns; // When the last event was given; what the frame's have taken.
+    int32_t frame_count;
+    bool event_open, switched; // A frame has one switch at most.
+
+    uint64_t ns[KS_TIMER_COUNT];
+    karst_view_stats stats;
+};
+
+static inline bool ks_view_is_leaf(const karst_view *view, karst_node node) {
+    return node.level <= KARST_MAX_LEVEL && ks_cut_is_split(&view->cut, ks_node_parent(node)) &&
+           !ks_cut_is_split(&view->cut, node);
+}
+
+static inline ks_entry *ks_view_entry(const karst_view *view, uint64_t id) {
+    const ks_map_entry *found = ks_map_find(&view->entry_at, id);
+    return found ? &view->entries.items[found->number] : NULL;
+}
+
+static inline bool ks_view_mark(karst_view *view, uint64_t id, uint64_t why) {
+    ks_map_entry *mark = ks_map_add(view->context, &view->marks, id);
+    if (mark) mark->number |= why;
+    return mark != NULL;
+}
+
+// Every function that returns bool is false when out of memory.
+
+// stale.c: marks what differs between `planned` and `newest`.
+bool ks_view_mark_stale(karst_view *view);
+
+// choose.c
+bool ks_view_start_cut(karst_view *view);
+bool ks_view_choose_levels(karst_view *view);
+bool ks_view_choose_anchored(karst_view *view);
+void ks_view_forget_usefulness(karst_view *view, const karst_box *boxes, size_t count);
+bool ks_view_splits_are_unwanted(const karst_view *view);
+void ks_view_undo_splits(karst_view *view);
+double ks_view_distance_m(const karst_view *view, const ks_field *field, karst_node node);
+
+// plan.c: starts a group if there is none and there is work.
+bool ks_view_plan(karst_view *view);
+
+// crew.c: runs the group's jobs.
+ks_crew *ks_crew_create(karst_view *view);
+void ks_crew_destroy(ks_crew *crew);
+void ks_crew_open(ks_crew *crew);     // Lets jobs take the group's items.
+void ks_crew_dispatch(ks_crew *crew); // Starts as many jobs as may be in flight.
+void ks_crew_help(ks_crew *crew, double budget_ms);
+void ks_crew_close(ks_crew *crew);   // Waits for running items, and starts no more.
+void ks_crew_wait(ks_crew *crew);    // Waits for running items.
+bool ks_crew_retry(ks_crew *crew);   // Queues failed items again. Whether there were any.
+size_t ks_crew_built(ks_crew *crew); // How many items from the first on are done.
+int32_t ks_crew_in_flight(ks_crew *crew);
+
+// publish.c
+karst_stage ks_view_stage(const karst_view *view);
+void ks_view_start_frame(karst_view *view);
+void ks_view_drop_group(karst_view *view);
+void ks_view_free_mesh(karst_view *view, karst_mesh_use use, const void *mesh);
+
+static inline karst_mesh_use ks_use_of(uint64_t id, int32_t slot) {
+    return id & KS_WATER_PLACE ? KARST_USE_WATER : (karst_mesh_use)slot;
+}
+
+#endif
