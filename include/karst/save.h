@@ -22,7 +22,7 @@ typedef struct karst_save_def {
     /// Write a change file against this, at a cost that follows the changes. Retain the world's
     /// snapshot when you open it, and pass that. NULL writes a world file.
     const karst_snapshot *base;
-    karst_bool ground_only; ///< Leave the water out.
+    karst_bool ground_only; ///< Leave the water out. A base must then share the context.
     karst_bool reserved;    ///< Zero.
     karst_progress progress;
 } karst_save_def;

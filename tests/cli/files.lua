@@ -120,7 +120,7 @@ check.case("a full disk or a signal leaves no half-written file", function()
   local before = shell.files()
   shell.fails(1, "cannot write a.karst", "(ulimit -f 2; karst new --preset hills --size 129 -o a.karst)")
   assert(read("a.karst") == read("b.karst"))
-  local status = shell.run([["$KARST" export wide.karst -o wide.stl --level 6 --threads 1 &
+  local status = shell.run([["$KARST" export wide.karst -o wide.stl --level 7 --solid --threads 1 &
     while kill -0 $! && ! ls wide.stl.*.tmp; do :; done; kill $!; wait $!]])
   check.equal({ status, (shell.files()) }, { 128 + 15, before })
 end)

@@ -56,3 +56,31 @@ check.case("failures name the file", function()
   check.fails("short.karst is damaged", karst.open, check.path("short.karst"))
   check.fails("unknown key 'ground'", w.save, w, check.path("x.karst"), { ground = true })
 end)
+
+check.case("the ground is saved and loaded without the water", function()
+  local w, wet, dry = check.flat(), check.path("wet.karst"), check.path("dry.karst")
+  w:dig{ at = { 32, 0, 32 }, radius = 4 }
+  local bowl = w:copy()
+  w:pour{ at = { 32, -1, 32 }, volume = 20 }
+  w:save(wet)
+  w:save(dry, { ground_only = true })
+  check.equal({ karst.open(wet):hash(), karst.open(dry):hash() }, { w:hash(), bowl:hash() })
+
+  w:save_changes(check.path("dry.karst-changes"), check.flat(), { ground_only = true })
+  local client = check.flat()
+  client:load_changes(check.path("dry.karst-changes"))
+  check.equal(client:hash(), bowl:hash())
+
+  -- The water runs into a deeper pit. Loading the bowl then pushes it back up.
+  w:dig{ at = { 32, -5, 32 }, radius = 3 }
+  w:pour{ at = { 32, -1, 32 }, volume = 10 }
+  w:flow(5)
+  local deep, steps = w:hash(), #w:history().undo
+  assert(w:water_level{ 32, -7, 32 })
+  w:load(wet, { ground_only = true })
+  assert(w:is_solid{ 32, -7, 32 } and not w:water_level{ 32, -7, 32 } and w:water_level{ 32, -3.5, 32 })
+  check.near(w:water_volume(), 30, 0.001)
+  assert(#w:history().undo == steps + 1 and w:undo() and w:hash() == deep)
+  w:load(wet)
+  check.near(w:water_volume(), 20, 0.001)
+end)
