@@ -1,54 +1,79 @@
-// api_generate.c: makes worlds from presets.
-#include <karst/generate.h>
-#include <karst/landscape.h>
-#include <karst/volume.h>
+// api_generate.c: applies recipes to worlds, through a cache of world files if there is one.
+#include <inttypes.h>
+#include <karst/save.h>
+#include <stdio.h>
+#include <string.h>
 
-#include "base/noise.h"
-#include "land/layout.h"
+#include "tools/generate/recipe.h"
+#include "world/world.h"
 
-void karst_preset_suggest(karst_preset preset, karst_world_def *def) {
-    const bool caves = preset == KARST_PRESET_CAVES;
-    def->width = def->height = preset == KARST_PRESET_HILLS ? 513 : 257;
-    def->spacing_x_m = def->spacing_z_m = caves ? 0.5 : 1.0;
-    def->low_m = caves ? -32.0 : -256.0;
-    def->high_m = caves ? 96.0 - 1.0 / 512.0 : 255.9921875;
+#define STEP "Generate"
+#define NAME_BYTES sizeof "/generated-0123456789abcdef.karst"
+
+static karst_result generate(karst_world *world, const karst_recipe *recipe,
+                             karst_progress progress, karst_error *error) {
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    karst_result result = ks_generate_relief(draft, recipe, progress, error);
+    if (result == KARST_OK) result = ks_generate_solids(draft, recipe, progress, error);
+    return ks_world_finish(world, draft, result, STEP, error);
 }
 
-static karst_result shape(karst_world *world, bool caves, uint64_t seed, karst_error *error) {
-    const ks_layout layout = *ks_layout_of(karst_world_snapshot(world));
-    const karst_rect all = layout.vertices;
-    karst_context *context = karst_snapshot_context(karst_world_snapshot(world));
-    uint16_t *heights = karst_context_allocate(context, ks_rect_area(all), sizeof *heights);
-    if (!heights) return KS_NO_MEMORY(error);
-    for (int32_t j = 0; j < all.height; j++) {
-        for (int32_t i = 0; i < all.width; i++) {
-            const double x = (i - (all.width - 1) / 2.0) * layout.spacing_x,
-                         z = (j - (all.height - 1) / 2.0) * layout.spacing_z;
-            const double y = caves ? 22.0 * ks_exp(-(x * x + z * z) / 600.0) +
-                                         2.0 * ks_fractal2(seed, x / 20.0, z / 20.0, 4, 0.5)
-                                   : 70.0 * ks_fractal2(seed, x / 220.0, z / 220.0, 6, 0.45);
-            heights[(size_t)j * (size_t)all.width + (size_t)i] = ks_height_steps(&layout, y);
-        }
+// The group gives the step the name that it would have had without the cache.
+static karst_result load(karst_world *world, const char *path, karst_progress progress,
+                         karst_error *error) {
+    karst_load_def def = karst_load_def_default();
+    def.kind = KARST_FILE_WORLD;
+    def.progress = progress;
+    KS_TRY(karst_world_begin_group(world, STEP, error));
+    const karst_result result = karst_world_load(world, path, &def, error);
+    karst_world_end_group(world);
+    return result;
+}
+
+static karst_result generate_cached(karst_world *world, const karst_recipe *recipe,
+                                    const char *path, karst_progress progress, karst_error *error) {
+    karst_error cause;
+    if (karst_file_is_save(world->context, path)) {
+        const karst_result result = load(world, path, progress, &cause);
+        if (result == KARST_OK) return KARST_OK;
+        if (result == KARST_ERR_MEMORY || result == KARST_ERR_CANCELLED)
+            return KS_FAIL(error, result, "%s", cause.message);
+        karst_context_note(world->context, "generating anew: %s", cause.message);
     }
-    const karst_result result = karst_world_write_heights(world, all, heights, error);
-    karst_context_free(context, heights);
-    KS_TRY(result);
-    KS_TRY(karst_world_paint_default(world, error));
-    if (!caves) return KARST_OK;
-    const karst_point middle = {layout.origin_x + (all.width - 1) * layout.spacing_x / 2.0, 6.0,
-                                layout.origin_z + (all.height - 1) * layout.spacing_z / 2.0};
-    karst_dig_def dig = karst_dig_def_default(karst_ball(middle, 7.0));
-    KS_TRY(karst_world_dig(world, &dig, NULL, error));
-    dig.shape = karst_capsule((karst_point){middle.x, 3.0, middle.z},
-                              (karst_point){middle.x, 4.0, middle.z + 40.0}, 2.5);
-    return karst_world_dig(world, &dig, NULL, error);
+    KS_TRY(generate(world, recipe, progress, error));
+    if (karst_snapshot_save(world->now, path, NULL, &cause) != KARST_OK)
+        karst_context_note(world->context, "the generated ground is not cached: %s", cause.message);
+    return KARST_OK;
+}
+
+karst_result karst_world_generate(karst_world *world, const karst_recipe *recipe,
+                                  const karst_generate_def *def, karst_error *error) {
+    karst_generate_def full = karst_generate_def_default();
+    KS_TRY(karst_def_read(&full, sizeof full, def, error));
+    KS_TRY(ks_world_check_idle(world, error));
+    if (!recipe) return KS_FAIL(error, KARST_ERR_ARGUMENT, "the recipe is NULL");
+    if (!full.cache_folder) return generate(world, recipe, full.progress, error);
+    if (!full.cache_folder[0])
+        return KS_FAIL(error, KARST_ERR_ARGUMENT, "the cache's folder has an empty name");
+    const size_t room = strlen(full.cache_folder) + NAME_BYTES;
+    char *path = ks_alloc(world->context, KARST_OWNER_SCRATCH, room, 1);
+    if (!path) return KS_NO_MEMORY(error);
+    snprintf(path, room, "%s/generated-%016" PRIx64 ".karst", full.cache_folder,
+             karst_recipe_key(recipe, world->now));
+    const karst_result result = generate_cached(world, recipe, path, full.progress, error);
+    ks_free(world->context, path);
+    return result;
 }
 
 karst_result karst_world_create_preset(const karst_world_def *def, karst_preset preset,
                                        uint64_t seed, karst_world **world, karst_error *error) {
     KS_TRY(karst_world_create(def, world, error));
-    if (preset == KARST_PRESET_FLAT) return KARST_OK;
-    const karst_result result = shape(*world, preset == KARST_PRESET_CAVES, seed, error);
+    karst_recipe *recipe;
+    karst_result result = karst_recipe_create((*world)->context, seed, &recipe, error);
+    if (result == KARST_OK) result = karst_recipe_add_preset(recipe, preset, (*world)->now, error);
+    if (result == KARST_OK) result = karst_world_generate(*world, recipe, NULL, error);
+    karst_recipe_destroy(recipe);
     karst_world_clear_history(*world);
     if (result == KARST_OK) return KARST_OK;
     karst_world_destroy(*world);

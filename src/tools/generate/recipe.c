@@ -1,0 +1,147 @@
+// recipe.c: the kinds of feature with their parameters, and recipes made of them.
+#include "tools/generate/recipe.h"
+
+#include <string.h>
+
+#define FAR_M 1e7
+#define FIELD(name, type, member, min, max, unit, help)                                            \
+    { name, KARST_PARAM_##type, offsetof(karst_feature, member), min, max, unit, help, NULL }
+#define AT(help) FIELD("at", POINT, at, -FAR_M, FAR_M, "m", help)
+#define TO FIELD("to", POINT, to, -FAR_M, FAR_M, "m", "The second end.")
+#define RADIUS(max, help) FIELD("radius", NUMBER, radius_m, 0.01, max, "m", help)
+#define HEIGHT(min, help) FIELD("height", NUMBER, height_m, min, 1e5, "m", help)
+#define TAPER(help) FIELD("taper", NUMBER, taper, 0, 16, "", help)
+#define SHARPNESS(help) FIELD("sharpness", NUMBER, sharpness, 0, 1, "", help)
+#define NOISE                                                                                      \
+    FIELD("scale", NUMBER, scale_m, 0.25, 1e6, "m", "The size of the noise's largest features."),  \
+        FIELD("octaves", INTEGER, octaves, 1, 12, "", "How many ever finer layers it has."),       \
+        FIELD("gain", NUMBER, gain, 0, 1, "", "Each octave's height over that of the one before.")
+#define ROUGH                                                                                      \
+    FIELD("roughness", NUMBER, roughness_m, 0, 1e4, "m", "How far noise moves it at most."), NOISE
+#define ROCKY                                                                                      \
+    ROUGH, FIELD("ledges", NUMBER, ledges_m, 0, 10, "m", "How far level beds of rock stand out."), \
+        FIELD("cover", MATERIAL, cover, 0, 255, "", "What lies on its floors and tops, if any.")
+#define BODY                                                                                       \
+    AT("The centre."),                                                                             \
+        FIELD("size", POINT, size_m, 0.01, 1e5, "m", "Its length along each axis."),               \
+        FIELD("turn", POINT, turn_deg, -1e6, 1e6, "degrees", "How it is turned about each axis.")
+#define ROD                                                                                        \
+    AT("The first end."), TO, RADIUS(1e4, "The radius at the first end."),                         \
+        TAPER("The radius at the second end over that at the first.")
+#define FLOOR                                                                                      \
+    FIELD("floor", NUMBER, floor_m, 0, HUGE_VAL, "m", "How far below the middle a flat floor lies.")
+#define MATERIAL_USED FIELD("material", MATERIAL, material, 1, 255, "", "What it is made of.")
+#define AREA                                                                                       \
+    AT("The middle of its area."), RADIUS(HUGE_VAL, "Its area; it fades over the outer half.")
+
+static const karst_param hill[] = {AT("The top's place; y is not used."),
+                                   RADIUS(FAR_M, "Where a seventh of its height is left."),
+                                   HEIGHT(-1e5, "What it adds at the top."), ROUGH};
+static const karst_param noise[] = {AREA, HEIGHT(0, "The most that it adds or takes."),
+                                    SHARPNESS("From rolling ground to ridges."), NOISE};
+static const karst_param terraces[] = {AREA, HEIGHT(0.01, "Of one step."),
+                                       SHARPNESS("From no steps to upright risers."), ROUGH};
+static const karst_param clearing[] = {
+    AT("The middle of its floor."), RADIUS(FAR_M, "Of the level floor."),
+    FIELD("edge", NUMBER, edge_m, 0.01, FAR_M, "m", "The width of the bank around it."), ROUGH};
+static const karst_param passage[] = {ROD, FLOOR, ROCKY};
+static const karst_param chamber[] = {BODY, FLOOR, ROCKY};
+static const karst_param arch[] = {AT("One foot."),
+                                   FIELD("to", POINT, to, -FAR_M, FAR_M, "m", "The other foot."),
+                                   RADIUS(1e4, "Of its feet."),
+                                   TAPER("The radius of its top over that of its feet."),
+                                   HEIGHT(0, "How far its middle rises."),
+                                   MATERIAL_USED,
+                                   ROCKY};
+static const karst_param block[] = {BODY, MATERIAL_USED, ROCKY};
+static const karst_param spire[] = {ROD, MATERIAL_USED, ROCKY};
+static const karst_param vein[] = {BODY, MATERIAL_USED, ROUGH};
+
+#define KIND(name, help, params)                                                                   \
+    {                                                                                              \
+        sizeof(karst_feature_info), name, help, {                                                  \
+            params, KS_COUNT(params)                                                               \
+        }                                                                                          \
+    }
+
+static const karst_feature_info kinds[] = {
+    KIND("hill", "Raises a Gaussian bell.", hill),
+    KIND("noise", "Adds fractal Perlin noise to the heights.", noise),
+    KIND("terraces", "Turns slopes into benches and risers.", terraces),
+    KIND("clearing", "Levels a disc, which leaves a cliff where it meets a hill.", clearing),
+    KIND("passage", "Cuts out a rough capsule.", passage),
+    KIND("chamber", "Cuts out a rough ellipsoid.", chamber),
+    KIND("arch", "Adds an arch between two feet.", arch),
+    KIND("overhang", "Adds a rough slab.", block),
+    KIND("boulder", "Adds a rough ellipsoid.", block),
+    KIND("spire", "Adds a column or a stalactite.", spire),
+    KIND("vein", "Changes the material of the ground in a rough ellipsoid.", vein),
+};
+
+bool karst_feature_describe(karst_feature_kind kind, karst_feature_info *info) {
+    if ((size_t)kind >= KS_COUNT(kinds)) return false;
+    ks_struct_write(info, &kinds[kind], sizeof kinds[kind]);
+    return true;
+}
+
+karst_result karst_recipe_create(karst_context *context, uint64_t seed, karst_recipe **recipe,
+                                 karst_error *error) {
+    *recipe = NULL;
+    if (!context) return KS_FAIL(error, KARST_ERR_ARGUMENT, "a recipe needs a context");
+    *recipe = ks_alloc_zero(context, KARST_OWNER_OTHER, 1, sizeof **recipe);
+    if (!*recipe) return KS_NO_MEMORY(error);
+    (*recipe)->context = karst_context_retain(context);
+    (*recipe)->seed = seed;
+    return KARST_OK;
+}
+
+void karst_recipe_destroy(karst_recipe *recipe) {
+    if (!recipe) return;
+    karst_context *context = recipe->context;
+    ks_free(context, recipe->features.items);
+    ks_free(context, recipe);
+    karst_context_release(context);
+}
+
+static size_t bytes_of(const karst_param *param) {
+    if (param->type == KARST_PARAM_POINT) return sizeof(karst_point);
+    return param->type == KARST_PARAM_NUMBER ? sizeof(double) : sizeof(int32_t);
+}
+
+// Fields that the kind does not use keep their defaults, so they reach neither ground nor key.
+karst_result karst_recipe_add(karst_recipe *recipe, const karst_feature *feature,
+                              karst_error *error) {
+    if (!feature) return KS_FAIL(error, KARST_ERR_ARGUMENT, "the feature is NULL");
+    karst_feature given = karst_feature_default(feature->kind), kept = given;
+    KS_TRY(karst_def_read(&given, sizeof given, feature, error));
+    if ((size_t)given.kind >= KS_COUNT(kinds))
+        return KS_FAIL(error, KARST_ERR_ARGUMENT, "there is no kind of feature %d",
+                       (int)given.kind);
+    const karst_params params = kinds[given.kind].params;
+    KS_TRY(karst_params_check(params, &given, error));
+    for (size_t i = 0; i < params.count; i++)
+        memcpy((char *)&kept + params.items[i].offset,
+               (const char *)&given + params.items[i].offset, bytes_of(&params.items[i]));
+    return KS_PUSH(recipe->context, recipe->features, kept) ? KARST_OK : KS_NO_MEMORY(error);
+}
+
+bool karst_recipe_feature(const karst_recipe *recipe, size_t index, karst_feature *feature) {
+    if (index >= recipe->features.count) return false;
+    ks_struct_write(feature, &recipe->features.items[index], sizeof *feature);
+    return true;
+}
+
+uint64_t ks_recipe_key(const karst_recipe *recipe, const karst_snapshot *start, uint32_t version) {
+    const uint64_t head[] = {version, recipe->seed, karst_snapshot_hash(start)};
+    uint64_t key = ks_hash_bytes(head, sizeof head, 0);
+    key = ks_hash_bytes(KARST_VERSION, sizeof KARST_VERSION, key);
+    const size_t first = offsetof(karst_feature, kind);
+    for (size_t i = 0; i < recipe->features.count; i++)
+        key = ks_hash_bytes((const char *)&recipe->features.items[i] + first,
+                            sizeof(karst_feature) - first, key);
+    return key;
+}
+
+uint64_t karst_recipe_key(const karst_recipe *recipe, const karst_snapshot *start) {
+    return ks_recipe_key(recipe, start, KARST_GENERATOR_VERSION);
+}

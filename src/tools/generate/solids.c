@@ -1,0 +1,263 @@
+// solids.c: cuts a recipe's passages and chambers, and adds its rocks, as ordinary volume edits.
+// All features share one field of noise, so the walls of two passages agree where they meet. The
+// noise is taken at every second sample and blended, which is a quarter of the work.
+#include "base/noise.h"
+#include "land/layout.h"
+#include "land/materials.h"
+#include "tools/generate/recipe.h"
+#include "tools/volume/edit.h"
+
+#define ARCH_PARTS 12
+#define KNOTS (KS_BRICK / 2 + 1)
+#define SLICES (KS_BRICK + 1) // One more than a brick's, to tell which way surfaces face.
+#define AREA (KS_BRICK * KS_BRICK)
+#define BED_M 1.5        // The thickness of a bed of rock,
+#define BED_WIDTH_M 14.0 // and how far it runs.
+#define FLOOR_NOISE 0.1  // The share of the walls' roughness that a floor has.
+#define LEVEL 0.72F      // The least upward part of the normal of a surface that is covered.
+#define STEEPEST 1.5     // No depth below changes faster than this times the distance.
+
+typedef struct solid {
+    ks_shape bounds;
+    const karst_feature *f;
+    uint64_t seed;
+    double cell, wander_m;
+    karst_point axes[3], half;
+    karst_point joints[ARCH_PARTS + 1];
+    double radii[ARCH_PARTS + 1];
+    int32_t parts; // 0 for a body around a centre.
+} solid;
+
+static bool is_cut(const karst_feature *f) {
+    return f->kind == KARST_FEATURE_PASSAGE || f->kind == KARST_FEATURE_CHAMBER;
+}
+
+// Where a point lies along a part: 0 at its first joint and 1 at the second.
+static double along_part(const solid *s, int32_t part, karst_point p) {
+    const karst_point line = ks_sub(s->joints[part + 1], s->joints[part]);
+    return ks_dot(ks_sub(p, s->joints[part]), line) / ks_fmax(ks_dot(line, line), 1e-12);
+}
+
+static double chain_depth(const solid *s, karst_point p) {
+    double deepest = -HUGE_VAL;
+    for (int32_t i = 0; i < s->parts; i++) {
+        const double t = ks_fclamp(along_part(s, i, p), 0.0, 1.0);
+        const karst_point nearest =
+            ks_add(ks_scale(s->joints[i], 1.0 - t), ks_scale(s->joints[i + 1], t));
+        deepest = ks_fmax(deepest, s->radii[i] + t * (s->radii[i + 1] - s->radii[i]) -
+                                       ks_length(ks_sub(p, nearest)));
+    }
+    return deepest;
+}
+
+static double least_of(karst_point p) {
+    return ks_fmin(p.x, ks_fmin(p.y, p.z));
+}
+
+static double slab_depth(karst_point half, karst_point p) {
+    const double round = 0.6 * least_of(half);
+    const karst_point in = {half.x - round - fabs(p.x), half.y - round - fabs(p.y),
+                            half.z - round - fabs(p.z)};
+    const karst_point out = {ks_fmin(in.x, 0.0), ks_fmin(in.y, 0.0), ks_fmin(in.z, 0.0)};
+    return round - ks_length(out) + ks_fmax(least_of(in), 0.0);
+}
+
+// The ellipsoid's equation over its gradient: exact at the surface, and near enough around it.
+static double ellipsoid_depth(karst_point half, karst_point p) {
+    const karst_point unit = {p.x / half.x, p.y / half.y, p.z / half.z};
+    const double out = ks_length(unit);
+    const double slope =
+        ks_length((karst_point){unit.x / half.x, unit.y / half.y, unit.z / half.z});
+    return slope > 0.0 ? ks_fmin((1.0 - out) * out / slope, least_of(half)) : least_of(half);
+}
+
+// In metres, before noise and floor.
+static double smooth_depth(const solid *s, karst_point p) {
+    if (s->parts) return chain_depth(s, p);
+    const karst_point from = ks_sub(p, s->f->at);
+    const karst_point own = {ks_dot(from, s->axes[0]), ks_dot(from, s->axes[1]),
+                             ks_dot(from, s->axes[2])};
+    return (s->f->kind == KARST_FEATURE_OVERHANG ? slab_depth : ellipsoid_depth)(s->half, own);
+}
+
+// A passage's floor keeps its slope past the ends, so that the next one meets it with no step.
+static double above_floor(const solid *s, karst_point p) {
+    const karst_feature *f = s->f;
+    const double middle = s->parts ? f->at.y + along_part(s, 0, p) * (f->to.y - f->at.y) : f->at.y;
+    return p.y - middle + f->floor_m;
+}
+
+static ks_cover cover(void *user, ks_span bricks) {
+    const solid *s = user;
+    if (ks_shape_cover(&s->bounds, bricks) == KS_MISSES) return KS_MISSES;
+    if (!ks_key_equal(bricks.min, bricks.max)) return KS_CROSSES;
+    karst_point middle, reach;
+    ks_bricks_reach(bricks, &middle, &reach);
+    middle = ks_scale(middle, s->cell);
+    const double slack = (STEEPEST * ks_length(reach) + KS_RAMP_CELLS + 1.0) * s->cell;
+    const double depth = smooth_depth(s, middle), above = above_floor(s, middle);
+    if (depth + s->wander_m < -slack || above + FLOOR_NOISE * s->wander_m < -slack)
+        return KS_MISSES;
+    return ks_fmin(depth, above) - s->wander_m > slack ? KS_ENGULFS : KS_CROSSES;
+}
+
+static double within_one(double v) {
+    return ks_fclamp(2.0 * v, -1.0, 1.0);
+}
+
+// How far the surface is moved at every sample of a brick and of the slice above it, in metres.
+static void wander(const solid *s, karst_point first, float *moves) {
+    const karst_feature *f = s->f;
+    float knots[KNOTS][KNOTS][KNOTS];
+    for (int32_t y = 0; y < KNOTS; y++) {
+        for (int32_t z = 0; z < KNOTS; z++) {
+            for (int32_t x = 0; x < KNOTS; x++) {
+                const karst_point p = ks_scale(
+                    ks_add(first, (karst_point){2.0 * x, 2.0 * y, 2.0 * z}), s->cell / f->scale_m);
+                const double noise = f->roughness_m > 0.0
+                                         ? ks_fractal3(s->seed, p.x, p.y, p.z, f->octaves, f->gain)
+                                         : 0.0;
+                knots[y][z][x] = (float)(f->roughness_m * within_one(noise));
+            }
+        }
+    }
+    for (int32_t y = 0; y < SLICES; y++) {
+        float beds[4] = {0.0F};
+        for (int32_t c = 0; c < 4 && f->ledges_m > 0.0; c++) {
+            const karst_point p = ks_scale(
+                ks_add(first, (karst_point){c & 1 ? KS_BRICK : 0, y, c & 2 ? KS_BRICK : 0}),
+                s->cell);
+            const double bed = ks_noise3(~s->seed, p.x / BED_WIDTH_M, (p.y + 0.06 * p.x) / BED_M,
+                                         p.z / BED_WIDTH_M);
+            beds[c] = (float)(f->ledges_m * within_one(2.0 * bed));
+        }
+        for (int32_t i = 0; i < AREA; i++) {
+            const int32_t x = i & 7, z = i >> 3;
+            float sum = 0.0F;
+            for (int32_t c = 0; c < 8; c++)
+                sum += knots[(y + (c >> 2)) / 2][(z + (c >> 1 & 1)) / 2][(x + (c & 1)) / 2];
+            const float east = (float)x / KS_BRICK, south = (float)z / KS_BRICK;
+            const float near = beds[0] + east * (beds[1] - beds[0]),
+                        far = beds[2] + east * (beds[3] - beds[2]);
+            moves[y * AREA + i] = sum / 8.0F + (near + south * (far - near));
+        }
+    }
+}
+
+// The lesser of two depths, with the corner between them rounded over `width`.
+static double rounded_min(double a, double b, double width) {
+    const double near = ks_fmax(width - fabs(a - b), 0.0);
+    return ks_fmin(a, b) - near * near / (4.0 * width);
+}
+
+// In cells.
+static void fill_depths(const solid *s, ks_key brick, float *depths) {
+    const karst_point first = {brick.x * KS_BRICK, brick.y * KS_BRICK, brick.z * KS_BRICK};
+    const bool floored = s->f->floor_m < HUGE_VAL;
+    wander(s, first, depths);
+    for (int32_t i = 0; i < SLICES * AREA; i++) {
+        const karst_point p =
+            ks_scale(ks_add(first, (karst_point){i & 7, i >> 6, i >> 3 & 7}), s->cell);
+        const double move = is_cut(s->f) ? -depths[i] : depths[i];
+        double depth = smooth_depth(s, p) + move;
+        if (floored)
+            depth = rounded_min(depth, above_floor(s, p) + FLOOR_NOISE * move, 3.0 * s->cell);
+        depths[i] = (float)(depth / s->cell);
+    }
+}
+
+// Covers the top of the ground where this feature made it and it is about level.
+static void lay_cover(const solid *s, const float *depths, ks_site *site) {
+    const float up = is_cut(s->f) ? 1.0F : -1.0F;
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
+        const float height = up * depths[i];
+        if (height < -1.9F || height > 0.6F || up * depths[i + AREA] - height < LEVEL) continue;
+        const uint8_t value = ks_encode(-height), old = site->before.value[i];
+        if (is_cut(s->f) ? old >= value : old <= value)
+            site->planes.plane[KS_MATERIAL][i] = (uint8_t)s->f->cover;
+    }
+}
+
+static bool apply(void *user, ks_site *site) {
+    const solid *s = user;
+    const uint8_t material = (uint8_t)s->f->material;
+    float depths[SLICES * AREA];
+    uint8_t ramp[KS_BRICK_SAMPLES];
+    const bool crosses = site->cover == KS_CROSSES;
+    if (crosses) fill_depths(s, site->key, depths);
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) ramp[i] = crosses ? ks_encode(depths[i]) : 255;
+    if (is_cut(s->f)) {
+        ks_site_dig(site, ramp);
+    } else {
+        // Unlike a fill, a rock is rock also where it lies in the ground.
+        if (s->f->kind != KARST_FEATURE_VEIN) ks_site_fill(site, ramp, material);
+        for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++)
+            if (ramp[i] >= KS_SOLID && site->before.value[i])
+                site->planes.plane[KS_MATERIAL][i] = material;
+    }
+    if (crosses && s->f->cover) lay_cover(s, depths, site);
+    return true;
+}
+
+// Half an ellipse that stands on the feet, or one straight part.
+static karst_shape lay_chain(solid *s) {
+    const karst_feature *f = s->f;
+    const bool arch = f->kind == KARST_FEATURE_ARCH;
+    s->parts = arch ? ARCH_PARTS : 1;
+    for (int32_t i = 0; i <= s->parts; i++) {
+        const double angle = KS_PI * i / s->parts, rise = arch ? ks_sin(angle) : 0.0;
+        const double t = arch ? 0.5 - 0.5 * ks_cos(angle) : i;
+        s->joints[i] = ks_add(ks_scale(f->at, 1.0 - t), ks_scale(f->to, t));
+        s->joints[i].y += rise * f->height_m;
+        s->radii[i] = f->radius_m * (1.0 + (f->taper - 1.0) * (arch ? rise : t));
+    }
+    const karst_point lift = {0.0, arch ? 0.5 * f->height_m : 0.0, 0.0};
+    return karst_capsule(ks_add(f->at, lift), ks_add(f->to, lift),
+                         f->radius_m * ks_fmax(f->taper, 1.0) + s->wander_m + lift.y);
+}
+
+static karst_shape lay_body(solid *s) {
+    const karst_feature *f = s->f;
+    // Rough ellipsoids reach further than their noise where the depth is only an estimate.
+    const double more = 2.0 * STEEPEST * s->wander_m;
+    s->half = ks_scale(f->size_m, 0.5);
+    ks_turned_axes(f->turn_deg, s->axes);
+    return karst_turned_box(f->at, ks_add(f->size_m, (karst_point){more, more, more}), f->turn_deg);
+}
+
+static karst_result prepare(const karst_snapshot *snapshot, const karst_recipe *recipe,
+                            const karst_feature *f, solid *s, karst_error *error) {
+    *s = (solid){.f = f,
+                 .seed = ks_mix64(recipe->seed),
+                 .cell = ks_layout_of(snapshot)->cell,
+                 .wander_m = f->roughness_m + f->ledges_m};
+    if (!is_cut(f)) KS_TRY(ks_material_require(snapshot, f->material, error));
+    if (f->cover) KS_TRY(ks_material_require(snapshot, f->cover, error));
+    const bool chain = f->kind == KARST_FEATURE_PASSAGE || f->kind == KARST_FEATURE_ARCH ||
+                       f->kind == KARST_FEATURE_SPIRE;
+    const karst_shape bounds = chain ? lay_chain(s) : lay_body(s);
+    return ks_shape_of(snapshot, &bounds, &s->bounds, error);
+}
+
+karst_result ks_generate_solids(karst_snapshot *draft, const karst_recipe *recipe,
+                                karst_progress progress, karst_error *error) {
+    ks_tally tally = {.samples = 0};
+    for (size_t i = 0; i < recipe->features.count; i++) {
+        const karst_feature *f = &recipe->features.items[i];
+        if (ks_shapes_landscape(f)) continue;
+        KS_TRY(ks_progress_report(progress, "Cutting caves",
+                                  (double)i / (double)recipe->features.count, error));
+        solid s;
+        karst_error cause;
+        const karst_result result = prepare(draft, recipe, f, &s, &cause);
+        if (result != KARST_OK)
+            return KS_FAIL(error, result, "feature %zu: %s", i + 1, cause.message);
+        const ks_brick_tool tool = {.bricks = ks_shape_bricks(&s.bounds),
+                                    .cover = cover,
+                                    .apply = apply,
+                                    .user = &s,
+                                    .lock_from = KS_LOCK_ALL};
+        KS_TRY(ks_edit_run(draft, &tool, &tally, error));
+    }
+    return KARST_OK;
+}
