@@ -33,7 +33,7 @@ typedef struct option_list {
 typedef struct option {
     const char *name; // As Lua spells it. The flag has - for _.
     option_type type;
-    size_t offset;    // In the struct of its table.
+    uint32_t offset;  // In the struct of its table.
     const char *form; // Of the flag's value, for help and errors: "LOW:HIGH".
     const char *help;
     double min, max; // Of each number.

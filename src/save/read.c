@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define TASK "opening"
+#define TASK "Opening"
 
 typedef unsigned long long ull;
 

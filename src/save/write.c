@@ -6,7 +6,7 @@
 
 #include "save/pack.h"
 
-#define TASK "saving"
+#define TASK "Saving"
 
 typedef struct writer {
     const ks_write_def *def;

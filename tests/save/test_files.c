@@ -283,11 +283,11 @@ TEST(a_cancelled_save_or_open_leaves_nothing) {
     open.progress = save.progress = (karst_progress){stop_midway, NULL};
     karst_world *world = scene_world(open.context, 33, 0), *opened;
     assert_fails(karst_snapshot_save(karst_world_snapshot(world), "w.karst", &save, &test_error),
-                 KARST_ERR_CANCELLED, "saving");
+                 KARST_ERR_CANCELLED, "Saving");
     assert_int_equal(disk_name_count(&d), 0);
     assert_ok(karst_snapshot_save(karst_world_snapshot(world), "w.karst", NULL, &test_error));
     assert_fails(karst_world_open("w.karst", &open, &opened, &test_error), KARST_ERR_CANCELLED,
-                 "opening");
+                 "Opening");
     assert_null(opened);
     karst_world_destroy(world);
     karst_context_release(open.context);

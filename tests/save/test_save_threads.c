@@ -36,10 +36,11 @@ TEST(a_background_save_keeps_its_snapshot_while_edits_go_on) {
     assert_ok(karst_save_start(karst_world_snapshot(world), test_path("w.karst"), NULL, &save,
                                &test_error));
     double last = 0, done;
-    for (int i = 0; i < 20; i++, last = done) {
+    for (int i = 0; i < 20; i++) {
         scene_dig(world, 10.0 * i, 0, 30, 4);
         karst_save_poll(save, &done);
         assert_true(done >= last && done <= 1);
+        last = done;
     }
     assert_true(test_hash(world) != at_start);
     karst_world_destroy(world);
@@ -83,7 +84,7 @@ TEST(a_save_is_one_job_of_the_hosts_and_never_waits_for_it) {
     assert_ok(karst_save_start(karst_world_snapshot(world), path, NULL, &save, &test_error));
     karst_save_cancel(save);
     held.run(held.job);
-    assert_fails(karst_save_finish(save, &test_error), KARST_ERR_CANCELLED, "saving");
+    assert_fails(karst_save_finish(save, &test_error), KARST_ERR_CANCELLED, "Saving");
     assert_true(hash_in(path) == first);
 
     const uint64_t second = test_hash(world);
