@@ -1,8 +1,8 @@
 // exr.c: reads OpenEXR through tinyexr: scan lines or tiles; half, float or integer channels.
 #include <string.h>
-#include <tinyexr.h>
 
 #include "exr_attributes.h"
+#include "read/exr_check.h"
 #include "read/text.h"
 
 static karst_result refuse(const kf_source *source, int failure, const char *message,
@@ -96,6 +96,8 @@ static karst_result read_image(const kf_source *source, EXRHeader *header, karst
     const int64_t width = (int64_t)header->data_window.max_x - header->data_window.min_x + 1;
     const int64_t height = (int64_t)header->data_window.max_y - header->data_window.min_y + 1;
     KF_TRY(check_claims(source, header, width, height, error));
+    if (!kf_exr_blocks_are_sound(source->bytes, (size_t)source->size, header))
+        return refuse(source, TINYEXR_ERROR_INVALID_DATA, NULL, error);
     const int channel = choose_channel(header, source->def->channel);
     if (channel < 0)
         return KF_FAIL(error, KARST_ERR_ARGUMENT, "%s has no alpha channel", source->name);
@@ -113,6 +115,8 @@ static karst_result read_image(const kf_source *source, EXRHeader *header, karst
     // Each block says where it belongs, but tinyexr turns the image over if they are stored
     // upwards.
     header->line_order = 0;
+    header->tile_level_mode = TINYEXR_TILE_ONE_LEVEL;
+    header->chunk_count = 0;
     EXRImage image;
     InitEXRImage(&image);
     const char *message = NULL;
@@ -139,6 +143,8 @@ karst_result kf_read_exr(kf_source *source, karst_heightmap **map, karst_error *
         return KF_FAIL(error, KARST_ERR_UNSUPPORTED,
                        "%s is a multi-part or deep EXR file; save the heights as a plain one",
                        source->name);
+    if (!kf_exr_header_is_sound(source->bytes, (size_t)source->size))
+        return refuse(source, TINYEXR_ERROR_INVALID_HEADER, NULL, error);
     EXRHeader header;
     InitEXRHeader(&header);
     const char *message = NULL;

@@ -332,7 +332,25 @@ TEST(a_file_cut_short_is_refused_by_name) {
     free(values);
 }
 
-TEST_MAIN(F(png_of_every_kind_gives_its_stored_numbers), F(png_filters_are_undone_at_any_size),
+TEST(no_damaged_byte_of_an_exr_ends_the_program) {
+    size_t bytes;
+    uint8_t *file = get_file(put_exr(TINYEXR_COMPRESSIONTYPE_ZIP, TINYEXR_PIXELTYPE_HALF), &bytes);
+    size_t refused = 0;
+    for (size_t i = 0; i < 3 * 400; i++) {
+        const uint8_t change = (uint8_t)(i % 3 == 2 ? 0x80 : i % 3 + 1);
+        karst_heightmap *map;
+        file[i / 3] ^= change;
+        refused += karst_heightmap_decode(file, bytes, "flipped", &fix.reading, &map,
+                                          &test_error) != KARST_OK;
+        file[i / 3] ^= change;
+        karst_heightmap_destroy(map);
+    }
+    assert_true(refused > 600);
+    free(file);
+}
+
+TEST_MAIN(F(no_damaged_byte_of_an_exr_ends_the_program),
+          F(png_of_every_kind_gives_its_stored_numbers), F(png_filters_are_undone_at_any_size),
           F(encoded_heights_are_decoded_and_alpha_is_ignored),
           F(tiff_of_every_kind_gives_its_stored_numbers),
           F(geotiff_gives_degrees_feet_voids_and_north),
