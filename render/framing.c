@@ -77,6 +77,7 @@ typedef struct outline {
     const karst_snapshot *snapshot;
     karst_box shown;
     karst_world_info world;
+    double sea_m, headroom_m;
 } outline;
 
 // Posts from the base to the ground, then the edits. These fit tighter than one box with its
@@ -93,8 +94,10 @@ static karst_box post(const void *user, size_t index) {
         box.max = kr_point(box.min.x, karst_snapshot_height(block->snapshot, box.min.x, box.min.z),
                            box.min.z);
     }
-    return (karst_box){kr_bounds_nearest(block->shown, box.min),
-                       kr_bounds_nearest(block->shown, box.max)};
+    box = (karst_box){kr_bounds_nearest(block->shown, box.min),
+                      kr_bounds_nearest(block->shown, box.max)};
+    box.max.y = fmax(box.max.y + block->headroom_m, block->sea_m);
+    return box;
 }
 
 static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, karst_box shown,
@@ -106,7 +109,13 @@ static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, ka
         if (camera->field_of_view_deg == 0.0) camera->field_of_view_deg = 26.0;
         camera->eye = liked;
         camera->target = kr_point(0, 0, 0);
-        outline block = {snapshot, shown, {.size = sizeof(karst_world_info)}};
+        karst_water_def water = karst_water_def_default();
+        karst_snapshot_water_settings(snapshot, &water);
+        outline block = {snapshot,
+                         shown,
+                         {.size = sizeof(karst_world_info)},
+                         water.sea ? fmin(water.sea_level_m, framing->clip.max.y) : -HUGE_VAL,
+                         karst_snapshot_plant_count(snapshot, 0) ? 8.0 : 0.0};
         karst_snapshot_info(snapshot, &block.world);
         kr_camera_fit(camera, def->width, def->height,
                       POSTS * POSTS + (block.world.has_volume_edits ? 1 : 0), post, &block);
@@ -115,9 +124,13 @@ static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, ka
         const double surface = karst_snapshot_height(snapshot, seen.x, seen.z);
         if (!def->cut_axis && karst_snapshot_is_solid(snapshot, seen))
             seen.y = fmax(seen.y, surface + 0.5);
-        const double most = seen.y < surface && !def->cut_axis
-                                ? 24.0
-                                : kr_within(0.12 * kr_norm(kr_bounds_size(shown)), 30.0, 1500.0);
+        karst_world_info info = {.size = sizeof info};
+        karst_snapshot_info(snapshot, &info);
+        // Digs are metres wide, however large the map.
+        const bool is_dug = info.has_volume_edits && kr_bounds_distance(info.edits, seen) < 8.0;
+        double most =
+            kr_within(0.12 * kr_norm(kr_bounds_size(shown)), 40.0, is_dug ? 60.0 : 1500.0);
+        if (seen.y < surface && !def->cut_axis) most = 24.0;
         const karst_point back = clearest(snapshot, framing->clip, seen, liked, most, &reach);
         camera->eye = kr_along(seen, back, 0.85 * reach);
     } else if (!def->has_target) {

@@ -21,8 +21,8 @@ static karst_result read_def(const karst_snapshot *snapshot, const karst_picture
         {!def->has_eye || !def->has_target || kr_norm(kr_minus(def->eye, def->target)) > 0.0,
          "eye and target are the same point"},
         {def->field_of_view_deg == 0.0 ||
-             (def->field_of_view_deg >= 1.0 && def->field_of_view_deg <= 150.0),
-         "field_of_view_deg must be 0, or from 1 to 150"},
+             (def->field_of_view_deg >= 1.0 && def->field_of_view_deg <= 170.0),
+         "field_of_view_deg must be 0, or from 1 to 170"},
         {(unsigned)def->cut_axis <= KARST_AXIS_Z, "cut_axis must be none, x, y or z"},
         {def->cut_axis == KARST_AXIS_NONE || isfinite(def->cut_m), "the cut must be finite"},
         {(unsigned)def->quality <= KARST_QUALITY_HIGH, "quality must be low, medium or high"},

@@ -20,10 +20,10 @@ static karst_result survey(const karst_figure *figures, size_t count, grid *plan
         const karst_point at = kr_point_of(figure->position);
         const double turn = hypot(kr_norm(kr_point_of(figure->rotation)), figure->rotation[3]);
         if (!kr_is_place(at) || !(figure->scale > 0.0F && figure->scale < 1e6F) ||
-            !(fabs(turn - 1.0) < 0.05) || (unsigned)figure->shape >= KR_SHAPES)
+            !(fabs(turn - 1.0) < 0.05) || (unsigned)figure->look >= KR_SHAPES)
             return KR_FAIL(error, KARST_ERR_ARGUMENT,
                            "plant %zu needs a finite position, a scale above zero, a unit "
-                           "quaternion and a known shape",
+                           "quaternion and a known look",
                            i);
         plan->bounds = kr_bounds_join(plan->bounds, kr_bounds_around(at, 0.0));
     }
@@ -39,7 +39,7 @@ static size_t stand_of(const grid *plan, const karst_figure *figure) {
     const double across = (double)plan->across;
     const size_t x = (size_t)fmin(across * at.x / (size.x + 1e-3), across - 1.0);
     const size_t z = (size_t)fmin(across * at.z / (size.z + 1e-3), across - 1.0);
-    return ((size_t)figure->shape * plan->across + z) * plan->across + x;
+    return ((size_t)figure->look * plan->across + z) * plan->across + x;
 }
 
 static void sort_into_stands(kr_item *item, const grid *plan, const karst_figure *figures,
@@ -53,10 +53,10 @@ static void sort_into_stands(kr_item *item, const grid *plan, const karst_figure
         kr_stand *stand = &item->stands[stand_of(plan, figure)];
         sorted[--stand->first] = *figure;
         stand->count++;
-        stand->shape = figure->shape;
+        stand->shape = figure->look;
         stand->scale = fmaxf(stand->scale, figure->scale);
         // A ball around the middle of its trunk, whichever way that leans.
-        const kr_shape_form *form = &kr_shape_forms[figure->shape];
+        const kr_shape_form *form = &kr_shape_forms[figure->look];
         const karst_point axis = kr_point_of(figure->rotation),
                           up = {0.0, 0.5 * form->height_m * figure->scale, 0.0};
         const karst_point half = kr_along(
@@ -115,14 +115,62 @@ karst_result karst_renderer_upload_plants(karst_renderer *renderer, uint64_t id,
     return item.stands ? kr_item_store(renderer, &item, error) : KR_NO_MEMORY(error);
 }
 
+typedef struct harvest {
+    karst_box box;
+    karst_point origin;
+    karst_plant_look looks[256];
+    karst_figure *figures; // NULL while they are counted.
+    size_t count;
+} harvest;
+
+static bool gather(void *user, const karst_plant *plant) {
+    harvest *crop = user;
+    if (plant->at.x >= crop->box.max.x || plant->at.z >= crop->box.max.z) return true;
+    if (crop->count == 0) crop->origin = plant->at;
+    if (crop->figures) {
+        karst_figure *figure = &crop->figures[crop->count];
+        const karst_point at = kr_minus(plant->at, crop->origin);
+        *figure = (karst_figure){{(float)at.x, (float)at.y, (float)at.z},
+                                 (float)plant->scale,
+                                 {0},
+                                 crop->looks[plant->kind & 255]};
+        for (size_t i = 0; i < 4; i++) figure->rotation[i] = (float)plant->rotation[i];
+    }
+    crop->count++;
+    return true;
+}
+
+karst_result karst_renderer_upload_plants_in(karst_renderer *renderer, uint64_t id,
+                                             const karst_snapshot *snapshot, karst_box box,
+                                             karst_error *error) {
+    if (!snapshot) return KR_FAIL(error, KARST_ERR_ARGUMENT, "snapshot may not be NULL");
+    harvest crop = {.box = box};
+    karst_snapshot_plants(snapshot, box, gather, &crop);
+    if (crop.count) {
+        for (size_t i = 1; i < KR_COUNT(crop.looks); i++) {
+            karst_plant_kind kind = karst_plant_kind_default();
+            if (karst_snapshot_plant_kind(snapshot, (int32_t)i, &kind)) crop.looks[i] = kind.look;
+        }
+        crop.figures = karst_context_allocate(renderer->context, crop.count, sizeof *crop.figures);
+        if (!crop.figures) return KR_NO_MEMORY(error);
+        crop.count = 0;
+        karst_snapshot_plants(snapshot, box, gather, &crop);
+    }
+    const karst_result result =
+        karst_renderer_upload_plants(renderer, id, crop.origin, crop.figures, crop.count, error);
+    karst_context_free(renderer->context, crop.figures);
+    return result;
+}
+
 // KR_SHAPE_LEVELS means points.
 static size_t level_for(const kr_frame *frame, const kr_pass *pass, const kr_stand *stand) {
-    // The host's pixels of height above which a plant is drawn in full, and plainly.
+    // The host's pixels of size above which a plant is drawn in full, and plainly.
     static const double limits[][KR_SHAPE_LEVELS] = {{150.0, 40.0}, {90.0, 28.0}, {55.0, 20.0}};
     const double *limit = limits[frame->def.quality];
     const double pixel_m = kr_bounds_distance(stand->bounds, frame->sight.eye) * 2.0 *
                            frame->sight.half_height / frame->def.height;
-    const double height = (double)stand->scale * kr_shape_forms[stand->shape].height_m;
+    const kr_shape_form *form = &kr_shape_forms[stand->shape];
+    const double height = (double)stand->scale * fmaxf(form->height_m, 3.0F * form->radius_m);
     // A depth map is kept while the eye moves, so it may depend only on its own scale.
     if (pass->map)
         return height > 220.0 * pass->texel_m ? 0 : height > 48.0 * pass->texel_m ? 1 : 2;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "state.h"
+#include "water_trim.h"
 
 #define COARSE_DETAIL 1.0
 #define NODE_TRIANGLES 3600.0 // Over one node's square of rolling ground.
@@ -17,6 +18,7 @@ typedef struct scenery {
     karst_world_info world;
     karst_extract_def extract;
     kr_pass view;
+    karst_box water_box;
     uint64_t last_id;
     karst_node *unseen; // The coarse nodes that were taken. Sorted before the fine ones come.
     size_t unseen_count, unseen_capacity;
@@ -117,6 +119,47 @@ static karst_result take_fine(void *user, const karst_mesh *mesh, karst_error *e
     return show(job, mesh, error);
 }
 
+static karst_result take_water(void *user, const karst_water_mesh *mesh, karst_error *error) {
+    scenery *job = user;
+    karst_water_mesh trimmed;
+    karst_context *context = karst_snapshot_context(job->snapshot);
+    void *memory = kr_water_trim(context, mesh, job->water_box, &trimmed);
+    if (!memory) return KR_NO_MEMORY(error);
+    const karst_result result =
+        karst_renderer_upload_water(job->renderer, ++job->last_id, &trimmed, error);
+    karst_renderer_show(job->renderer, job->last_id, true);
+    karst_context_free(context, memory);
+    return result;
+}
+
+// Water ends with the block, the sea too.
+static karst_result load_water(scenery *job, karst_error *error) {
+    karst_box land = job->world.bounds;
+    land.min.y = -HUGE_VAL, land.max.y = HUGE_VAL;
+    job->water_box = (karst_box){kr_bounds_nearest(job->extract.clip, land.min),
+                                 kr_bounds_nearest(job->extract.clip, land.max)};
+    return karst_snapshot_extract_water(job->snapshot, &job->water_box, take_water, job, error);
+}
+
+static karst_result load_plants(scenery *job, karst_error *error) {
+    karst_box land = job->world.bounds;
+    if (job->world.has_volume_edits) land = kr_bounds_join(land, job->world.edits);
+    const karst_point size = kr_bounds_size(land);
+    const double side = fmax(fmax(size.x, size.z) / 32.0, 1024.0);
+    for (int32_t z = 0; z * side <= size.z; z++)
+        for (int32_t x = 0; x * side <= size.x; x++) {
+            const karst_point low = {land.min.x + x * side, -HUGE_VAL, land.min.z + z * side};
+            const karst_point high = {land.min.x + (x + 1) * side, HUGE_VAL,
+                                      land.min.z + (z + 1) * side};
+            const karst_box box = {kr_bounds_nearest(job->extract.clip, low),
+                                   kr_bounds_nearest(job->extract.clip, high)};
+            KR_TRY(karst_renderer_upload_plants_in(job->renderer, ++job->last_id, job->snapshot,
+                                                   box, error));
+            karst_renderer_show(job->renderer, job->last_id, true);
+        }
+    return KARST_OK;
+}
+
 karst_result kr_scenery_load(karst_renderer *renderer, const karst_snapshot *snapshot,
                              const karst_picture_def *def, const kr_framing *framing,
                              karst_error *error) {
@@ -142,5 +185,7 @@ karst_result kr_scenery_load(karst_renderer *renderer, const karst_snapshot *sna
         result = karst_snapshot_extract(snapshot, &job.extract, take_fine, &job, error);
     }
     karst_context_free(karst_snapshot_context(snapshot), job.unseen);
-    return result;
+    KR_TRY(result);
+    KR_TRY(load_water(&job, error));
+    return load_plants(&job, error);
 }

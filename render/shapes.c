@@ -25,7 +25,7 @@ static void put(builder *build, karst_point at, karst_point normal, double openn
     if (build->count == KR_SHAPE_VERTICES) return;
     normal = kr_direction(normal);
     build->vertices[build->count++] =
-        (kr_shape_vertex){{(float)at.x, (float)at.y, (float)at.z, 1.0F},
+        (kr_shape_vertex){{(float)at.x, (float)at.y, (float)at.z, 0.0F},
                           {(float)normal.x, (float)normal.y, (float)normal.z, 0.0F},
                           {(float)build->color.x, (float)build->color.y, (float)build->color.z,
                            (float)kr_within(openness, 0, 1)}};
@@ -70,14 +70,18 @@ static void bough(builder *build, double turns, double y, double length) {
             put(build, root, normal, 0.1 + 0.7 * from);
             put(build, tip, normal, 0.25 + 0.75 * to);
             put(build, wing, normal, 0.45 + 0.6 * to);
+            kr_shape_vertex *twig = build->vertices + build->count - 3;
+            twig[1].position[3] = 9.0F;
+            twig[2].position[3] = 3.0F;
+            twig[2].normal[3] = 1.0F;
         }
     }
 }
 
 static void pine(builder *build, bool full) {
-    const kr_shape_form *form = &kr_shape_forms[KARST_FIGURE_PINE];
+    const kr_shape_form *form = &kr_shape_forms[KARST_LOOK_PINE];
     const karst_point green = kr_point_of(form->color);
-    build->color = kr_point(0.36, 0.28, 0.21);
+    build->color = kr_point(0.34, 0.285, 0.225);
     cone(build, full ? 7 : 3, 0.27, -0.8, 9.0, 0.0);
     build->color = green;
     if (!full) {
@@ -102,7 +106,7 @@ static karst_point chipped(karst_point direction, uint32_t chips) {
         const karst_point normal =
             around(i * 0.382 + 0.2 * kr_chance(i, 1, 3), sqrt(1.0 - y * y), y);
         const double facing = kr_inner(direction, normal);
-        if (facing > 0.0) radius = fmin(radius, (0.68 + 0.24 * kr_chance(i, 2, 3)) / facing);
+        if (facing > 0.0) radius = fmin(radius, (0.6 + 0.28 * kr_chance(i, 2, 3)) / facing);
     }
     return kr_times(direction, radius);
 }
@@ -138,7 +142,7 @@ static void lump(builder *build, int splits, karst_point size, uint32_t chips) {
 }
 
 static void bush(builder *build, bool full) {
-    const karst_point green = kr_point_of(kr_shape_forms[KARST_FIGURE_BUSH].color);
+    const karst_point green = kr_point_of(kr_shape_forms[KARST_LOOK_BUSH].color);
     build->color = kr_times(green, full ? 0.75 : 0.95);
     lump(build, 1, full ? kr_point(0.55, 0.65, 0.55) : kr_point(1.0, 0.95, 0.9), full ? 0 : 9);
     for (int clump = 0; full && clump < 16; clump++) {
@@ -162,8 +166,8 @@ static void bush(builder *build, bool full) {
 }
 
 static void boulder(builder *build, bool full) {
-    build->color = kr_point_of(kr_shape_forms[KARST_FIGURE_BOULDER].color);
-    lump(build, full ? 3 : 1, kr_point(1.1, 0.8, 0.85), 22);
+    build->color = kr_point_of(kr_shape_forms[KARST_LOOK_BOULDER].color);
+    lump(build, full ? 3 : 1, kr_point(1.15, 0.85, 0.9), 15);
 }
 
 int32_t kr_shapes_build(kr_shape_vertex *vertices, kr_shape_run runs[KR_SHAPES][KR_SHAPE_LEVELS]) {

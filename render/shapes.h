@@ -4,13 +4,14 @@
 
 #include <karst/renderer.h>
 
-#define KR_SHAPES (KARST_FIGURE_BOULDER + 1)
+#define KR_SHAPES (KARST_LOOK_BOULDER + 1)
 #define KR_SHAPE_LEVELS 2 // Full, then plain. Beyond these a plant is one point.
 #define KR_SHAPE_VERTICES 16384
 
 typedef struct kr_shape_vertex {
-    float position[4], normal[4];
-    float color[4]; // The square root of the colour, and how open to the sky it is.
+    float position[4]; // Then how many needles along a twig it lies.
+    float normal[4];   // Then how far out along the needles, from 0 to 1.
+    float color[4];    // The square root of the colour, and how open to the sky it is.
 } kr_shape_vertex;
 
 typedef struct kr_shape_run {

@@ -80,7 +80,7 @@ typedef struct kr_stand {
     karst_box bounds;
     uint32_t first, count;
     float scale; // The largest.
-    karst_figure_shape shape;
+    karst_plant_look shape;
 } kr_stand;
 
 typedef struct kr_item {

@@ -6,7 +6,7 @@ typedef struct water_vertex {
     float normal[4];
 } water_vertex;
 
-static karst_result interleave(const karst_water_arrays *water, water_vertex *vertices,
+static karst_result interleave(const karst_water_mesh *water, water_vertex *vertices,
                                karst_box *bounds, karst_error *error) {
     for (size_t i = 0; i < water->vertex_count; i++) {
         const karst_point at = kr_point_of(water->positions + 3 * i);
@@ -23,30 +23,29 @@ static karst_result interleave(const karst_water_arrays *water, water_vertex *ve
 }
 
 karst_result karst_renderer_upload_water(karst_renderer *renderer, uint64_t id,
-                                         const karst_water_arrays *water, karst_error *error) {
-    karst_water_arrays full = {.size = sizeof full};
-    KR_TRY(karst_def_read(&full, sizeof full, water, error));
-    KR_TRY(kr_indices_check(full.indices, 4, full.index_count, full.vertex_count, error));
+                                         const karst_water_mesh *water, karst_error *error) {
+    if (!water) return KR_FAIL(error, KARST_ERR_ARGUMENT, "water may not be NULL");
+    KR_TRY(kr_indices_check(water->indices, 4, water->index_count, water->vertex_count, error));
     kr_gl_forget_errors();
     kr_item item = {
-        .id = id, .kind = KR_ITEM_WATER, .origin = full.origin, .bounds = kr_no_bounds()};
-    if (full.index_count == 0) return kr_item_store(renderer, &item, error);
-    if (!full.positions || !full.depths)
+        .id = id, .kind = KR_ITEM_WATER, .origin = water->origin, .bounds = kr_no_bounds()};
+    if (water->index_count == 0) return kr_item_store(renderer, &item, error);
+    if (!water->positions || !water->depths)
         return KR_FAIL(error, KARST_ERR_ARGUMENT, "water needs positions and depths");
 
     const size_t stride = sizeof(water_vertex),
-                 index_bytes = full.index_count * sizeof *full.indices;
-    water_vertex *vertices = karst_context_allocate(renderer->context, full.vertex_count, stride);
+                 index_bytes = water->index_count * sizeof *water->indices;
+    water_vertex *vertices = karst_context_allocate(renderer->context, water->vertex_count, stride);
     if (!vertices) return KR_NO_MEMORY(error);
-    const karst_result result = interleave(&full, vertices, &item.bounds, error);
+    const karst_result result = interleave(water, vertices, &item.bounds, error);
     if (result == KARST_OK) {
         renderer->palette.has_water = true;
-        item.index_count = full.index_count;
-        item.bytes = full.vertex_count * stride + index_bytes;
+        item.index_count = water->index_count;
+        item.bytes = water->vertex_count * stride + index_bytes;
         glGenVertexArrays(1, &item.layout);
         glBindVertexArray(item.layout);
-        item.vertices = kr_gl_buffer(GL_ARRAY_BUFFER, vertices, full.vertex_count * stride);
-        item.indices = kr_gl_buffer(GL_ELEMENT_ARRAY_BUFFER, full.indices, index_bytes);
+        item.vertices = kr_gl_buffer(GL_ARRAY_BUFFER, vertices, water->vertex_count * stride);
+        item.indices = kr_gl_buffer(GL_ELEMENT_ARRAY_BUFFER, water->indices, index_bytes);
         kr_gl_attribute(0, 4, GL_FLOAT, false, stride, 0, 0);
         kr_gl_attribute(1, 3, GL_FLOAT, false, stride, offsetof(water_vertex, normal), 0);
     }

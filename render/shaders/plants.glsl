@@ -2,8 +2,8 @@
 #ifdef VERTEX
 layout(location = 0) in vec4 a_place; // position, scale
 layout(location = 1) in vec4 a_rotation;
-layout(location = 2) in vec3 a_position;
-layout(location = 3) in vec3 a_normal;
+layout(location = 2) in vec4 a_position; // w, and that of the normal: along a twig, and out from it
+layout(location = 3) in vec4 a_normal;
 layout(location = 4) in vec4 a_color; // the square root of the colour; alpha: how open to the sky
 uniform vec4 u_place;
 uniform mat4 u_map;
@@ -11,6 +11,7 @@ uniform vec4 u_form;  // a sprite's radius, height and taper; w: a cascade's tex
 uniform vec4 u_color; // a sprite's colour; w: how much plants of this shape differ in hue
 out vec3 v_position, v_normal;
 out vec4 v_color;
+out vec2 v_needle;
 
 vec3 turn(vec3 v) { return v + 2.0 * cross(a_rotation.xyz, cross(a_rotation.xyz, v) + a_rotation.w * v); }
 
@@ -35,11 +36,13 @@ void main() {
     gl_PointSize = max(side, 1.0);
     v_normal = vec3(size / side, side < 2.5 ? -1.0 : u_form.z * (1.0 - tilt * tilt * tilt));
     v_color = vec4(u_color.rgb * tint, 0.8);
+    v_needle = vec2(0.0);
     // Too small to have an outline, it is drawn as often as it would have covered the square.
     bool dropped = side < 2.5 && chance.z * gl_PointSize * gl_PointSize > 0.6 * size.x * size.y;
 #else
-    v_position = foot + turn(a_position) * a_place.w;
-    v_normal = turn(a_normal);
+    v_position = foot + turn(a_position.xyz) * a_place.w;
+    v_normal = turn(a_normal.xyz);
+    v_needle = vec2(a_position.w, a_normal.w);
     v_color = vec4(a_color.rgb * tint, a_color.a);
     bool dropped = false;
 #endif
@@ -53,6 +56,7 @@ void main() {
 #else
 in vec3 v_position, v_normal;
 in vec4 v_color;
+in vec2 v_needle;
 #ifndef CASTER
 layout(location = 0) out vec4 o_normal;
 layout(location = 1) out vec4 o_materials;
@@ -70,6 +74,12 @@ void main() {
     normal = across * frame.right.xyz + vec3(0.0, 0.7, 0.0) -
              0.8 * sqrt(1.01 - across * across) * normalize(v_position);
     color.a *= 0.85 + 0.25 * clamp(s.y, -1.0, 1.0);
+#elif !defined(CASTER)
+    // Twigs are combed into needles, once those are wider than a pixel.
+    float combed = 1.0 - smoothstep(0.25, 0.6, fwidth(v_needle.x));
+    float between = abs(2.0 * fract(v_needle.x) - 1.0) * combed * step(0.001, v_needle.y);
+    if (between > 1.0 - 0.9 * sqrt(max(v_needle.y - 0.08, 0.0))) discard;
+    color.a *= 1.0 - 0.4 * between;
 #endif
 #ifndef CASTER
     o_normal = vec4(normalize(normal) * 0.5 + 0.5, PLANT);

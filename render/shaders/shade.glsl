@@ -48,7 +48,7 @@ vec3 lit(ivec2 pixel, vec3 p, Spot spot) {
     // The sky is brightest overhead, which keeps bumps in the shade from going flat.
     float relief = exp2(1.5 * (look.normal.y - spot.normal.y));
     vec3 light = SUNLIGHT * direct + ambient(look.normal, openness) * relief +
-                 lamplight(p, look.normal, openness);
+                 lamplight(p, normalize(look.normal + spot.normal * unit(1.0 + dot(spot.normal, normalize(p)))), openness);
     // A cut face is a drawing of what lies inside, so it stays readable whichever way it faces.
     if (is_face) {
         light = SUNLIGHT * (0.33 + 0.14 * dot(look.normal, frame.sun.xyz)) + 0.6 * SKYLIGHT;

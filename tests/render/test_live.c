@@ -214,8 +214,12 @@ static void add_water(uint64_t id, double x, double y, float depth) {
     const float positions[] = {0, 0, 0, 32, 0, 0, 0, 0, 64, 32, 0, 64},
                 depths[] = {depth, depth, depth, depth};
     const uint32_t indices[] = {0, 2, 1, 1, 2, 3};
-    const karst_water_arrays water = {sizeof water, {x, y, 0}, 4,      6,
-                                      positions,    NULL,      depths, indices};
+    const karst_water_mesh water = {.origin = {x, y, 0},
+                                    .vertex_count = 4,
+                                    .index_count = 6,
+                                    .positions = positions,
+                                    .depths = depths,
+                                    .indices = indices};
     assert_ok(karst_renderer_upload_water(s->renderer, id, &water, &test_error));
     karst_renderer_show(s->renderer, id, true);
 }
@@ -237,10 +241,10 @@ TEST(water_darkens_with_depth_mirrors_the_sky_and_stops_at_the_shore) {
 
 TEST(plants_stand_as_they_are_turned_and_cost_one_point_from_afar) {
     start(KARST_SNOW);
-    const karst_figure few[] = {{{-12, 0, 0}, 1.0F, {0, 0, 0, 1}, KARST_FIGURE_PINE},
-                                {{14, 4, 0}, 1.0F, {0, 0, 0.70711F, 0.70711F}, KARST_FIGURE_PINE},
-                                {{-4, 0, 0}, 2.0F, {0, 0, 0, 1}, KARST_FIGURE_BUSH},
-                                {{1, 0, 0}, 2.5F, {0, 0, 0, 1}, KARST_FIGURE_BOULDER}};
+    const karst_figure few[] = {{{-12, 0, 0}, 1.0F, {0, 0, 0, 1}, KARST_LOOK_PINE},
+                                {{14, 4, 0}, 1.0F, {0, 0, 0.70711F, 0.70711F}, KARST_LOOK_PINE},
+                                {{-4, 0, 0}, 2.0F, {0, 0, 0, 1}, KARST_LOOK_BUSH},
+                                {{1, 0, 0}, 2.5F, {0, 0, 0, 1}, KARST_LOOK_BOULDER}};
     assert_ok(karst_renderer_upload_plants(s->renderer, 2, P(32, 0, 32), few, 4, &test_error));
     karst_renderer_show(s->renderer, 2, true);
     stage_look(s, P(32, 5, 62), P(32, 4, 32));
@@ -367,7 +371,7 @@ TEST(bad_input_is_named_and_changes_nothing) {
     made.part.index_count = 39;
     assert_fails(karst_renderer_upload_ground(s->renderer, 1, &made.mesh, &test_error),
                  KARST_ERR_ARGUMENT, "part 0");
-    const karst_figure unturned = {{0, 0, 0}, 1.0F, {0, 0, 0, 0}, KARST_FIGURE_PINE};
+    const karst_figure unturned = {{0, 0, 0}, 1.0F, {0, 0, 0, 0}, KARST_LOOK_PINE};
     assert_fails(
         karst_renderer_upload_plants(s->renderer, 1, P(0, 0, 0), &unturned, 1, &test_error),
         KARST_ERR_ARGUMENT, "quaternion");

@@ -99,6 +99,29 @@ TEST(a_cut_takes_away_the_side_of_the_eye_and_shows_the_tunnel) {
     karst_world_destroy(world);
 }
 
+TEST(a_picture_shows_plants_and_the_cut_side_of_water) {
+    karst_world *world = tunnel_world(NULL);
+    assert_ok(karst_world_fill_basin(world, P(32, -7, 32), -5.5, NULL, &test_error));
+    karst_plant_def pine = karst_plant_def_default(KARST_PINE, P(32, 0, 28));
+    pine.scale = 1.0;
+    assert_ok(karst_world_add_plant(world, &pine, NULL, &test_error));
+    pine.at = P(39, 0, 34); // On the side that is cut away.
+    assert_ok(karst_world_add_plant(world, &pine, NULL, &test_error));
+    karst_picture_def def = small_picture();
+    def.has_eye = def.has_target = true;
+    def.eye = P(32, -5.5, 64); // Level with the water, so that its top cannot be seen.
+    def.target = P(32, -1, 32);
+    def.cut_axis = KARST_AXIS_Z;
+    def.cut_m = 32.0;
+    assert_ok(karst_snapshot_render(karst_world_snapshot(world), &def, rgba, &test_error));
+    assert_true(is_blue(color_at(&def, P(32, -6.5, 32))));
+    assert_false(is_blue(color_at(&def, P(32, -4.5, 32))));
+    const color crown = color_at(&def, P(32, 4, 28));
+    assert_true(crown.g > crown.r && crown.g > crown.b && brightness(crown) < 100.0);
+    assert_true(is_blue(color_at(&def, P(39, 4, 34))));
+    karst_world_destroy(world);
+}
+
 TEST(half_a_camera_is_completed_along_the_passage) {
     karst_world *world = tunnel_world(NULL);
     const karst_snapshot *snapshot = karst_world_snapshot(world);
@@ -150,5 +173,6 @@ TEST(a_picture_that_fails_names_the_cause_and_leaves_no_file) {
 TEST_MAIN(T(a_machine_with_no_driver_gets_an_error_and_no_file),
           T(the_whole_map_is_framed_with_north_away_and_east_on_the_right),
           T(a_cut_takes_away_the_side_of_the_eye_and_shows_the_tunnel),
+          T(a_picture_shows_plants_and_the_cut_side_of_water),
           T(half_a_camera_is_completed_along_the_passage),
           T(a_picture_that_fails_names_the_cause_and_leaves_no_file))

@@ -9,8 +9,9 @@
 #ifndef KARST_RENDERER_H
 #define KARST_RENDERER_H
 
-#include <karst/materials.h>
+#include <karst/foliage.h>
 #include <karst/mesh.h>
+#include <karst/water.h>
 
 #include "render.h"
 
@@ -33,38 +34,28 @@ KARST_API karst_result karst_renderer_set_world(karst_renderer *renderer,
 KARST_API karst_result karst_renderer_upload_ground(karst_renderer *renderer, uint64_t id,
                                                     const karst_mesh *mesh, karst_error *error);
 
-typedef struct karst_water_arrays {
-    size_t size;
-    karst_point origin; ///< Positions are relative to it.
-    uint32_t vertex_count, index_count;
-    const float *positions;  ///< Three a vertex, metres. The surface may run on into the shore.
-    const float *normals;    ///< Three a vertex, or NULL for level water.
-    const float *depths;     ///< One a vertex: the metres of water below it.
-    const uint32_t *indices; ///< Three a triangle.
-} karst_water_arrays;
-
+/// `normals` may be NULL for level water.
 KARST_API karst_result karst_renderer_upload_water(karst_renderer *renderer, uint64_t id,
-                                                   const karst_water_arrays *water,
+                                                   const karst_water_mesh *water,
                                                    karst_error *error);
 
-/// At scale 1 a pine is 10 m tall, a bush 1.5 m and a boulder 1 m.
-typedef enum karst_figure_shape {
-    KARST_FIGURE_PINE,
-    KARST_FIGURE_BUSH,
-    KARST_FIGURE_BOULDER
-} karst_figure_shape;
-
-/// One plant as it is drawn.
+/// One plant as it is drawn. At scale 1 a pine is 10 m tall, a bush 1.5 m and a boulder 1 m.
 typedef struct karst_figure {
     float position[3]; ///< Of its foot, relative to the tile's origin.
     float scale;
     float rotation[4]; ///< A unit quaternion: x, y, z, w.
-    karst_figure_shape shape;
+    karst_plant_look look;
 } karst_figure;
 
 KARST_API karst_result karst_renderer_upload_plants(karst_renderer *renderer, uint64_t id,
                                                     karst_point origin, const karst_figure *figures,
                                                     size_t count, karst_error *error);
+
+/// Uploads the plants of a snapshot that stand in `box`, and not on its east or south face. Boxes
+/// of a few hundred metres draw faster than single tiles.
+KARST_API karst_result karst_renderer_upload_plants_in(karst_renderer *renderer, uint64_t id,
+                                                       const karst_snapshot *snapshot,
+                                                       karst_box box, karst_error *error);
 
 /// Both return false if nothing has this id.
 KARST_API bool karst_renderer_show(karst_renderer *renderer, uint64_t id, bool shown);

@@ -1,0 +1,86 @@
+// water_trim.c: a surface is a grid along x and z, so it is cut by moving its vertices.
+#include "water_trim.h"
+
+#include "space.h"
+
+#define SLACK_M 0.01
+
+typedef struct trim {
+    const karst_water_mesh *mesh;
+    karst_box box; // Relative to the mesh.
+    float *positions, *normals, *depths;
+    uint32_t *indices; // NULL while the output is counted.
+    uint32_t vertex_count, index_count;
+} trim;
+
+// A bit for each side that a vertex is on or beyond: west, east, north, south, then below, above.
+static uint32_t sides_of(const trim *job, uint32_t vertex) {
+    const karst_point at = kr_point_of(job->mesh->positions + 3 * (size_t)vertex);
+    const karst_box box = job->box;
+    return (at.x < box.min.x + SLACK_M ? 1U : 0U) | (at.x > box.max.x - SLACK_M ? 2U : 0U) |
+           (at.z < box.min.z + SLACK_M ? 4U : 0U) | (at.z > box.max.z - SLACK_M ? 8U : 0U) |
+           (at.y < box.min.y ? 16U : 0U) | (at.y > box.max.y ? 32U : 0U);
+}
+
+// A copy of a vertex, inside the box and `down` times its depth lower.
+static void add_vertex(trim *job, uint32_t from, karst_point normal, double down) {
+    const size_t to = job->vertex_count++;
+    if (!job->indices) return;
+    const karst_point at =
+        kr_bounds_nearest(job->box, kr_point_of(job->mesh->positions + 3 * (size_t)from));
+    const double place[] = {at.x, at.y - down * job->mesh->depths[from], at.z},
+                 facing[] = {normal.x, normal.y, normal.z};
+    for (size_t i = 0; i < 3; i++) {
+        job->positions[3 * to + i] = (float)place[i];
+        job->normals[3 * to + i] = (float)facing[i];
+    }
+    job->depths[to] = job->mesh->depths[from];
+}
+
+static void add_triangle(trim *job, const uint32_t corners[3]) {
+    for (size_t i = 0; job->indices && i < 3; i++) job->indices[job->index_count + i] = corners[i];
+    job->index_count += 3;
+}
+
+static void add_pane(trim *job, uint32_t a, uint32_t b, uint32_t sides) {
+    const uint32_t first = job->vertex_count;
+    const karst_point normal = sides & 3 ? kr_point(1, 0, 0) : kr_point(0, 0, 1);
+    for (int i = 0; i < 4; i++) add_vertex(job, i & 1 ? b : a, normal, i & 2 ? 1.02 : 0.0);
+    add_triangle(job, (uint32_t[]){first, first + 1, first + 2});
+    add_triangle(job, (uint32_t[]){first + 1, first + 3, first + 2});
+}
+
+static void run(trim *job) {
+    const karst_water_mesh *mesh = job->mesh;
+    job->vertex_count = job->index_count = 0;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        add_vertex(job, i, kr_point_of(mesh->normals + 3 * (size_t)i), 0.0);
+    for (const uint32_t *corners = mesh->indices; corners < mesh->indices + mesh->index_count;
+         corners += 3) {
+        const uint32_t sides[] = {sides_of(job, corners[0]), sides_of(job, corners[1]),
+                                  sides_of(job, corners[2])};
+        if (sides[0] & sides[1] & sides[2]) continue;
+        add_triangle(job, corners);
+        for (size_t i = 0; i < 3; i++) {
+            const uint32_t shared = sides[i] & sides[(i + 1) % 3] & 15;
+            if (shared) add_pane(job, corners[i], corners[(i + 1) % 3], shared);
+        }
+    }
+}
+
+void *kr_water_trim(karst_context *context, const karst_water_mesh *mesh, karst_box box,
+                    karst_water_mesh *trimmed) {
+    trim job = {.mesh = mesh,
+                .box = {kr_minus(box.min, mesh->origin), kr_minus(box.max, mesh->origin)}};
+    run(&job);
+    const size_t count = job.vertex_count;
+    job.positions = karst_context_allocate(context, 7 * count + job.index_count + 1, sizeof(float));
+    if (!job.positions) return NULL;
+    job.normals = job.positions + 3 * count;
+    job.depths = job.normals + 3 * count;
+    job.indices = (uint32_t *)(void *)(job.depths + count);
+    run(&job);
+    *trimmed = (karst_water_mesh){mesh->origin,  mesh->bounds, job.vertex_count, job.index_count,
+                                  job.positions, job.normals,  job.depths,       job.indices};
+    return job.positions;
+}
