@@ -10,25 +10,35 @@
 #define TIGHT ((int64_t)1 << 18) // A span with less room than 25 cm is treated as stiff.
 #define EASING 300               // Steps over which pressure takes the place of compression.
 #define THINNEST_M 0.001
-#define FRICTION 0.01
+#define FRICTION 0.01F
+#define BATCH 256
 #define BUSY_FLOW 8
 #define BUSY_DRIFT 256
 #define STEPS_PER_REPORT 30
 
 struct ks_gauge {
     double head, ahead; // Metres: now, and a quarter step on, which damps the shortest waves.
-    double limit;       // On a pipe's gain. It is what keeps any depth stable.
-    double damping;     // 1 plus the share of a flow that is lost in a step.
+    float limit;        // On a pipe's gain. It is what keeps any depth stable.
+    float damping;      // 1 plus the share of a flow that is lost in a step.
     int64_t have, out, change;
+    uint8_t beside[2]; // The columns to the east and south, plus 64 if in the next tile.
+    bool fixed;        // The sea or a void.
 };
 
 typedef struct transfer {
     ks_pipe *pipe;
-    ks_gauge *from, *to; // In the direction of the flow.
-    ks_live *live;
+    ks_gauge *ends[2];
 } transfer;
 
+// Some wet pipes. Heights are metres above each pipe's sill, for which floats are enough.
+typedef struct batch {
+    float rise[2][BATCH], opening[BATCH], push[BATCH], limit[BATCH], damping[BATCH];
+    int32_t flow[BATCH];
+    float fastest; // KS_MAX_FLOW in metres. As a constant it would be turned into a branch.
+} batch;
+
 typedef struct stepper {
+    batch batch;
     ks_water water;
     double gain; // Of a pipe, for each metre of its depth.
     KS_VEC(transfer) transfers;
@@ -60,7 +70,7 @@ static bool run_source(void *user, ks_key key, const ks_block *block) {
 
 static bool prepare(stepper *s) {
     ks_water *water = &s->water;
-    size_t pipes = 0;
+    size_t pipes = 1; // So that the list is never NULL.
     for (size_t i = 0; i < water->awake.count; i++) {
         ks_live *live = water->awake.items[i];
         pipes += (size_t)ks_pipe_count(live->tile);
@@ -82,6 +92,10 @@ static bool prepare(stepper *s) {
     return ks_water_need(water, KS_RESERVE(water->context, s->transfers, pipes));
 }
 
+static uint8_t column_toward(int32_t column, int32_t side) {
+    return (uint8_t)(ks_column_beside(column, side) + 64 * ks_column_on_edge(column, side));
+}
+
 static void read_gauges(ks_live *live, int64_t sea_level) {
     const int32_t count = ks_air_count(live->tile);
     for (int32_t i = 0; i < count; i++) {
@@ -92,14 +106,17 @@ static void read_gauges(ks_live *live, int64_t sea_level) {
                 (int32_t)ks_min64(ks_max64(air->pressure + over / EASING, 0), KS_MAX_PRESSURE);
         const int64_t head = ks_air_head(air, sea_level);
         const bool tight = is_tight(air);
-        const double limit = air->pipes > 4 ? 1.2 / air->pipes : 0.3;
-        live->gauges[i] = (ks_gauge){ks_units_m(head),
-                                     ks_units_m(5 * head - air->last_head) * 0.25,
-                                     tight ? limit / KS_STIFFNESS : limit,
-                                     tight ? 1.0 + 0.25 * DT : 1.0 + 0.1 * DT,
-                                     air->kind == KS_AIR_SEA ? KS_MAX_VOLUME : air->volume,
-                                     0,
-                                     0};
+        const float limit = air->pipes > 4 ? 1.2F / (float)air->pipes : 0.3F;
+        live->gauges[i] =
+            (ks_gauge){ks_units_m(head),
+                       ks_units_m(5 * head - air->last_head) * 0.25,
+                       tight ? limit / KS_STIFFNESS : limit,
+                       tight ? (float)(1.0 + 0.25 * DT) : (float)(1.0 + 0.1 * DT),
+                       air->kind == KS_AIR_SEA ? KS_MAX_VOLUME : air->volume,
+                       0,
+                       0,
+                       {column_toward(air->column, KS_EAST), column_toward(air->column, KS_SOUTH)},
+                       air->kind != KS_AIR_PLAIN};
         air->last_head = head;
         if (llabs(head - air->noticed_head) > BUSY_DRIFT) {
             air->noticed_head = head;
@@ -108,58 +125,94 @@ static void read_gauges(ks_live *live, int64_t sea_level) {
     }
 }
 
-static int32_t next_flow(const ks_pipe *pipe, const ks_gauge *a, const ks_gauge *b, double gain) {
-    const double sill = pipe->sill / KS_MARKS_PER_M, rise = ks_fmax(a->head, b->head) - sill;
-    if (rise < THINNEST_M) return 0;
-    const double depth = ks_fmin(rise, pipe->lintel / KS_MARKS_PER_M - sill);
-    const double k = ks_fmin(gain * depth, ks_fmin(a->limit, b->limit));
-    const double last = pipe->flow / KS_UNITS_PER_M, section = gain * depth * depth;
-    const double pushed = last + k * (ks_fmax(a->ahead, sill) - ks_fmax(b->ahead, sill));
-    if ((pushed > 0.0 ? a : b)->head < sill) return 0;
-    const double ease = section * depth;
-    double flow =
-        pushed * ease / (ks_fmax(a->damping, b->damping) * ease + FRICTION * k * fabs(last));
-    const double falling = 2.0 * section * rise; // The square of the flow of a free fall.
-    if (flow * flow > falling) flow = flow > 0.0 ? sqrt(falling) : -sqrt(falling);
-    return (int32_t)ks_fclamp(flow * KS_UNITS_PER_M, -KS_MAX_FLOW, KS_MAX_FLOW);
+static inline float least(float a, float b) {
+    return a < b ? a : b;
+}
+static inline float most(float a, float b) {
+    return a > b ? a : b;
+}
+
+// Has no branches, so that the compiler can take several pipes at once.
+static void solve(batch *restrict b, size_t count, float gain) {
+    const float fastest = b->fastest;
+    for (size_t i = 0; i < count; i++) {
+        const float rise = most(b->rise[0][i], b->rise[1][i]), depth = least(rise, b->opening[i]);
+        const float k = least(gain * depth, b->limit[i]);
+        const float last = (float)b->flow[i] / (float)KS_UNITS_PER_M,
+                    pushed = last + k * b->push[i];
+        const float section = gain * depth * depth, ease = section * depth;
+        const float flow = pushed * ease / (b->damping[i] * ease + FRICTION * k * fabsf(last));
+        const float falling = least(sqrtf(2.0F * section * rise), fastest);
+        const int32_t units =
+            (int32_t)(most(least(flow, falling), -falling) * (float)KS_UNITS_PER_M);
+        // Momentum draws nothing from a span whose head is below the sill.
+        const int32_t blocked =
+            ((b->rise[0][i] < 0.0F) & (units > 0)) | ((b->rise[1][i] < 0.0F) & (units < 0));
+        b->flow[i] = units & (blocked - 1);
+    }
+}
+
+// Works out the flows of the last `count` transfers.
+static void finish_batch(stepper *s, size_t count) {
+    solve(&s->batch, count, (float)s->gain);
+    const transfer *t = s->transfers.items + s->transfers.count - count;
+    for (size_t i = 0; i < count; i++, t++) {
+        const int32_t flow = t->pipe->flow = s->batch.flow[i];
+        t->ends[0]->out += ks_max(flow, 0);
+        t->ends[1]->out += ks_max(-flow, 0);
+    }
 }
 
 static void plan_transfers(stepper *s, ks_live *live) {
-    transfer *next = s->transfers.items + s->transfers.count;
-    const double gain = s->gain;
-    for (int32_t column = 0; column < KS_WATER_COLUMNS; column++) {
-        for (int32_t side = KS_EAST; side <= KS_SOUTH; side++) {
-            const ks_live *other = ks_column_on_edge(column, side) ? live->beside[side] : live;
-            const int32_t there = ks_column_beside(column, side);
-            const uint16_t *first = &live->tile->first_pipe[2 * column + side];
-            for (ks_pipe *pipe = live->pipes + first[0]; pipe < live->pipes + first[1]; pipe++) {
-                const int32_t end =
-                    other && other->steps ? ks_pipe_end(other->tile, there, pipe) : -1;
-                if (end < 0 || (live->airs[pipe->from].kind && other->airs[end].kind)) {
-                    pipe->flow = 0;
-                    continue;
-                }
-                ks_gauge *a = live->gauges + pipe->from, *b = other->gauges + end;
-                const int32_t flow = pipe->flow = next_flow(pipe, a, b, gain);
-                if (!flow) continue;
-                *next = (transfer){pipe, flow > 0 ? a : b, flow > 0 ? b : a, live};
-                next++->from->out += abs(flow);
-            }
-        }
+    const ks_live *reach[2][2]; // By side, and by whether the pipe leaves the tile.
+    for (int32_t side = KS_EAST; side <= KS_SOUTH; side++) {
+        reach[side][0] = live;
+        reach[side][1] =
+            live->beside[side] && live->beside[side]->steps ? live->beside[side] : NULL;
     }
-    s->transfers.count = (size_t)(next - s->transfers.items);
+    ks_gauge *const gauges = live->gauges;
+    ks_pipe *pipe = live->pipes, *const last = pipe + ks_pipe_count(live->tile);
+    while (pipe < last) {
+        transfer *const transfers = s->transfers.items + s->transfers.count;
+        size_t n = 0;
+        for (; pipe < last && n < BATCH; pipe++) {
+            const int32_t flow = pipe->flow;
+            pipe->flow = 0;
+            ks_gauge *a = gauges + pipe->from;
+            const int32_t there = a->beside[pipe->side];
+            const ks_live *other = reach[pipe->side][there >> 6];
+            const int32_t end = other ? ks_pipe_end(other->tile, there & 63, pipe) : -1;
+            if (end < 0) continue;
+            ks_gauge *b = other->gauges + end;
+            const double sill = pipe->sill / KS_MARKS_PER_M;
+            if (ks_fmax(a->head, b->head) - sill < THINNEST_M || (a->fixed & b->fixed)) continue;
+            s->batch.rise[0][n] = (float)(a->head - sill);
+            s->batch.rise[1][n] = (float)(b->head - sill);
+            s->batch.opening[n] = (float)(pipe->lintel / KS_MARKS_PER_M - sill);
+            s->batch.push[n] = (float)(ks_fmax(a->ahead, sill) - ks_fmax(b->ahead, sill));
+            s->batch.limit[n] = least(a->limit, b->limit);
+            s->batch.damping[n] = most(a->damping, b->damping);
+            s->batch.flow[n] = flow;
+            transfers[n++] = (transfer){pipe, {a, b}};
+        }
+        s->transfers.count += n;
+        finish_batch(s, n);
+    }
+    live->transfers_end = s->transfers.count;
 }
 
-static void make_transfers(const stepper *s) {
-    for (size_t i = 0; i < s->transfers.count; i++) {
-        const transfer *t = s->transfers.items + i;
-        if (t->from->out > t->from->have)
-            t->pipe->flow = (int32_t)(t->pipe->flow * t->from->have / t->from->out);
-        const int32_t amount = abs(t->pipe->flow);
-        t->from->change -= amount;
-        t->to->change += amount;
-        t->live->busy |= amount > BUSY_FLOW;
+// Outflows that exceed what a span has are scaled down together. True if any is large.
+static bool make_transfers(const transfer *t, size_t count) {
+    int32_t largest = 0;
+    for (; count; count--, t++) {
+        int32_t flow = t->pipe->flow;
+        const ks_gauge *from = t->ends[flow < 0];
+        if (from->out > from->have) t->pipe->flow = flow = (int32_t)(flow * from->have / from->out);
+        t->ends[0]->change -= flow;
+        t->ends[1]->change += flow;
+        largest = ks_max(largest, abs(flow));
     }
+    return largest > BUSY_FLOW;
 }
 
 static void apply_changes(ks_water *water, ks_live *live) {
@@ -266,9 +319,10 @@ static bool step(stepper *s) {
     if (!count || water->result != KARST_OK || !prepare(s)) return false;
     ks_live *const *awake = water->awake.items;
     for (size_t i = 0; i < count; i++) read_gauges(awake[i], water->grid.sea_level);
-    for (size_t i = 0; i < count; i++)
-        if (ks_pipe_count(awake[i]->tile)) plan_transfers(s, awake[i]);
-    make_transfers(s);
+    for (size_t i = 0; i < count; i++) plan_transfers(s, awake[i]);
+    for (size_t i = 0, first = 0; i < count; first = awake[i++]->transfers_end)
+        awake[i]->busy |=
+            make_transfers(s->transfers.items + first, awake[i]->transfers_end - first);
     for (size_t i = 0; i < count; i++) apply_changes(water, awake[i]);
     count_down(water);
     water->books.clock = water->awake.count ? (water->books.clock + 1) % KS_RELIEF_STEPS : 0;
@@ -278,7 +332,8 @@ static bool step(stepper *s) {
 
 karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress progress,
                           karst_error *error) {
-    stepper s = {.water = ks_water_begin(draft)};
+    stepper s = {.batch.fastest = (float)(KS_MAX_FLOW / KS_UNITS_PER_M),
+                 .water = ks_water_begin(draft)};
     s.gain = GRAVITY * DT * DT / (s.water.grid.column_m * s.water.grid.column_m);
     karst_result result = KARST_OK;
     for (int32_t i = 0; result == KARST_OK && i < steps && step(&s); i++)

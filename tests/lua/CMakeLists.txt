@@ -12,6 +12,7 @@ set(interface_parts
   changes
   queries
   foliage
+  water
 )
 foreach(part ${interface_parts})
   karst_add_script_test(interface.${part} -DPART=${part})

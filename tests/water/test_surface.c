@@ -1,0 +1,208 @@
+// The meshes of the water's surface.
+#include "scenes.h"
+#include "water/surface.h"
+
+// What a vertical line through (x, z) meets, and some sums over all triangles.
+typedef struct probe {
+    double x, z;
+    int hits;
+    double y[8], depth[8];
+    double area, lowest, highest;
+    int visible_edges; // Vertices of no depth that are not hidden in the ground.
+    const karst_snapshot *snapshot;
+} probe;
+
+static karst_point vertex_of(const karst_water_mesh *mesh, uint32_t i) {
+    const float *p = mesh->positions + 3 * (size_t)i;
+    return P(mesh->origin.x + p[0], mesh->origin.y + p[1], mesh->origin.z + p[2]);
+}
+
+static double twice_area(karst_point a, karst_point b, karst_point c) {
+    return (b.z - a.z) * (c.x - a.x) - (b.x - a.x) * (c.z - a.z);
+}
+
+static karst_result take(void *user, const karst_water_mesh *mesh, karst_error *error) {
+    (void)error;
+    probe *p = user;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        const karst_point at = vertex_of(mesh, i);
+        const float *n = mesh->normals + 3 * (size_t)i;
+        assert_near(n[0] * n[0] + n[1] * n[1] + n[2] * n[2], 1, 1e-5);
+        assert_true(ks_boxes_touch(mesh->bounds, (karst_box){at, at}));
+        p->lowest = fmin(p->lowest, at.y);
+        p->highest = fmax(p->highest, at.y);
+        p->visible_edges += mesh->depths[i] == 0 && !karst_snapshot_is_solid(p->snapshot, at);
+    }
+    for (const uint32_t *t = mesh->indices; t < mesh->indices + mesh->index_count; t += 3) {
+        assert_true(t[0] < mesh->vertex_count && t[1] < mesh->vertex_count &&
+                    t[2] < mesh->vertex_count);
+        const karst_point a = vertex_of(mesh, t[0]), b = vertex_of(mesh, t[1]),
+                          c = vertex_of(mesh, t[2]);
+        const karst_point at = P(p->x, 0, p->z);
+        const double whole = twice_area(a, b, c);
+        assert_true(whole > 0); // It faces up.
+        p->area += whole / 2;
+        const double u = twice_area(at, b, c) / whole, v = twice_area(a, at, c) / whole,
+                     w = 1 - u - v;
+        if (u < 0 || v < 0 || w < 0 || p->hits == 8) continue;
+        p->y[p->hits] = u * a.y + v * b.y + w * c.y;
+        p->depth[p->hits++] =
+            u * mesh->depths[t[0]] + v * mesh->depths[t[1]] + w * mesh->depths[t[2]];
+    }
+    return KARST_OK;
+}
+
+static probe look(const karst_world *world, double x, double z) {
+    probe p = {x, z, .lowest = HUGE_VAL, .highest = -HUGE_VAL,
+               .snapshot = karst_world_snapshot(world)};
+    assert_ok(karst_snapshot_extract_water(p.snapshot, NULL, take, &p, &test_error));
+    return p;
+}
+
+TEST(a_pond_is_one_level_sheet_whose_edge_is_in_the_shore) {
+    karst_world *world = test_flat_world(NULL);
+    assert_near(look(world, 0, 0).area, 0, 0);
+    dig(world, karst_ball(P(32, 0, 32), 5)); // Where four patches meet.
+    fill_basin(world, P(32, -1, 32), -3);
+    const probe middle = look(world, 32.1, 32.2);
+    assert_near(middle.lowest, -3, 1e-5);
+    assert_near(middle.highest, -3, 1e-5);
+    assert_near(middle.depth[0], 2, 0.03);
+    assert_in_range(middle.area, PI * 4 * 4, PI * 4.7 * 4.7);
+    assert_int_equal(middle.visible_edges, 0);
+    for (int i = 0; i < 60; i++)
+        assert_int_equal(look(world, 32 + 3.97 * cos(i + 0.5), 32 + 3.97 * sin(i + 0.5)).hits, 1);
+    karst_world_destroy(world);
+}
+
+TEST(each_storey_has_its_own_sheet_and_a_full_cave_has_none) {
+    karst_world *world = test_flat_world(NULL);
+    for (int i = 0; i < 3; i++) dig(world, block(BOX(28, -3 - 4 * i, 28, 36, 0.1 - 4 * i, 36)));
+    fill_basin(world, P(32, -2, 32), -1);
+    fill_basin(world, P(32, -6, 32), -6);
+    pour(world, P(32, -10, 32), 1000);
+    const probe p = look(world, 31.1, 31.2);
+    assert_int_equal(p.hits, 2);
+    assert_near(fmin(p.y[0], p.y[1]), -6, 1e-5);
+    assert_near(fmax(p.y[0], p.y[1]), -1, 1e-5);
+    karst_world_destroy(world);
+}
+
+static double coast(double x, double z) {
+    return fmin(0, (x - 20) / 4) + 0 * z;
+}
+
+TEST(the_sea_and_a_channel_meet_with_no_gap_or_overlap_and_a_pit_beside_them_is_dry) {
+    karst_world *world = test_flat_world(NULL);
+    sculpt(world, coast);
+    set_sea(world, -1);
+    assert_in_range(look(world, 0, 0).area, 16 * 64, 20 * 64);
+    dig(world, block(BOX(10, -2, 40.25, 31, 1, 42.25)));
+    dig(world, block(BOX(17.2, -3, 20, 19, 1, 23)));
+    flow(world, 60);
+    uint64_t seed = 3;
+    for (int i = 0; i < 60; i++) {
+        const double x = test_uniform(&seed, 0, i % 2 ? 15.9 : 30);
+        const probe p =
+            look(world, x, i % 2 ? test_uniform(&seed, 14, 52) : test_uniform(&seed, 40.3, 42.2));
+        assert_int_equal(p.hits, 1);
+        assert_near(p.y[0], -1, 0.05);
+        if (x < 9) assert_near(p.depth[0], -1 - coast(x, 0), 0.05);
+    }
+    assert_int_equal(look(world, 17.6, 21.2).hits, 0);
+    karst_world_destroy(world);
+}
+
+// The hash of each patch's mesh, kept up to date as a view would.
+typedef struct cache {
+    uint64_t hash[2][8][8];
+    const karst_snapshot *snapshot;
+    int built;
+} cache;
+
+static bool rebuild(void *user, ks_key key) {
+    cache *c = user;
+    karst_water_mesh *mesh;
+    assert_true(ks_water_patch_build(c->snapshot, key, &mesh));
+    assert_true(key.x >= -2 && key.x < 6 && key.z >= -2 && key.z < 6);
+    uint64_t *hash = &c->hash[key.y][key.z + 2][key.x + 2];
+    *hash = mesh ? ks_hash_bytes(mesh->positions, mesh->vertex_count * 3 * sizeof(float), 0) : 0;
+    if (mesh) *hash = ks_hash_bytes(mesh->depths, mesh->vertex_count * sizeof(float), *hash);
+    ks_water_patch_free(c->snapshot->context, mesh);
+    c->built++;
+    return true;
+}
+
+TEST(rebuilding_only_the_reported_patches_gives_the_whole_surface) {
+    karst_world *world = test_flat_world(NULL);
+    cache kept = {.snapshot = karst_snapshot_retain(karst_world_snapshot(world))};
+    uint64_t seed = 5;
+    for (int i = 0; i < 120; i++) {
+        random_change(world, &seed);
+        if (i % 17 == 16) assert_ok(karst_world_undo(world, &test_error));
+        if (i % 3 == 2) continue;
+        const karst_snapshot *before = kept.snapshot;
+        kept.snapshot = karst_snapshot_retain(karst_world_snapshot(world));
+        cache fresh = {.snapshot = kept.snapshot};
+        assert_true(ks_water_patches_changed(before, kept.snapshot, rebuild, &kept));
+        assert_true(ks_water_patches_changed(NULL, kept.snapshot, rebuild, &fresh));
+        assert_memory_equal(kept.hash, fresh.hash, sizeof kept.hash);
+        karst_snapshot_release(before);
+    }
+    assert_true(kept.built > 100);
+    karst_snapshot_release(kept.snapshot);
+    karst_world_destroy(world);
+}
+
+TEST(an_edit_far_from_water_reports_no_patch) {
+    karst_world *world = pond_and_cave(NULL);
+    const karst_snapshot *before = karst_snapshot_retain(karst_world_snapshot(world));
+    dig(world, karst_ball(P(55, 0, 55), 2));
+    cache c = {.snapshot = karst_world_snapshot(world)};
+    assert_true(ks_water_patches_changed(before, c.snapshot, rebuild, &c));
+    assert_int_equal(c.built, 0);
+    probe p = {.snapshot = c.snapshot};
+    assert_ok(karst_snapshot_extract_water(c.snapshot, &BOX(40, -9, 0, 64, 9, 64), take, &p,
+                                           &test_error));
+    assert_near(p.area, 0, 0);
+    karst_snapshot_release(before);
+    karst_world_destroy(world);
+}
+
+TEST(extraction_survives_every_failed_allocation) {
+    test_heap heap = {0};
+    karst_world *world = test_flat_world(&heap);
+    dig(world, karst_ball(P(6, 0, 6), 1.5));
+    pour(world, P(6, 0, 6), 2);
+    const double area = look(world, 0, 0).area;
+    karst_result result = KARST_ERR_MEMORY;
+    probe p;
+    long long allowed = 0;
+    for (; result != KARST_OK; allowed++) {
+        assert_int_equal(result, KARST_ERR_MEMORY);
+        p = (probe){.snapshot = karst_world_snapshot(world)};
+        test_heap_fail_after(&heap, allowed);
+        result = karst_snapshot_extract_water(p.snapshot, NULL, take, &p, NULL);
+        test_heap_recover(&heap);
+    }
+    assert_true(allowed > 5);
+    assert_near(p.area, area, 0);
+    karst_world_destroy(world);
+    assert_int_equal(heap.live_bytes, 0);
+}
+
+TEST(deeper_water_is_darker_and_more_opaque) {
+    float shore[4], shallow[4], deep[4];
+    karst_water_color(0, shore);
+    karst_water_color(0.5F, shallow);
+    karst_water_color(10, deep);
+    assert_true(shore[3] == 0 && shallow[3] > 0.3 && deep[3] > shallow[3] && deep[3] <= 1);
+    assert_true(deep[1] < shallow[1] && deep[2] > deep[0]);
+}
+
+TEST_MAIN(T(a_pond_is_one_level_sheet_whose_edge_is_in_the_shore),
+          T(each_storey_has_its_own_sheet_and_a_full_cave_has_none),
+          T(the_sea_and_a_channel_meet_with_no_gap_or_overlap_and_a_pit_beside_them_is_dry),
+          T(rebuilding_only_the_reported_patches_gives_the_whole_surface),
+          T(an_edit_far_from_water_reports_no_patch),
+          T(extraction_survives_every_failed_allocation), T(deeper_water_is_darker_and_more_opaque))
