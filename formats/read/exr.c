@@ -119,6 +119,7 @@ static karst_result read_image(const kf_source *source, EXRHeader *header, karst
     header->chunk_count = 0;
     EXRImage image;
     InitEXRImage(&image);
+    image.num_channels = header->num_channels; // Or a failed load leaks its planes.
     const char *message = NULL;
     const int failure =
         LoadEXRImageFromMemory(&image, header, source->bytes, (size_t)source->size, &message);

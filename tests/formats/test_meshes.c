@@ -33,9 +33,9 @@ static soup exported(const karst_world *world, const char *name, const karst_exp
 }
 
 static void assert_valid_gltf(const char *first, const char *second) {
+    const char *script = KARST_SOURCE_DIR "/scripts/validate-gltf.js";
     const int status =
-        run_program((const char *[]){"node", KARST_SOURCE_DIR "/scripts/validate-gltf.js",
-                                     test_path(first), test_path(second), NULL});
+        run_program((const char *[]){"node", script, test_path(first), test_path(second), NULL});
     if (status == 77 || status == 127) {
         print_message("skipped: the validator needs node and `npm ci`\n");
         skip();
@@ -157,7 +157,8 @@ TEST(memory_does_not_grow_with_the_output) {
         karst_world *world = rolling_world(i ? 513 : 257, 257 + 128 * i, -8, 8);
         const karst_export_def def = at_level(2, false);
         karst_export_report report = {.size = sizeof report};
-        const long long before = fix.heap.peak_bytes = fix.heap.live_bytes;
+        const long long before = fix.heap.live_bytes;
+        fix.heap.peak_bytes = before;
         assert_ok(karst_snapshot_export_mesh(karst_world_snapshot(world), test_path("big.glb"),
                                              &def, &report, &test_error));
         peaks[i] = fix.heap.peak_bytes - before;
