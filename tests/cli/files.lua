@@ -96,7 +96,7 @@ end)
 
 check.case("output does not depend on threads or kernels", function()
   for name, how in pairs{ a = "karst %s --threads 1", b = "karst %s --threads 4", c = "KARST_SIMD=none karst %s" } do
-    shell.ok(how:format("new --preset caves --size 65 -o " .. name .. ".karst"))
+    shell.ok(how:format("new --preset caves --size 65 --cell 0.5 -o " .. name .. ".karst"))
     shell.ok(how:format("export a.karst -o " .. name .. ".glb"):gsub("a%.karst", name .. ".karst"))
   end
   for _, ending in ipairs{ ".karst", ".glb" } do

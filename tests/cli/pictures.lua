@@ -9,12 +9,12 @@ check.case("the demo leaves a world, a GLB and a picture", function()
 end)
 
 check.case("render takes its flags as Lua does", function()
-  local w = check.flat()
+  local w = karst.new{ size = 9, range = { -1, 1 }, cell = 1 }
   w:save(check.path("w.karst"))
-  shell.ok("karst render w.karst -o cut.png --size 48x32 --eye 32,9,90 --target 32,-4,32 --cut z=32 --quality low")
-  local options = { size = { 48, 32 }, eye = { 32, 9, 90 }, target = { 32, -4, 32 }, quality = "low" }
+  shell.ok("karst render w.karst -o cut.png --size 48x32 --eye 4,3,20 --target 4,-1,4 --cut z=4 --quality low")
+  local options = { size = { 48, 32 }, eye = { 4, 3, 20 }, target = { 4, -1, 4 }, quality = "low" }
   w:render(check.path("whole.png"), options)
-  options.cut = { z = 32 }
+  options.cut = { z = 4 }
   w:render(check.path("same.png"), options)
   local picture = check.read(check.path("cut.png"))
   check.equal({ string.unpack(">I4I4", picture, 17) }, { 48, 32, 25 })

@@ -1,6 +1,6 @@
 // World files, change files and a game's data, when nothing goes wrong.
 #include "saves.h"
-#include "store/snapshot.h"
+#include "world/world.h"
 
 static void assert_same_bytes(saved a, saved b) {
     assert_int_equal(a.size, b.size);
@@ -294,7 +294,25 @@ TEST(a_cancelled_save_or_open_leaves_nothing) {
     disk_free(&d);
 }
 
-TEST_MAIN(T(an_opened_world_equals_the_saved_one_in_every_channel),
+TEST(every_tag_is_unique_and_specified) {
+    const saved page = saved_read(KARST_SOURCE_DIR "/docs/file-format.md");
+    page.data[page.size] = 0;
+    char seen[1024] = "";
+    for (ks_modules module = ks_world_modules; *module; module++) {
+        for (size_t i = 0; i < (*module)->stored_count; i++) {
+            char tag[] = "`TAGS`";
+            memcpy(tag + 1, &(*module)->stored[i].tag, 4);
+            if (strstr(seen, tag)) fail_msg("two channels have the tag %s", tag);
+            if (!strstr((char *)page.data, tag)) fail_msg("docs/file-format.md lacks %s", tag);
+            memcpy(seen + strlen(seen), tag, sizeof tag);
+        }
+    }
+    assert_non_null(strstr(seen, "`BRIK`"));
+    free(page.data);
+}
+
+TEST_MAIN(T(every_tag_is_unique_and_specified),
+          T(an_opened_world_equals_the_saved_one_in_every_channel),
           T(opening_takes_little_more_memory_than_the_world),
           T(loading_is_one_step_that_changes_only_what_differs),
           T(changes_add_replace_and_erase_blocks_of_their_base_alone),
