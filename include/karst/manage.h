@@ -41,8 +41,9 @@ KARST_API karst_result karst_world_select_components(karst_world *world, karst_r
                                                      bool selected, karst_error *error);
 KARST_API karst_result karst_world_clear_selection(karst_world *world, karst_error *error);
 
-/// Adds components on any side, continuing the nearest edge; brings deleted ones back; and makes
-/// partial ones whole. What else the grid must grow by, to stay a rectangle, counts as deleted.
+/// Adds components on any side, continuing the nearest edge, or brings deleted ones back. A partial
+/// component that they are added behind becomes whole. What else the grid must grow by, to stay a
+/// rectangle, counts as deleted.
 KARST_API karst_result karst_world_add_components(karst_world *world, karst_rect components,
                                                   karst_error *error);
 

@@ -50,9 +50,10 @@ typedef enum karst_gesture {
 
 typedef enum karst_brush {
     KARST_BRUSH_CIRCLE,
-    KARST_BRUSH_ALPHA,    ///< `image` over a square that is two radii wide.
-    KARST_BRUSH_PATTERN,  ///< The circle, times `image` tiled over the world.
-    KARST_BRUSH_COMPONENT ///< Whole components.
+    KARST_BRUSH_ALPHA,     ///< `image` over a square that is two radii wide.
+    KARST_BRUSH_PATTERN,   ///< The circle, times `image` tiled over the world.
+    KARST_BRUSH_COMPONENT, ///< Whole components.
+    KARST_BRUSH_ALL        ///< The whole landscape, wherever the pointer is.
 } karst_brush;
 
 /// With t from 0 to 1 across the band that fades.
@@ -145,13 +146,16 @@ typedef struct karst_stroke_def {
 } karst_stroke_def;
 
 static inline karst_stroke_def karst_stroke_def_default(karst_tool tool) {
+    const bool hard =
+        tool == KARST_TOOL_HOLES || tool == KARST_TOOL_PASTE || tool == KARST_TOOL_STAMP;
     // clang-format off
     const karst_stroke_def def = {
         sizeof(karst_stroke_def), tool, KARST_BRUSH_CIRCLE, KARST_CURVE_SMOOTH, KARST_MASK_INSIDE,
-        8.0, 0.5, 0.25, 20.0, 0.0, 32.0, {NULL, 0, 0}, false, 1,
-        1.0, 1.0, 0.0, 0.0, 4.0, 0.25, 35.0, 1.0, 16.0, 1.0, 0.0, 2.0,
+        8.0, hard ? 0.0 : 0.5, 0.25, 20.0, 0.0, 32.0, {NULL, 0, 0}, false, 1,
+        1.0, 1.0, 0.0, 0.0, 4.0, 0.25, 35.0, 1.0, 16.0, 1.0, 0.0, 4.0,
         0.0, 90.0, 5.0, -1e9, 1e9, 0.0, 0,
-        KARST_DIRECTION_BOTH, KARST_FLATTEN_FIRST, KARST_PLACING_ADD, 1, -1, 2, 20, 4,
+        KARST_DIRECTION_BOTH, KARST_FLATTEN_FIRST,
+        tool == KARST_TOOL_PASTE ? KARST_PLACING_REPLACE : KARST_PLACING_ADD, 1, -1, 2, 20, 4,
         false, true, true, false, false, 0, NULL, {0, 0, 0, 0}};
     // clang-format on
     return def;

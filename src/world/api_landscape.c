@@ -1,11 +1,14 @@
 // api_landscape.c: the public calls that read and write the landscape's arrays.
 #include <karst/landscape.h>
+#include <karst/layers.h>
+#include <karst/manage.h>
 
 #include "field/brick.h"
 #include "land/bounds.h"
+#include "land/components.h"
 #include "land/materials.h"
 #include "land/surface.h"
-#include "land/weights.h"
+#include "tools/landscape/base.h"
 #include "world/world.h"
 
 void karst_snapshot_info(const karst_snapshot *snapshot, karst_world_info *info) {
@@ -56,6 +59,45 @@ karst_result karst_snapshot_read_heights(const karst_snapshot *snapshot, karst_r
     return read_plane(snapshot, ks_heights_plane(ks_layout_of(snapshot)), rect, heights, error);
 }
 
+karst_result karst_snapshot_read_base_heights(const karst_snapshot *snapshot, karst_rect rect,
+                                              uint16_t *heights, karst_error *error) {
+    const ks_plane plane = ks_heights_plane(ks_layout_of(snapshot));
+    KS_TRY(check_array(&plane, rect, heights, error));
+    ks_base_read_heights(snapshot, rect, heights);
+    return KARST_OK;
+}
+
+// At the rim a difference spans one quad, not two.
+static double quads_spanned(int32_t vertex, int32_t first, int32_t count) {
+    return vertex > first && vertex < first + count - 1 ? 2.0 : 1.0;
+}
+
+karst_result karst_snapshot_read_normals(const karst_snapshot *snapshot, karst_rect rect,
+                                         float *normals, karst_error *error) {
+    const ks_layout *layout = ks_layout_of(snapshot);
+    const ks_plane plane = ks_heights_plane(layout);
+    KS_TRY(check_array(&plane, rect, normals, error));
+    const karst_rect all = layout->vertices;
+    const double per_x = ks_step_m(layout) / layout->spacing_x;
+    const double per_z = ks_step_m(layout) / layout->spacing_z;
+    for (int32_t z = rect.z; z < rect.z + rect.height; z++) {
+        for (int32_t x = rect.x; x < rect.x + rect.width; x += KS_TILE) {
+            const int32_t count = ks_min(KS_TILE, rect.x + rect.width - x), stride = count + 2;
+            uint16_t heights[3 * (KS_TILE + 2)];
+            ks_plane_read(snapshot, &plane, (karst_rect){x - 1, z - 1, stride, 3}, heights);
+            for (int32_t i = 0; i < count; i++) {
+                const uint16_t *h = heights + stride + 1 + i;
+                const karst_point up = {
+                    (h[-1] - h[1]) * per_x / quads_spanned(x + i, all.x, all.width), 1.0,
+                    (h[-stride] - h[stride]) * per_z / quads_spanned(z, all.z, all.height)};
+                const karst_point unit = ks_scale(up, 1.0 / ks_length(up));
+                for (int32_t axis = 0; axis < 3; axis++) *normals++ = (float)ks_axis(unit, axis);
+            }
+        }
+    }
+    return KARST_OK;
+}
+
 karst_result karst_snapshot_read_weights(const karst_snapshot *snapshot, karst_rect rect,
                                          int32_t material, uint8_t *weights, karst_error *error) {
     KS_TRY(ks_material_require(snapshot, material, error));
@@ -74,8 +116,7 @@ karst_result karst_world_write_heights(karst_world *world, karst_rect rect, cons
     KS_TRY(check_array(&plane, rect, heights, error));
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    const karst_result result =
-        ks_plane_write(draft, &plane, rect, heights) ? KARST_OK : KS_NO_MEMORY(error);
+    const karst_result result = ks_base_write_heights(draft, rect, heights, error);
     return ks_world_finish(world, draft, result, "Write heights", error);
 }
 
@@ -85,38 +126,15 @@ karst_result karst_world_write_weights(karst_world *world, karst_rect rect,
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
     return ks_world_finish(world, draft,
-                           ks_weights_write(draft, rect, materials, weights, count, error),
+                           ks_base_write_weights(draft, rect, materials, weights, count, error),
                            "Write weights", error);
 }
 
 karst_result karst_world_paint_default(karst_world *world, karst_error *error) {
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    return ks_world_finish(world, draft, ks_weights_paint_default(draft, error), "Default paint",
+    return ks_world_finish(world, draft, ks_base_paint_default(draft, error), "Default paint",
                            error);
-}
-
-// Changes only the painted bit, so deleted components stay deleted.
-static bool write_holes(karst_snapshot *draft, const ks_plane *plane, karst_rect quads,
-                        const uint8_t *holes) {
-    const ks_span tiles = ks_tiles_of(quads, 0, 0);
-    for (ks_key tile = tiles.min; !ks_rect_empty(quads) && tile.z <= tiles.max.z; tile.z++) {
-        for (tile.x = tiles.min.x; tile.x <= tiles.max.x; tile.x++) {
-            const karst_rect piece = ks_rect_meet(ks_tile_rect(tile), quads);
-            uint8_t mask[KS_TILE_AREA];
-            ks_plane_read(draft, plane, piece, mask);
-            for (int32_t z = 0; z < piece.height; z++) {
-                const uint8_t *from = holes +
-                                      (size_t)(piece.z + z - quads.z) * (size_t)quads.width +
-                                      (piece.x - quads.x);
-                uint8_t *to = mask + z * piece.width;
-                for (int32_t x = 0; x < piece.width; x++)
-                    if (!(to[x] & KS_HOLE_DELETED)) to[x] = from[x] ? KS_HOLE_PAINTED : 0;
-            }
-            if (!ks_plane_write(draft, plane, piece, mask)) return false;
-        }
-    }
-    return true;
 }
 
 karst_result karst_world_write_holes(karst_world *world, karst_rect quads, const uint8_t *holes,
@@ -125,7 +143,33 @@ karst_result karst_world_write_holes(karst_world *world, karst_rect quads, const
     KS_TRY(check_array(&plane, quads, holes, error));
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    const karst_result result =
-        write_holes(draft, &plane, quads, holes) ? KARST_OK : KS_NO_MEMORY(error);
+    const karst_result result = ks_base_write_holes(draft, quads, holes, error);
     return ks_world_finish(world, draft, result, "Write holes", error);
+}
+
+karst_result karst_snapshot_read_mask(const karst_snapshot *snapshot, karst_rect rect,
+                                      uint8_t *mask, karst_error *error) {
+    return read_plane(snapshot, ks_mask_plane(ks_layout_of(snapshot)), rect, mask, error);
+}
+
+bool karst_snapshot_has_mask(const karst_snapshot *snapshot) {
+    return snapshot->trees[KS_MASK] != NULL;
+}
+
+karst_result karst_world_write_mask(karst_world *world, karst_rect rect, const uint8_t *mask,
+                                    karst_error *error) {
+    const ks_plane plane = ks_mask_plane(ks_layout_of(world->now));
+    KS_TRY(check_array(&plane, rect, mask, error));
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    const karst_result result =
+        ks_plane_write(draft, &plane, rect, mask) ? KARST_OK : KS_NO_MEMORY(error);
+    return ks_world_finish(world, draft, result, "Write mask", error);
+}
+
+karst_result karst_world_clear_mask(karst_world *world, karst_error *error) {
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    ks_put_tree(draft, KS_MASK, NULL);
+    return ks_world_finish(world, draft, KARST_OK, "Clear mask", error);
 }

@@ -1,0 +1,198 @@
+// bind_landscape.c: the landscape's paint, normals, holes and mask, as plain numbers.
+#include "lua/bind_landscape.h"
+
+#include <karst/landscape.h>
+#include <karst/layers.h>
+#include <karst/manage.h>
+#include <karst/materials.h>
+#include <math.h>
+
+static karst_world_info info_of(const karst_snapshot *snapshot) {
+    karst_world_info info = {.size = sizeof info};
+    karst_snapshot_info(snapshot, &info);
+    return info;
+}
+
+static size_t area_of(karst_rect rect) {
+    return (size_t)rect.width * (size_t)rect.height;
+}
+
+karst_rect landscape_to_rect(lua_State *lua, const karst_snapshot *snapshot, int index,
+                             bool quads) {
+    karst_rect all = info_of(snapshot).vertices;
+    all.width -= quads;
+    all.height -= quads;
+    const karst_rect rect = lua_isnoneornil(lua, index) ? all : script_to_rect(lua, index, "rect");
+    if (rect.width < 0 || rect.height < 0 || rect.width > all.width || rect.height > all.height)
+        script_fail(lua, "rect does not fit the landscape's %d by %d %s", (int)all.width,
+                    (int)all.height, quads ? "quads" : "vertices");
+    return rect;
+}
+
+void *landscape_to_values(lua_State *lua, int index, const char *name, karst_rect rect,
+                          size_t bytes) {
+    const size_t count = area_of(rect);
+    const lua_Integer most = bytes == 1 ? UINT8_MAX : UINT16_MAX;
+    index = lua_absindex(lua, index);
+    if (!lua_istable(lua, index) || lua_rawlen(lua, index) != count)
+        script_fail(lua, "%s must be a list of %zu numbers", name, count);
+    void *values = script_scratch(lua, count, bytes);
+    for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
+        int whole = 0;
+        const bool number = lua_rawgeti(lua, index, (lua_Integer)i + 1) == LUA_TNUMBER;
+        const lua_Integer value = lua_tointegerx(lua, -1, &whole);
+        if (!number || !whole || value < 0 || value > most)
+            script_fail(lua, "%s[%zu] must be a whole number from 0 to %d", name, i + 1, (int)most);
+        if (bytes == 1)
+            ((uint8_t *)values)[i] = (uint8_t)value;
+        else
+            ((uint16_t *)values)[i] = (uint16_t)value;
+    }
+    return values;
+}
+
+void landscape_push_values(lua_State *lua, const void *values, karst_rect rect, size_t bytes) {
+    lua_createtable(lua, (int)area_of(rect), 0);
+    for (size_t i = 0; i < area_of(rect); i++) {
+        lua_pushinteger(lua,
+                        bytes == 1 ? ((const uint8_t *)values)[i] : ((const uint16_t *)values)[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+}
+
+static int32_t nearest(double vertices, int32_t first, int32_t count) {
+    return (int32_t)fmin(fmax(floor(vertices + 0.5), first), first + count - 1);
+}
+
+static int weights(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const double x = script_to_number(lua, 2, "x"), z = script_to_number(lua, 3, "z");
+    const karst_world_info info = info_of(snapshot);
+    const karst_rect all = info.vertices;
+    const karst_rect at = {nearest((x - info.origin_x_m) / info.spacing_x_m, all.x, all.width),
+                           nearest((z - info.origin_z_m) / info.spacing_z_m, all.z, all.height), 1,
+                           1};
+    lua_newtable(lua);
+    for (int32_t id = 1; id < KARST_FIRST_BUILT; id++) {
+        karst_material material = karst_material_default();
+        if (!karst_snapshot_material(snapshot, id, &material)) continue;
+        uint8_t weight = 0;
+        SCRIPT_TRY(lua, karst_snapshot_read_weights(snapshot, at, id, &weight, &error));
+        if (weight) script_set_integer(lua, material.name, weight);
+    }
+    return 1;
+}
+
+static int read_weights(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_rect rect = landscape_to_rect(lua, snapshot, 2, false);
+    const int32_t material = script_to_material(lua, 3, "material");
+    uint8_t *values = script_scratch(lua, area_of(rect), 1);
+    SCRIPT_TRY(lua, karst_snapshot_read_weights(snapshot, rect, material, values, &error));
+    landscape_push_values(lua, values, rect, 1);
+    return 1;
+}
+
+// In the order of their ids, since the order of a table's keys would change the rounding.
+static int write_weights(lua_State *lua) {
+    const karst_rect rect = landscape_to_rect(lua, script_snapshot(lua), 2, false);
+    if (!lua_istable(lua, 3)) script_fail(lua, "weights must be a table such as {rock = list}");
+    bool named[256] = {false};
+    for (lua_pushnil(lua); lua_next(lua, 3); lua_pop(lua, 1))
+        named[script_to_material(lua, lua_absindex(lua, -2), "each key of weights")] = true;
+    int32_t materials[256];
+    const uint8_t *values[256];
+    size_t count = 0;
+    for (int32_t id = 1; id < 256; id++) {
+        if (!named[id]) continue;
+        luaL_checkstack(lua, 8, NULL);
+        script_push_material(lua, id);
+        lua_rawget(lua, 3);
+        materials[count] = id;
+        values[count++] = landscape_to_values(lua, -1, "weights", rect, 1);
+    }
+    SCRIPT_TRY(lua,
+               karst_world_write_weights(script_self(lua), rect, materials, values, count, &error));
+    return 0;
+}
+
+static int paint_default(lua_State *lua) {
+    SCRIPT_TRY(lua, karst_world_paint_default(script_self(lua), &error));
+    return 0;
+}
+
+static int read_normals(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_rect rect = landscape_to_rect(lua, snapshot, 2, false);
+    float *normals = script_scratch(lua, area_of(rect), 3 * sizeof *normals);
+    SCRIPT_TRY(lua, karst_snapshot_read_normals(snapshot, rect, normals, &error));
+    lua_createtable(lua, (int)area_of(rect), 0);
+    for (size_t i = 0; i < area_of(rect); i++, normals += 3) {
+        script_push_point(lua, (karst_point){normals[0], normals[1], normals[2]});
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int read_base_heights(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_rect rect = landscape_to_rect(lua, snapshot, 2, false);
+    uint16_t *heights = script_scratch(lua, area_of(rect), sizeof *heights);
+    SCRIPT_TRY(lua, karst_snapshot_read_base_heights(snapshot, rect, heights, &error));
+    landscape_push_values(lua, heights, rect, sizeof *heights);
+    return 1;
+}
+
+static int read_bytes(lua_State *lua, bool quads,
+                      karst_result (*read)(const karst_snapshot *, karst_rect, uint8_t *,
+                                           karst_error *)) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_rect rect = landscape_to_rect(lua, snapshot, 2, quads);
+    uint8_t *values = script_scratch(lua, area_of(rect), 1);
+    SCRIPT_TRY(lua, read(snapshot, rect, values, &error));
+    landscape_push_values(lua, values, rect, 1);
+    return 1;
+}
+
+static int read_holes(lua_State *lua) {
+    return read_bytes(lua, true, karst_snapshot_read_holes);
+}
+
+static int read_mask(lua_State *lua) {
+    return read_bytes(lua, false, karst_snapshot_read_mask);
+}
+
+static int write_holes(lua_State *lua) {
+    const karst_rect rect = landscape_to_rect(lua, script_snapshot(lua), 2, true);
+    const uint8_t *holes = landscape_to_values(lua, 3, "holes", rect, 1);
+    SCRIPT_TRY(lua, karst_world_write_holes(script_self(lua), rect, holes, &error));
+    return 0;
+}
+
+static int write_mask(lua_State *lua) {
+    const karst_rect rect = landscape_to_rect(lua, script_snapshot(lua), 2, false);
+    const uint8_t *mask = landscape_to_values(lua, 3, "mask", rect, 1);
+    SCRIPT_TRY(lua, karst_world_write_mask(script_self(lua), rect, mask, &error));
+    return 0;
+}
+
+static int clear_mask(lua_State *lua) {
+    SCRIPT_TRY(lua, karst_world_clear_mask(script_self(lua), &error));
+    return 0;
+}
+
+void bind_landscape(lua_State *lua) {
+    static const luaL_Reg methods[] = {{"weights", weights},
+                                       {"read_weights", read_weights},
+                                       {"write_weights", write_weights},
+                                       {"paint_default", paint_default},
+                                       {"read_normals", read_normals},
+                                       {"read_base_heights", read_base_heights},
+                                       {"read_holes", read_holes},
+                                       {"write_holes", write_holes},
+                                       {"read_mask", read_mask},
+                                       {"write_mask", write_mask},
+                                       {"clear_mask", clear_mask},
+                                       {NULL, NULL}};
+    script_add_methods(lua, methods);
+}

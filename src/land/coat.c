@@ -1,0 +1,318 @@
+// coat.c: blends paint. Rounding a running total makes the parts of a vertex add up exactly.
+#include "land/coat.h"
+
+#include <string.h>
+
+#include "land/spline.h"
+#include "land/stack.h"
+
+#define WHOLE (255U * KS_FULL_SHARE)
+
+karst_result ks_paint_require(const karst_snapshot *snapshot, int32_t material,
+                              karst_error *error) {
+    KS_TRY(ks_material_require(snapshot, material, error));
+    if (!ks_is_built(material)) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                   "%s is a built material, which the landscape cannot be painted with",
+                   ks_material_of(snapshot, material)->name);
+}
+
+void ks_coat_free(ks_coat *coat) {
+    for (int32_t m = 0; coat->snapshot && m < KARST_FIRST_BUILT; m++)
+        if (coat->planes[m]) ks_free(coat->snapshot->context, coat->planes[m]);
+    *coat = (ks_coat){.snapshot = coat->snapshot};
+}
+
+static bool is_blended(const karst_snapshot *snapshot, int32_t material) {
+    const ks_material *record = ks_material_of(snapshot, material);
+    return material == KS_SEE_THROUGH || (record && record->blended);
+}
+
+uint8_t *ks_coat_plane(ks_coat *coat, int32_t material) {
+    if (coat->planes[material]) return coat->planes[material];
+    uint8_t *plane = ks_alloc_zero(coat->snapshot->context, KARST_OWNER_SCRATCH, 1, KS_TILE_AREA);
+    if (!plane) return NULL;
+    coat->planes[material] = plane;
+    coat->blended[material] = is_blended(coat->snapshot, material);
+    if (coat->blended[material]) {
+        int32_t i = coat->mixed_count++;
+        for (; i && coat->mixed[i - 1] > material; i--) coat->mixed[i] = coat->mixed[i - 1];
+        coat->mixed[i] = (uint8_t)material;
+    }
+    return plane;
+}
+
+static void sum_planes(const ks_coat *coat, int32_t left_out, uint16_t *restrict sums) {
+    memset(sums, 0, KS_TILE_AREA * sizeof *sums);
+    for (int32_t j = 0; j < coat->mixed_count; j++) {
+        const uint8_t *plane = coat->planes[coat->mixed[j]];
+        if (coat->mixed[j] == left_out) continue;
+        for (int32_t i = 0; i < KS_TILE_AREA; i++) sums[i] = (uint16_t)(sums[i] + plane[i]);
+    }
+}
+
+static bool load_plane(void *user, ks_key key, const ks_block *block) {
+    ks_coat *coat = user;
+    const int32_t material = key.y & 255;
+    if (ks_is_built(material) || !ks_material_of(coat->snapshot, material)) return true;
+    uint8_t *values = ks_coat_plane(coat, material);
+    const ks_plane bytes = {.bytes = 1};
+    if (values) ks_tile_unpack(&bytes, block, values);
+    return values != NULL;
+}
+
+static bool add_see_through(ks_coat *coat) {
+    uint16_t sums[KS_TILE_AREA];
+    sum_planes(coat, KS_SEE_THROUGH, sums);
+    uint8_t *through = ks_coat_plane(coat, KS_SEE_THROUGH);
+    for (int32_t i = 0; through && i < KS_TILE_AREA; i++)
+        through[i] = (uint8_t)ks_max(0, 255 - sums[i]);
+    return through != NULL;
+}
+
+bool ks_coat_clear(const karst_snapshot *snapshot, ks_coat *coat) {
+    *coat = (ks_coat){.snapshot = snapshot};
+    return add_see_through(coat);
+}
+
+bool ks_coat_load(const karst_snapshot *snapshot, int32_t id, ks_key tile, ks_coat *coat) {
+    *coat = (ks_coat){.snapshot = snapshot};
+    if (id == KS_SHOWN || (!id && !ks_paint_covered(snapshot, tile)))
+        return ks_tree_visit(snapshot->trees[KS_WEIGHTS], ks_tile_layers(tile, 1, 255), load_plane,
+                             coat);
+    return ks_tree_visit(snapshot->trees[KS_LAYER_WEIGHTS],
+                         ks_tile_layers(tile, 256 * id + 1, 256 * id + 255), load_plane, coat) &&
+           (!id || add_see_through(coat));
+}
+
+// Scales one vertex of the blended planes, but for one, from their `sum` to `target`.
+static void rescale(ks_coat *coat, int32_t at, int32_t left_out, uint32_t sum, uint32_t target) {
+    uint32_t running = 0, given = 0;
+    for (int32_t j = 0; j < coat->mixed_count; j++) {
+        uint8_t *value = &coat->planes[coat->mixed[j]][at];
+        if (coat->mixed[j] == left_out || !*value) continue;
+        running += *value;
+        const uint32_t due = (running * target + sum / 2) / sum;
+        *value = (uint8_t)(due - given);
+        given = due;
+    }
+}
+
+// What takes the place of erased paint, or -1 if nothing can.
+static int32_t heir_of(const ks_coat *coat, int32_t material) {
+    if (coat->planes[KS_SEE_THROUGH]) return KS_SEE_THROUGH;
+    for (int32_t m = 1; m < KARST_FIRST_BUILT; m++)
+        if (m != material && is_blended(coat->snapshot, m)) return m;
+    return -1;
+}
+
+bool ks_coat_set(ks_coat *coat, int32_t material, const uint8_t *values) {
+    uint8_t *own = ks_coat_plane(coat, material);
+    if (!own) return false;
+    if (!coat->blended[material]) {
+        memcpy(own, values, KS_TILE_AREA);
+        return true;
+    }
+    const int32_t heir = heir_of(coat, material);
+    uint16_t others[KS_TILE_AREA];
+    sum_planes(coat, material, others);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) {
+        if (own[i] == values[i] || heir < 0) continue;
+        own[i] = values[i];
+        if (others[i]) {
+            rescale(coat, i, material, others[i], 255U - values[i]);
+        } else {
+            uint8_t *rest = ks_coat_plane(coat, heir);
+            if (!rest) return false;
+            rest[i] = (uint8_t)(255 - values[i]);
+        }
+    }
+    if (heir < 0) memset(own, 255, KS_TILE_AREA);
+    return true;
+}
+
+bool ks_coat_normalize(ks_coat *coat) {
+    const int32_t heir = heir_of(coat, -1);
+    uint16_t sums[KS_TILE_AREA];
+    sum_planes(coat, -1, sums);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) {
+        if (sums[i] && sums[i] != 255) rescale(coat, i, -1, sums[i], 255);
+        if (sums[i] || heir < 0) continue;
+        uint8_t *all = ks_coat_plane(coat, heir);
+        if (!all) return false;
+        all[i] = 255;
+    }
+    return true;
+}
+
+// Makes each blended plane (theirs * taken + ours * kept) / WHOLE.
+static bool blend(ks_coat *coat, const ks_coat *other, int32_t left_out,
+                  const uint16_t *restrict taken, const uint16_t *restrict kept) {
+    static const uint8_t none[KS_TILE_AREA] = {0};
+    for (int32_t m = 0; m < KARST_FIRST_BUILT; m++)
+        if (other->planes[m] && m != left_out && !ks_coat_plane(coat, m)) return false;
+    uint32_t running[KS_TILE_AREA] = {0};
+    for (int32_t j = 0; j < coat->mixed_count; j++) {
+        const int32_t m = coat->mixed[j];
+        const uint8_t *restrict theirs =
+            other->planes[m] && m != left_out ? other->planes[m] : none;
+        uint8_t *restrict ours = coat->planes[m];
+        for (int32_t i = 0; i < KS_TILE_AREA; i++) {
+            const uint32_t given = (running[i] + WHOLE / 2) / WHOLE;
+            running[i] += (uint32_t)theirs[i] * taken[i] + (uint32_t)ours[i] * kept[i];
+            ours[i] = (uint8_t)((running[i] + WHOLE / 2) / WHOLE - given);
+        }
+    }
+    return true;
+}
+
+bool ks_coat_cover(ks_coat *coat, const ks_coat *above, double strength) {
+    const int32_t share = ks_clamp(ks_round(strength * KS_FULL_SHARE), 0, KS_FULL_SHARE);
+    uint16_t taken[KS_TILE_AREA], kept[KS_TILE_AREA];
+    sum_planes(above, KS_SEE_THROUGH, kept);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) {
+        taken[i] = (uint16_t)(255 * share);
+        kept[i] = (uint16_t)((int32_t)WHOLE - share * ks_min(kept[i], 255));
+    }
+    if (!blend(coat, above, KS_SEE_THROUGH, taken, kept)) return false;
+    for (int32_t m = 1; m < KARST_FIRST_BUILT; m++) {
+        uint8_t *ours = coat->planes[m];
+        const uint8_t *theirs = above->planes[m];
+        for (int32_t i = 0; theirs && !above->blended[m] && i < KS_TILE_AREA; i++)
+            ours[i] = (uint8_t)ks_min(255, ours[i] + (theirs[i] * share + 128) / KS_FULL_SHARE);
+    }
+    return true;
+}
+
+bool ks_coat_mix(ks_coat *coat, const ks_coat *other, const uint16_t *shares) {
+    uint16_t taken[KS_TILE_AREA], kept[KS_TILE_AREA];
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) {
+        taken[i] = (uint16_t)(255 * shares[i]);
+        kept[i] = (uint16_t)(WHOLE - taken[i]);
+    }
+    if (!blend(coat, other, -1, taken, kept)) return false;
+    for (int32_t m = 1; m < KARST_FIRST_BUILT; m++) {
+        uint8_t *ours = coat->planes[m];
+        const uint8_t *theirs = other->planes[m];
+        for (int32_t i = 0; ours && !coat->blended[m] && i < KS_TILE_AREA; i++)
+            ours[i] = (uint8_t)(((uint32_t)(theirs ? theirs[i] : 0) * taken[i] +
+                                 (uint32_t)ours[i] * kept[i] + WHOLE / 2) /
+                                WHOLE);
+    }
+    return true;
+}
+
+typedef struct storing {
+    const ks_coat *coat;
+    ks_channel channel;
+    ks_writes *writes;
+} storing;
+
+static bool erase_if_missing(void *user, ks_key key, const ks_block *block) {
+    (void)block;
+    const storing *s = user;
+    const int32_t material = key.y & 255;
+    return (!ks_is_built(material) && s->coat->planes[material]) ||
+           ks_writes_block(s->writes, s->channel, key, NULL);
+}
+
+bool ks_coat_store(const karst_snapshot *snapshot, int32_t id, ks_key tile, ks_coat *coat,
+                   ks_writes *writes) {
+    const ks_layout *layout = ks_layout_of(snapshot);
+    ks_plane plane = id == KS_SHOWN ? ks_weights_plane(layout, 0) : ks_coat_stored(layout, id, 0);
+    const int32_t first = plane.layer;
+    storing s = {coat, plane.channel, writes};
+    bool ok = ks_tree_visit(snapshot->trees[plane.channel],
+                            ks_tile_layers(tile, first + 1, first + 255), erase_if_missing, &s);
+    for (int32_t m = 1; ok && m < KARST_FIRST_BUILT; m++) {
+        plane.layer = first + m;
+        ok = !coat->planes[m] || ks_writes_tile(writes, &plane, tile, coat->planes[m]);
+    }
+    return ok;
+}
+
+static bool has_coat(const karst_snapshot *snapshot, int32_t id, ks_key tile) {
+    return ks_tree_any(snapshot->trees[KS_LAYER_WEIGHTS],
+                       ks_tile_layers(tile, 256 * id + 1, 256 * id + 255));
+}
+
+// Stores or drops the base and its mark.
+static bool keep_base(const karst_snapshot *snapshot, ks_key tile, ks_coat *base, bool covered,
+                      ks_writes *writes) {
+    const uint8_t mark = 1;
+    ks_coat none = {.snapshot = snapshot};
+    if (!ks_coat_store(snapshot, 0, tile, covered ? base : &none, writes)) return false;
+    const ks_block *block =
+        covered ? ks_block_from(snapshot->context, KARST_OWNER_TILES, &mark, 1) : NULL;
+    return (block || !covered) && ks_writes_block(writes, KS_LAYER_WEIGHTS, tile, block);
+}
+
+static bool cover_with_layers(const karst_snapshot *snapshot, ks_key tile, int32_t id,
+                              const ks_coat *given, ks_coat *ground) {
+    const ks_stack *stack = ks_stack_of(snapshot);
+    bool ok = true;
+    for (int32_t i = 1; ok && i < stack->count; i++) {
+        const ks_layer *layer = &stack->layers[i];
+        if (layer->hidden) continue;
+        if (given && layer->id == id) {
+            ok = ks_coat_cover(ground, given, layer->strength);
+        } else if (has_coat(snapshot, layer->id, tile)) {
+            ks_coat above;
+            ok = ks_coat_load(snapshot, layer->id, tile, &above) &&
+                 ks_coat_cover(ground, &above, layer->strength);
+            ks_coat_free(&above);
+        }
+    }
+    return ok;
+}
+
+bool ks_paint_emit(const karst_snapshot *snapshot, ks_key tile, int32_t id, ks_coat *coat,
+                   ks_writes *writes) {
+    const ks_stack *stack = ks_stack_of(snapshot);
+    bool covered = ks_splines_have_paint(snapshot, tile);
+    for (int32_t i = 1; i < stack->count; i++)
+        if (!coat || stack->layers[i].id != id)
+            covered |= has_coat(snapshot, stack->layers[i].id, tile);
+    if (coat && id) {
+        size_t first = writes->list.count;
+        if (!ks_coat_store(snapshot, id, tile, coat, writes)) return false;
+        for (; first < writes->list.count; first++)
+            covered |= writes->list.items[first].block != NULL;
+    }
+    const bool was_covered = ks_paint_covered(snapshot, tile), new_base = coat && !id;
+    if (!covered && !was_covered && !new_base) return true;
+    ks_coat loaded = {.snapshot = snapshot}, *ground = new_base ? coat : &loaded;
+    bool ok = new_base || ks_coat_load(snapshot, 0, tile, &loaded);
+    if (ok && (covered != was_covered || (covered && new_base)))
+        ok = keep_base(snapshot, tile, ground, covered, writes);
+    ok = ok && cover_with_layers(snapshot, tile, id, coat, ground) &&
+         ks_splines_paint(snapshot, tile, ground) &&
+         ks_coat_store(snapshot, KS_SHOWN, tile, ground, writes);
+    ks_coat_free(&loaded);
+    return ok;
+}
+
+void ks_coat_read(const karst_snapshot *snapshot, int32_t id, int32_t material, karst_rect rect,
+                  uint8_t *values) {
+    const ks_layout *layout = ks_layout_of(snapshot);
+    const ks_plane own = ks_coat_stored(layout, id, material);
+    const ks_plane shown = ks_weights_plane(layout, material);
+    ks_plane_read(snapshot, id ? &own : &shown, rect, values);
+    if (id || !snapshot->trees[KS_LAYER_WEIGHTS]) return;
+    const karst_rect all = layout->vertices;
+    const ks_span tiles = ks_tiles_of(ks_rect_meet(rect, all), 0, 0);
+    for (ks_key tile = tiles.min; tile.z <= tiles.max.z; tile.z++) {
+        for (tile.x = tiles.min.x; tile.x <= tiles.max.x; tile.x++) {
+            if (!ks_paint_covered(snapshot, tile)) continue;
+            // Tiles at the rim also answer for what lies beyond it.
+            const karst_rect whole = ks_tile_rect(tile);
+            const int32_t x0 = tile.x == tiles.min.x ? rect.x : whole.x;
+            const int32_t z0 = tile.z == tiles.min.z ? rect.z : whole.z;
+            const int32_t x1 = tile.x == tiles.max.x ? rect.x + rect.width : whole.x + KS_TILE;
+            const int32_t z1 = tile.z == tiles.max.z ? rect.z + rect.height : whole.z + KS_TILE;
+            for (int32_t z = z0; z < z1; z++)
+                ks_plane_read(snapshot, &own, (karst_rect){x0, z, x1 - x0, 1},
+                              values + (ptrdiff_t)(z - rect.z) * rect.width + (x0 - rect.x));
+        }
+    }
+}

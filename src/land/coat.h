@@ -1,0 +1,68 @@
+// coat.h: one tile of one layer's paint, and how the layers' paint combines into KS_WEIGHTS.
+//
+// As with heights, only a covered tile keeps its base apart. KS_LAYER_WEIGHTS has the key
+// (tile x, 256 * layer + material, tile z), and the one byte 1 at y = 0 marks a covered tile. On
+// an edit layer the blended materials sum to at most 255; the rest lets the layers below through.
+#ifndef KS_COAT_H
+#define KS_COAT_H
+
+#include "land/materials.h"
+#include "land/tile_work.h"
+
+#define KS_SHOWN (-1)    // In place of a layer: the combined paint.
+#define KS_SEE_THROUGH 0 // In place of a material: an edit layer's unpainted share.
+#define KS_FULL_SHARE 256
+
+// Functions that return bool or a plane give false or NULL when out of memory.
+typedef struct ks_coat {
+    const karst_snapshot *snapshot;     // For its materials and its context.
+    uint8_t *planes[KARST_FIRST_BUILT]; // By material. NULL is all zeros.
+    bool blended[KARST_FIRST_BUILT];
+    uint8_t mixed[KARST_FIRST_BUILT]; // The blended planes, which sum to 255, in rising order.
+    int32_t mixed_count;
+} ks_coat;
+
+static inline ks_plane ks_coat_stored(const ks_layout *layout, int32_t id, int32_t material) {
+    return (ks_plane){KS_LAYER_WEIGHTS, 256 * id + material, 1, 0, layout->vertices};
+}
+
+static inline bool ks_paint_covered(const karst_snapshot *snapshot, ks_key tile) {
+    return ks_get(snapshot, KS_LAYER_WEIGHTS, (ks_key){tile.x, 0, tile.z}) != NULL;
+}
+
+// Free the coat whether or not this succeeds. Materials that the world has lost are left out.
+bool ks_coat_load(const karst_snapshot *snapshot, int32_t id, ks_key tile, ks_coat *coat);
+bool ks_coat_clear(const karst_snapshot *snapshot, ks_coat *coat); // An empty edit layer's.
+void ks_coat_free(ks_coat *coat);
+
+uint8_t *ks_coat_plane(ks_coat *coat, int32_t material); // Adds it if it is missing.
+
+// Gives a material new values; the other blended ones share the rest in their old proportions.
+// Where there are none, an edit layer lets through, and the base takes its first other material.
+bool ks_coat_set(ks_coat *coat, int32_t material, const uint8_t *values);
+
+// Scales the blended planes to their sum.
+bool ks_coat_normalize(ks_coat *coat);
+
+// Lays an edit layer's coat over this one.
+bool ks_coat_cover(ks_coat *coat, const ks_coat *above, double strength);
+
+// Moves each vertex towards `other`, by `shares` of up to KS_FULL_SHARE.
+bool ks_coat_mix(ks_coat *coat, const ks_coat *other, const uint16_t *shares);
+
+// Lists the blocks that make `coat` the paint of a layer, or of KS_SHOWN, and nothing else.
+bool ks_coat_store(const karst_snapshot *snapshot, int32_t id, ks_key tile, ks_coat *coat,
+                   ks_writes *writes);
+
+// As ks_heights_emit. Leaves `coat` fit only to be freed.
+bool ks_paint_emit(const karst_snapshot *snapshot, ks_key tile, int32_t id, ks_coat *coat,
+                   ks_writes *writes);
+
+// As reading a weights' plane, but of one layer. `rect` meets the landscape.
+void ks_coat_read(const karst_snapshot *snapshot, int32_t id, int32_t material, karst_rect rect,
+                  uint8_t *values);
+
+// Fails, by name, unless the landscape can be painted with the material.
+karst_result ks_paint_require(const karst_snapshot *snapshot, int32_t material, karst_error *error);
+
+#endif

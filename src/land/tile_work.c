@@ -1,0 +1,138 @@
+// tile_work.c: sets of tiles, and jobs over them.
+#include "land/tile_work.h"
+
+#define FEW_TILES 25 // Waking a worker costs more than it saves on this many.
+
+bool ks_writes_block(ks_writes *writes, ks_channel channel, ks_key key, const ks_block *block) {
+    if (KS_PUSH(writes->context, writes->list, (ks_write){channel, key, block})) return true;
+    ks_block_release(writes->context, block);
+    return false;
+}
+
+bool ks_writes_tile(ks_writes *writes, const ks_plane *plane, ks_key tile, void *values) {
+    const ks_block *block;
+    tile.y = plane->layer;
+    return ks_tile_pack(writes->context, plane, tile, values, &block) &&
+           ks_writes_block(writes, plane->channel, tile, block);
+}
+
+bool ks_tile_set_add(ks_tile_set *set, ks_key tile) {
+    tile.y = 0;
+    ks_map_entry *entry = ks_map_add(set->context, &set->seen, ks_tile_code(tile));
+    return entry && (entry->number++ || KS_PUSH(set->context, set->list, tile));
+}
+
+bool ks_tile_set_add_rect(ks_tile_set *set, karst_rect rect) {
+    if (ks_rect_empty(rect)) return true;
+    const ks_span tiles = ks_tiles_of(rect, 0, 0);
+    for (ks_key tile = tiles.min; tile.z <= tiles.max.z; tile.z++)
+        for (tile.x = tiles.min.x; tile.x <= tiles.max.x; tile.x++)
+            if (!ks_tile_set_add(set, tile)) return false;
+    return true;
+}
+
+static bool add_stored(void *user, ks_key key, const ks_block *block) {
+    (void)block;
+    return ks_tile_set_add(user, key);
+}
+
+bool ks_tile_set_add_stored(ks_tile_set *set, const ks_tree *tree, ks_span keys) {
+    return ks_tree_visit(tree, keys, add_stored, set);
+}
+
+static bool add_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
+    (void)before, (void)after;
+    return ks_tile_set_add(user, key);
+}
+
+bool ks_tile_set_add_changed(ks_tile_set *set, const ks_tree *before, const ks_tree *after) {
+    return ks_tree_diff(before, after, add_changed, set);
+}
+
+void ks_tile_set_free(ks_tile_set *set) {
+    ks_map_free(set->context, &set->seen);
+    ks_free(set->context, set->list.items);
+    *set = (ks_tile_set){.context = set->context};
+}
+
+typedef struct work {
+    const karst_snapshot *snapshot;
+    const ks_key *tiles; // Or NULL for those of `span`, row by row.
+    ks_span span;
+    ks_tile_job *job;
+    const void *user;
+    ks_writes *writes;
+} work;
+
+static void run_job(void *user, size_t index, int32_t lane) {
+    (void)lane;
+    const work *w = user;
+    const size_t across = (size_t)(w->span.max.x - w->span.min.x) + 1;
+    const ks_key tile = w->tiles ? w->tiles[index]
+                                 : (ks_key){w->span.min.x + (int32_t)(index % across), 0,
+                                            w->span.min.z + (int32_t)(index / across)};
+    ks_writes *writes = &w->writes[index];
+    writes->context = w->snapshot->context;
+    writes->ok = w->job(w->user, w->snapshot, tile, writes);
+}
+
+static bool run_all(karst_snapshot *draft, work *w, size_t count, uint64_t *clamped) {
+    karst_context *context = draft->context;
+    if (!count) return true;
+    w->writes = ks_alloc_zero(context, KARST_OWNER_SCRATCH, count, sizeof *w->writes);
+    if (!w->writes) return false;
+    if (count > FEW_TILES)
+        karst_context_for_each(context, count, run_job, w);
+    else
+        for (size_t i = 0; i < count; i++) run_job(w, i, 0);
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        const ks_writes *writes = &w->writes[i];
+        ok &= writes->ok;
+        for (size_t j = 0; j < writes->list.count; j++) {
+            const ks_write *write = &writes->list.items[j];
+            if (ok)
+                ok = ks_put(draft, write->channel, write->key, write->block);
+            else
+                ks_block_release(context, write->block);
+        }
+        if (clamped) *clamped += writes->clamped;
+        ks_free(context, writes->list.items);
+    }
+    ks_free(context, w->writes);
+    return ok;
+}
+
+bool ks_work_set(karst_snapshot *draft, const ks_tile_set *set, ks_tile_job *job, const void *user,
+                 uint64_t *clamped) {
+    work w = {.snapshot = draft, .tiles = set->list.items, .job = job, .user = user};
+    return run_all(draft, &w, set->list.count, clamped);
+}
+
+bool ks_work_rect(karst_snapshot *draft, karst_rect rect, ks_tile_job *job, const void *user,
+                  uint64_t *clamped) {
+    if (ks_rect_empty(rect)) return true;
+    work w = {.snapshot = draft, .span = ks_tiles_of(rect, 0, 0), .job = job, .user = user};
+    const karst_rect tiles = {0, 0, w.span.max.x - w.span.min.x + 1,
+                              w.span.max.z - w.span.min.z + 1};
+    return run_all(draft, &w, ks_rect_area(tiles), clamped);
+}
+
+typedef struct erasure {
+    karst_snapshot *draft;
+    ks_channel channel;
+} erasure;
+
+static bool erase_key(void *user, ks_key key, const ks_block *block) {
+    (void)block;
+    const erasure *e = user;
+    return ks_put(e->draft, e->channel, key, NULL);
+}
+
+bool ks_erase_keys(karst_snapshot *draft, ks_channel channel, ks_span keys) {
+    erasure e = {draft, channel};
+    ks_tree *tree = ks_tree_retain(draft->trees[channel]);
+    const bool ok = ks_tree_visit(tree, keys, erase_key, &e);
+    ks_tree_release(draft->context, tree);
+    return ok;
+}

@@ -1,0 +1,227 @@
+// dab.c: cuts a dab into patches, and stores their changes on the active layer.
+#include "tools/landscape/dab.h"
+
+#include <string.h>
+
+void ks_patch_read(const ks_patch *patch, karst_rect rect, uint16_t *values) {
+    const ks_dab *dab = patch->dab;
+    if (dab->tool->target == KS_TARGET_HEIGHTS) {
+        ks_ground_read(patch->snapshot, rect, values);
+        return;
+    }
+    // Bytes are read into the same array and widened from the back.
+    const uint8_t *bytes = (uint8_t *)values;
+    ks_coat_read(patch->snapshot, dab->layer->id, dab->def->material, rect, (uint8_t *)values);
+    for (size_t i = ks_rect_area(rect); i-- > 0;) values[i] = bytes[i];
+}
+
+// Of the patch's first vertex, or NULL.
+static float *fractions_of(const ks_patch *patch) {
+    const ks_map *map = patch->dab->fractions;
+    const ks_map_entry *entry = map ? ks_map_find(map, ks_tile_code(patch->tile)) : NULL;
+    return entry ? (float *)entry->pointer + ks_patch_place(patch, 0, 0) : NULL;
+}
+
+static bool change_bare_heights(const ks_patch *patch, float gain) {
+    const ks_plane plane = ks_heights_plane(patch->dab->layout);
+    uint16_t heights[KS_TILE_AREA];
+    ks_tile_unpack(&plane, ks_get(patch->snapshot, KS_HEIGHTS, patch->tile), heights);
+    patch->writes->clamped += KS_KERNEL(patch->snapshot->context->avx2, ks_settle)(
+        patch->values, gain, patch->rect.width, patch->rect.height, fractions_of(patch),
+        heights + ks_patch_place(patch, 0, 0));
+    return ks_writes_tile(patch->writes, &plane, patch->tile, heights);
+}
+
+// The layer moves by as much as makes the ground that shows move by the change.
+static bool change_layered_heights(const ks_patch *patch, float gain) {
+    const ks_layer *layer = patch->dab->layer;
+    const float per_step = (float)(1.0 / layer->strength);
+    int32_t sum[KS_TILE_AREA], own[KS_TILE_AREA];
+    ks_layers_sum(patch->snapshot, patch->tile, sum);
+    ks_layer_load(patch->snapshot, layer->id, patch->tile, own);
+    float *fractions = fractions_of(patch);
+    bool any = false;
+    for (int32_t z = 0; z < patch->rect.height; z++) {
+        for (int32_t x = 0; x < patch->rect.width; x++) {
+            const float wanted = patch->values[z * patch->rect.width + x] * gain;
+            if (wanted == 0.0F) continue;
+            const int32_t at = ks_patch_place(patch, x, z), shown = ks_clamp(sum[at], 0, 65535);
+            const float change = ks_clampf(wanted, (float)-shown, (float)(65535 - shown));
+            patch->writes->clamped += fabsf(change - wanted) > 0.5F;
+            if (change == 0.0F) continue;
+            own[at] += ks_take_steps((change + (float)(shown - sum[at])) * per_step,
+                                     fractions ? fractions + z * KS_TILE + x : NULL);
+            any = true;
+        }
+    }
+    return !any || ks_heights_emit(patch->snapshot, patch->tile, layer->id, own, patch->writes);
+}
+
+// True if any byte of the tile changed.
+static bool change_bytes(const ks_patch *patch, float gain, uint8_t *bytes) {
+    float *fractions = fractions_of(patch);
+    bool any = false;
+    for (int32_t z = 0; z < patch->rect.height; z++) {
+        uint8_t *row = bytes + ks_patch_place(patch, 0, z);
+        for (int32_t x = 0; x < patch->rect.width; x++) {
+            const int32_t by = ks_take_steps(patch->values[z * patch->rect.width + x] * gain,
+                                             fractions ? fractions + z * KS_TILE + x : NULL);
+            const uint8_t value = (uint8_t)ks_clamp(row[x] + by, 0, 255);
+            any |= value != row[x];
+            row[x] = value;
+        }
+    }
+    return any;
+}
+
+static bool change_paint(const ks_patch *patch, float gain) {
+    const int32_t id = patch->dab->layer->id, material = patch->dab->def->material;
+    uint8_t values[KS_TILE_AREA];
+    ks_coat_read(patch->snapshot, id, material, ks_tile_rect(patch->tile), values);
+    if (!change_bytes(patch, gain, values)) return true;
+    ks_coat coat;
+    const bool ok = ks_coat_load(patch->snapshot, id, patch->tile, &coat) &&
+                    ks_coat_set(&coat, material, values) &&
+                    ks_paint_emit(patch->snapshot, patch->tile, id, &coat, patch->writes);
+    ks_coat_free(&coat);
+    return ok;
+}
+
+static bool change_mask(const ks_patch *patch, float gain) {
+    const ks_plane plane = ks_mask_plane(patch->dab->layout);
+    uint8_t mask[KS_TILE_AREA];
+    ks_tile_unpack(&plane, ks_get(patch->snapshot, KS_MASK, patch->tile), mask);
+    return !change_bytes(patch, gain, mask) ||
+           ks_writes_tile(patch->writes, &plane, patch->tile, mask);
+}
+
+bool ks_patch_change(const ks_patch *patch, float gain) {
+    switch (patch->dab->tool->target) {
+    case KS_TARGET_PAINT: return change_paint(patch, gain);
+    case KS_TARGET_MASK: return change_mask(patch, gain);
+    default:
+        return patch->dab->layer->id || ks_heights_covered(patch->snapshot, patch->tile)
+                   ? change_layered_heights(patch, gain)
+                   : change_bare_heights(patch, gain);
+    }
+}
+
+bool ks_patch_mix(const ks_patch *patch, const ks_coat *coat) {
+    uint16_t shares[KS_TILE_AREA] = {0};
+    for (int32_t z = 0; z < patch->rect.height; z++)
+        for (int32_t x = 0; x < patch->rect.width; x++)
+            shares[ks_patch_place(patch, x, z)] =
+                (uint16_t)(patch->values[z * patch->rect.width + x] * KS_FULL_SHARE + 0.5F);
+    const int32_t id = patch->dab->layer->id;
+    ks_coat own;
+    const bool ok = ks_coat_load(patch->snapshot, id, patch->tile, &own) &&
+                    ks_coat_mix(&own, coat, shares) &&
+                    ks_paint_emit(patch->snapshot, patch->tile, id, &own, patch->writes);
+    ks_coat_free(&own);
+    return ok;
+}
+
+bool ks_prepared_kernel(const ks_patch *patch) {
+    return ks_patch_change(patch, 1.0F);
+}
+
+static bool erase_heights(const ks_patch *patch) {
+    const int32_t id = patch->dab->layer->id;
+    if (!ks_get(patch->snapshot, KS_LAYER_HEIGHTS, (ks_key){patch->tile.x, id, patch->tile.z}))
+        return true;
+    int32_t own[KS_TILE_AREA];
+    ks_layer_load(patch->snapshot, id, patch->tile, own);
+    float *fractions = fractions_of(patch);
+    for (int32_t z = 0; z < patch->rect.height; z++) {
+        int32_t *row = own + ks_patch_place(patch, 0, z);
+        for (int32_t x = 0; x < patch->rect.width; x++)
+            if (row[x])
+                row[x] -= ks_take_steps((float)row[x] * patch->values[z * patch->rect.width + x],
+                                        fractions ? fractions + z * KS_TILE + x : NULL);
+    }
+    return ks_heights_emit(patch->snapshot, patch->tile, id, own, patch->writes);
+}
+
+bool ks_erase_kernel(const ks_patch *patch) {
+    const karst_stroke_def *def = patch->dab->def;
+    for (int32_t i = 0; i < patch->count; i++) patch->values[i] *= (float)def->strength;
+    if (def->heights && !erase_heights(patch)) return false;
+    if (!def->paint || !ks_paint_covered(patch->snapshot, patch->tile)) return true;
+    ks_coat clear;
+    const bool ok = ks_coat_clear(patch->snapshot, &clear) && ks_patch_mix(patch, &clear);
+    ks_coat_free(&clear);
+    return ok;
+}
+
+static void copy_prepared(const ks_patch *patch, karst_rect part) {
+    const karst_rect all = patch->dab->rect;
+    memset(patch->values, 0, (size_t)patch->count * sizeof *patch->values);
+    for (int32_t z = part.z; z < part.z + part.height; z++)
+        memcpy(patch->values + (z - patch->rect.z) * patch->rect.width + (part.x - patch->rect.x),
+               patch->dab->prepared + (ptrdiff_t)(z - all.z) * all.width + (part.x - all.x),
+               (size_t)part.width * sizeof *patch->values);
+}
+
+// A round brush leaves the corners of its square alone: this is the part of `part` that it meets.
+static karst_rect within_circle(const ks_dab *dab, karst_rect part) {
+    const karst_stroke_def *def = dab->def;
+    if (dab->tool->gesture != KARST_GESTURE_BRUSH ||
+        (def->brush != KARST_BRUSH_CIRCLE && def->brush != KARST_BRUSH_PATTERN))
+        return part;
+    const ks_layout *layout = dab->layout;
+    const ks_spot at = dab->at;
+    const int32_t columns = ks_max(part.x - at.column - 1, at.column - (part.x + part.width));
+    const int32_t rows = ks_max(part.z - at.row - 1, at.row - (part.z + part.height));
+    const double east = ks_max(columns, 0) * layout->spacing_x;
+    const double south = ks_max(rows, 0) * layout->spacing_z,
+                 square = def->radius_m * def->radius_m;
+    if (east * east + south * south > square) return (karst_rect){0, 0, 0, 0};
+    const int32_t across = ks_ceil(ks_fmin(sqrt(square - south * south) / layout->spacing_x, 4e8));
+    const int32_t down = ks_ceil(ks_fmin(sqrt(square - east * east) / layout->spacing_z, 4e8));
+    return ks_rect_meet(part, (karst_rect){at.column - across - 1, at.row - down - 1,
+                                           2 * across + 3, 2 * down + 3});
+}
+
+static bool work_patch(const void *user, const karst_snapshot *snapshot, ks_key tile,
+                       ks_writes *writes) {
+    const ks_dab *dab = user;
+    const karst_rect part = within_circle(dab, ks_rect_meet(ks_tile_rect(tile), dab->rect));
+    if (ks_rect_empty(part)) return true;
+    const int32_t left = part.x & ~7, width = ((part.x + part.width + 7) & ~7) - left;
+    _Alignas(32) float values[KS_TILE_AREA];
+    const ks_patch patch = {
+        dab,    snapshot, tile, {left, part.z, width, part.height}, width * part.height,
+        values, writes};
+    if (dab->prepared)
+        copy_prepared(&patch, part);
+    else
+        ks_dab_weigh(dab, snapshot, patch.rect, values);
+    return dab->tool->kernel(&patch);
+}
+
+static bool make_fractions(karst_context *context, ks_map *fractions, karst_rect rect) {
+    const ks_span tiles = ks_tiles_of(rect, 0, 0);
+    for (ks_key tile = tiles.min; tile.z <= tiles.max.z; tile.z++) {
+        for (tile.x = tiles.min.x; tile.x <= tiles.max.x; tile.x++) {
+            ks_map_entry *entry = ks_map_add(context, fractions, ks_tile_code(tile));
+            if (entry && !entry->pointer)
+                entry->pointer =
+                    ks_alloc_zero(context, KARST_OWNER_SCRATCH, KS_TILE_AREA, sizeof(float));
+            if (!entry || !entry->pointer) return false;
+        }
+    }
+    return true;
+}
+
+karst_result ks_dab_apply(karst_snapshot *draft, ks_dab *dab, uint64_t *clamped,
+                          karst_error *error) {
+    if (ks_rect_empty(dab->rect) || !dab->tool->kernel) return KARST_OK;
+    karst_result result = dab->tool->prepare ? dab->tool->prepare(dab, draft, error) : KARST_OK;
+    if (result == KARST_OK && !ks_rect_empty(dab->rect) &&
+        !((!dab->fractions || make_fractions(draft->context, dab->fractions, dab->rect)) &&
+          ks_work_rect(draft, dab->rect, work_patch, dab, clamped)))
+        result = KS_NO_MEMORY(error);
+    ks_free(draft->context, dab->prepared);
+    dab->prepared = NULL;
+    return result;
+}

@@ -1,0 +1,153 @@
+// dab.h: one application of a tool, and what a tool's kernel works with.
+//
+// A dab is cut into patches, one for each tile. A kernel gets a patch that holds the brush's
+// weights, turns them into changes in place, and hands them to ks_patch_change(), which knows about
+// layers, fractions and clamping. Kernels run on any thread and see the ground as it was before
+// the dab, so neither tiles nor components show in the result.
+#ifndef KS_DAB_H
+#define KS_DAB_H
+
+#include "land/coat.h"
+#include "land/components.h"
+#include "land/stack.h"
+#include "tools/landscape/kernels.h"
+
+typedef struct ks_tool ks_tool;
+
+// What a tool reads and changes.
+typedef enum ks_target {
+    KS_TARGET_HEIGHTS, // In steps: the combined ground under the splines.
+    KS_TARGET_PAINT,   // One material on the active layer.
+    KS_TARGET_MASK,
+    KS_TARGET_HOLES // Over quads.
+} ks_target;
+
+// A place in vertices, in 256ths, so that it is the same however the path was cut into moves.
+typedef struct ks_spot {
+    int32_t column, row;
+    double across, down; // From 0 up to 1.
+} ks_spot;
+
+// What a stroke found at its first point.
+typedef struct ks_anchor {
+    ks_spot at;
+    double steps, per_column, per_row; // The ground's height and slope.
+    int32_t weight;
+    int32_t lowest; // Of a pasted piece, in its own steps.
+} ks_anchor;
+
+typedef struct ks_dab {
+    const karst_stroke_def *def;
+    const ks_tool *tool;
+    const ks_layout *layout;
+    const karst_snapshot *start; // The world as the stroke found it.
+    const ks_layer *layer;
+    ks_anchor first;
+    ks_spot at;
+    double cos, sin; // Of the angle by which an image is turned.
+    float pressure;
+    bool invert;
+    uint64_t index;    // Within its stroke.
+    karst_rect rect;   // The vertices that it may change.
+    ks_map *fractions; // Of a step, by tile. NULL where no dab follows.
+    float *prepared;   // Changes over `rect`, which patches then start from in place of weights.
+    const void *extra; // The tool's own.
+} ks_dab;
+
+typedef struct ks_patch {
+    const ks_dab *dab;
+    const karst_snapshot *snapshot;
+    ks_key tile;
+    karst_rect rect; // In the tile, and a multiple of 8 wide, so it may cross the rim.
+    int32_t count;
+    float *values;
+    ks_writes *writes;
+} ks_patch;
+
+// Every bool here is false when out of memory.
+typedef bool ks_kernel_fn(const ks_patch *patch);
+typedef karst_result ks_prepare_fn(ks_dab *dab, const karst_snapshot *snapshot, karst_error *error);
+
+struct ks_tool {
+    const char *name, *title, *help, *inverse;
+    karst_params params;
+    karst_tool_group group;
+    karst_gesture gesture;
+    ks_target target;
+    bool continuous;
+    ks_prepare_fn *prepare; // May be NULL. Narrows the dab's rectangle, or fills `prepared`.
+    ks_kernel_fn *kernel;
+};
+
+const ks_tool *ks_tool_of(karst_tool tool); // NULL if there is no such tool.
+
+// Applies a dab whose `rect` is set, and adds to `clamped`.
+karst_result ks_dab_apply(karst_snapshot *draft, ks_dab *dab, uint64_t *clamped,
+                          karst_error *error);
+
+// Reads the tool's target over any rectangle that meets the landscape.
+void ks_patch_read(const ks_patch *patch, karst_rect rect, uint16_t *values);
+
+// Changes the tool's target by `gain` times the patch's values.
+bool ks_patch_change(const ks_patch *patch, float gain);
+
+// Moves the active layer's paint towards `coat` by the patch's values.
+bool ks_patch_mix(const ks_patch *patch, const ks_coat *coat);
+
+// Where a patch's value lies in its tile.
+static inline int32_t ks_patch_place(const ks_patch *patch, int32_t x, int32_t z) {
+    return ks_tile_index(patch->rect.x + x, patch->rect.z + z);
+}
+
+static inline float ks_directed(karst_direction direction, float change) {
+    return (direction == KARST_DIRECTION_RAISE && change < 0.0F) ||
+                   (direction == KARST_DIRECTION_LOWER && change > 0.0F)
+               ? 0.0F
+               : change;
+}
+
+static inline double ks_steps_of(const ks_layout *layout, double metres) {
+    return (metres - layout->low) / ks_step_m(layout);
+}
+
+// Brushes.
+
+ks_spot ks_spot_at(const ks_layout *layout, double x, double z);
+
+// Metres from a spot to a column or row.
+static inline double ks_east_of(const ks_layout *layout, ks_spot spot, int32_t column) {
+    return (column - spot.column - spot.across) * layout->spacing_x;
+}
+static inline double ks_south_of(const ks_layout *layout, ks_spot spot, int32_t row) {
+    return (row - spot.row - spot.down) * layout->spacing_z;
+}
+
+// The landscape's vertices within a square around a spot. May be empty.
+karst_rect ks_spot_rect(const ks_layout *layout, ks_spot spot, double reach_m);
+
+karst_rect ks_brush_rect(const ks_dab *dab);
+
+// The weights of a rectangle: the brush, or 1 for other gestures, within the dab's rectangle, the
+// selection and the mask.
+void ks_dab_weigh(const ks_dab *dab, const karst_snapshot *snapshot, karst_rect rect,
+                  float *weights);
+
+// Where a vertex falls in the dab's image, from -1 to 1 on both axes.
+void ks_image_place(const ks_dab *dab, double east_m, double south_m, double *u, double *v);
+double ks_image_value(const karst_stencil *image, double u, double v); // 0 to 1.
+
+// The weight at u, v of a square that fades towards its edges, and 0 outside it.
+float ks_square_fade(const karst_stroke_def *def, double u, double v);
+
+// The tools.
+ks_kernel_fn ks_raise_kernel, ks_lower_kernel, ks_smooth_kernel, ks_flatten_kernel, ks_ramp_kernel,
+    ks_noise_kernel, ks_stamp_kernel, ks_holes_kernel, ks_erase_kernel, ks_prepared_kernel,
+    ks_paint_kernel, ks_paint_erase_kernel, ks_paint_flatten_kernel, ks_paint_noise_kernel,
+    ks_paint_rule_kernel, ks_mirror_kernel, ks_paste_kernel;
+ks_prepare_fn ks_ramp_prepare, ks_stamp_prepare, ks_thermal_prepare, ks_hydraulic_prepare,
+    ks_mirror_prepare, ks_paste_prepare;
+
+// The noise tools' noise at a vertex, from -1 to 1.
+float ks_dab_noise(const ks_dab *dab, int32_t column, int32_t row);
+
+#endif

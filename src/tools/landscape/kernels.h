@@ -1,0 +1,72 @@
+// kernels.h: the landscape tools' inner loops. Arrays in, arrays out; each twin gives the same
+// bits.
+#ifndef KS_LANDSCAPE_KERNELS_H
+#define KS_LANDSCAPE_KERNELS_H
+
+#include "land/curve.h"
+#include "land/plane.h"
+
+#define KS_MAX_CHANGE 2097152.0F // Of one vertex in one dab, in steps.
+
+// A round brush over a rectangle whose x and z count from a vertex near the centre. No number in
+// it depends on where that vertex is, so a dab is the same anywhere on the map.
+typedef struct ks_circle {
+    karst_rect rect;
+    float spacing_x, spacing_z;
+    float centre_x, centre_z; // Metres from that vertex.
+    float inner, per_band;    // The radius of full weight, and 1 / the width that fades.
+    float gain;
+    karst_curve curve;
+} ks_circle;
+
+void ks_circle_plain(const ks_circle *circle, float *weights);
+void ks_circle_avx2(const ks_circle *circle, float *weights);
+
+static inline float ks_clampf(float v, float low, float high) {
+    v = v > low ? v : low;
+    return v < high ? v : high;
+}
+
+static inline float ks_circle_at(const ks_circle *c, int32_t x, float dz) {
+    const float dx = (float)x * c->spacing_x - c->centre_x;
+    const float t = ks_clampf((sqrtf(dx * dx + dz * dz) - c->inner) * c->per_band, 0.0F, 1.0F);
+    return ks_curve(c->curve, t) * c->gain;
+}
+
+// Adds `change` to `*fraction`, which may be NULL, and takes the whole steps out of it.
+static inline int32_t ks_take_steps(float change, float *fraction) {
+    const float total =
+        ks_clampf(change, -KS_MAX_CHANGE, KS_MAX_CHANGE) + (fraction ? *fraction : 0.0F);
+    const float shifted = total + 12582912.0F; // Floats this large have no fraction.
+    const float whole = shifted - 12582912.0F;
+    if (fraction) *fraction = total - whole;
+    return (int32_t)whole;
+}
+
+// Moves heights by `gain` times `changes`, and returns how many were clamped. `width` is a
+// multiple of 8. The rows of `heights` and of `fractions`, which may be NULL, are a tile's apart.
+uint32_t ks_settle_plain(const float *changes, float gain, int32_t width, int32_t rows,
+                         float *fractions, uint16_t *heights);
+uint32_t ks_settle_avx2(const float *changes, float gain, int32_t width, int32_t rows,
+                        float *fractions, uint16_t *heights);
+
+// Multiplies `weights` by the distance from each value to its tent-shaped mean. `values` has
+// `reach` more on every side, and `sums` has room for `width` in each of its rows.
+void ks_smooth_plain(const uint16_t *values, int32_t width, int32_t rows, int32_t reach,
+                     int32_t *sums, float *weights);
+void ks_smooth_avx2(const uint16_t *values, int32_t width, int32_t rows, int32_t reach,
+                    int32_t *sums, float *weights);
+
+// The steepest drops that hold, towards the three kinds of neighbour.
+typedef struct ks_talus {
+    float east, south, diagonal;
+} ks_talus;
+
+// One step of sliding for a run of vertices, whose neighbours all exist. What one loses, another
+// gains.
+void ks_slide_plain(const int32_t *heights, const float *rates, int32_t stride, int32_t count,
+                    ks_talus talus, int32_t *next);
+void ks_slide_avx2(const int32_t *heights, const float *rates, int32_t stride, int32_t count,
+                   ks_talus talus, int32_t *next);
+
+#endif

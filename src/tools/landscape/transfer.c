@@ -1,0 +1,195 @@
+// transfer.c: mirror and paste, which both take ground from one place and lay it at another.
+#include "tools/landscape/dab.h"
+
+// Where the vertices of a patch come from, in the source's vertices, and those vertices.
+typedef struct origin {
+    const karst_snapshot *source;
+    karst_rect bounds, window;
+    float x[KS_TILE_AREA], z[KS_TILE_AREA]; // From the corner of `bounds`.
+    void *read;                             // Two bytes for each vertex of `window`.
+} origin;
+
+// Snapping lets a source vertex that should be hit be hit exactly.
+static bool place(origin *from, int32_t i, double x, double z) {
+    x = floor(x * 256.0 + 0.5) / 256.0;
+    z = floor(z * 256.0 + 0.5) / 256.0;
+    if (!(x >= 0.0 && z >= 0.0 && x <= from->bounds.width - 1 && z <= from->bounds.height - 1))
+        return false;
+    from->x[i] = (float)x;
+    from->z[i] = (float)z;
+    return true;
+}
+
+static karst_rect window_of(const ks_patch *patch, const origin *from) {
+    ks_span span = ks_span_none();
+    for (int32_t i = 0; i < patch->count; i++) {
+        if (patch->values[i] == 0.0F) continue;
+        const ks_key at = {(int32_t)from->x[i], 0, (int32_t)from->z[i]};
+        span = ks_span_join(span, (ks_span){at, at});
+    }
+    if (ks_span_empty(span)) return (karst_rect){0, 0, 0, 0};
+    return (karst_rect){from->bounds.x + span.min.x, from->bounds.z + span.min.z,
+                        span.max.x - span.min.x + 2, span.max.z - span.min.z + 2};
+}
+
+static double sample(const origin *from, int32_t i, bool wide) {
+    const int32_t x = (int32_t)from->x[i], z = (int32_t)from->z[i], stride = from->window.width;
+    const ptrdiff_t at = (ptrdiff_t)(from->bounds.z + z - from->window.z) * stride +
+                         (from->bounds.x + x - from->window.x);
+    double corners[4];
+    for (int32_t c = 0; c < 4; c++) {
+        const ptrdiff_t index = at + (c & 1) + (c >> 1) * stride;
+        corners[c] =
+            wide ? ((const uint16_t *)from->read)[index] : ((const uint8_t *)from->read)[index];
+    }
+    const double u = (double)from->x[i] - x, v = (double)from->z[i] - z;
+    const double north = corners[0] + (corners[1] - corners[0]) * u;
+    return north + (corners[2] + (corners[3] - corners[2]) * u - north) * v;
+}
+
+// Materials are matched by name, since the source may be another world.
+static bool gather_paint(const ks_patch *patch, const origin *from, ks_coat *coat) {
+    for (int32_t m = 1; m < KARST_FIRST_BUILT; m++) {
+        const ks_material *material = ks_material_of(from->source, m);
+        if (!material ||
+            !ks_tree_any(from->source->trees[KS_WEIGHTS], ks_tiles_of(from->window, m, m)))
+            continue;
+        const int32_t here = karst_snapshot_find_material(patch->snapshot, material->name);
+        if (!here || ks_is_built(here)) continue;
+        uint8_t *values = ks_coat_plane(coat, here);
+        if (!values) return false;
+        const ks_plane plane = ks_weights_plane(ks_layout_of(from->source), m);
+        ks_plane_read(from->source, &plane, from->window, from->read);
+        for (int32_t z = 0, i = 0; z < patch->rect.height; z++)
+            for (int32_t x = 0; x < patch->rect.width; x++, i++)
+                if (patch->values[i] > 0.0F)
+                    values[ks_patch_place(patch, x, z)] = (uint8_t)(sample(from, i, false) + 0.5);
+    }
+    return ks_coat_normalize(coat);
+}
+
+static bool lay_paint(const ks_patch *patch, const origin *from) {
+    ks_coat coat = {.snapshot = patch->snapshot};
+    const bool ok = gather_paint(patch, from, &coat) && ks_patch_mix(patch, &coat);
+    ks_coat_free(&coat);
+    return ok;
+}
+
+// A source height h, in its steps, becomes h * scale + lift in ours.
+typedef struct heights_rule {
+    double scale, lift;
+    bool add;
+    karst_direction direction;
+} heights_rule;
+
+static bool lay_heights(const ks_patch *patch, const origin *from, heights_rule rule) {
+    uint16_t heights[KS_TILE_AREA];
+    ks_patch_read(patch, patch->rect, heights);
+    ks_ground_read(from->source, from->window, from->read);
+    for (int32_t i = 0; i < patch->count; i++)
+        if (patch->values[i] > 0.0F)
+            patch->values[i] *=
+                ks_directed(rule.direction, (float)(sample(from, i, true) * rule.scale + rule.lift -
+                                                    (rule.add ? 0 : heights[i])));
+    return ks_patch_change(patch, 1.0F);
+}
+
+// Takes `from`.
+static bool lay(const ks_patch *patch, origin *from, heights_rule rule) {
+    karst_context *context = patch->snapshot->context;
+    const karst_stroke_def *def = patch->dab->def;
+    from->window = window_of(patch, from);
+    bool ok = true;
+    if (!ks_rect_empty(from->window)) {
+        from->read = ks_alloc(context, KARST_OWNER_SCRATCH, ks_rect_area(from->window), 2);
+        ok = from->read && (!def->paint || lay_paint(patch, from)) &&
+             (!def->heights || lay_heights(patch, from, rule));
+        ks_free(context, from->read);
+    }
+    ks_free(context, from);
+    return ok;
+}
+
+static origin *new_origin(const ks_patch *patch, const karst_snapshot *source, karst_rect bounds) {
+    origin *from = ks_alloc(patch->snapshot->context, KARST_OWNER_SCRATCH, 1, sizeof *from);
+    if (!from) return NULL;
+    from->source = source;
+    from->bounds = bounds;
+    return from;
+}
+
+// Points to the side that is overwritten: the right, looking along the line. Not of unit length.
+static karst_point mirror_side(const ks_dab *dab) {
+    const ks_spot a = dab->first.at, b = dab->at;
+    const karst_point right = {-(b.row - a.row + b.down - a.down) * dab->layout->spacing_z, 0.0,
+                               (b.column - a.column + b.across - a.across) *
+                                   dab->layout->spacing_x};
+    return ks_scale(right, dab->invert ? -1.0 : 1.0);
+}
+
+karst_result ks_mirror_prepare(ks_dab *dab, const karst_snapshot *snapshot, karst_error *error) {
+    (void)snapshot, (void)error;
+    if (ks_length(mirror_side(dab)) == 0.0) dab->rect.width = 0;
+    return KARST_OK;
+}
+
+bool ks_mirror_kernel(const ks_patch *patch) {
+    const ks_dab *dab = patch->dab;
+    const ks_layout *layout = dab->layout;
+    const karst_rect all = layout->vertices;
+    const karst_point side = ks_scale(mirror_side(dab), 1.0 / ks_length(mirror_side(dab)));
+    const double seam = ks_fmax(0.5 * dab->def->blend_m, 1e-9);
+    origin *from = new_origin(patch, dab->start, all);
+    if (!from) return false;
+    for (int32_t z = patch->rect.z, i = 0; z < patch->rect.z + patch->rect.height; z++) {
+        for (int32_t x = patch->rect.x; x < patch->rect.x + patch->rect.width; x++, i++) {
+            const double out = ks_east_of(layout, dab->first.at, x) * side.x +
+                               ks_south_of(layout, dab->first.at, z) * side.z;
+            const bool found =
+                out > -seam && place(from, i, x - all.x - 2.0 * out * side.x / layout->spacing_x,
+                                     z - all.z - 2.0 * out * side.z / layout->spacing_z);
+            patch->values[i] *= found ? (float)ks_smoothstep(-seam, seam, out) : 0.0F;
+        }
+    }
+    return lay(patch, from, (heights_rule){1.0, 0.0, false, KARST_DIRECTION_BOTH});
+}
+
+// Half the piece's size as it is pasted, in metres.
+static karst_point piece_half(const karst_stroke_def *def) {
+    const ks_layout *source = ks_layout_of(def->source);
+    return (karst_point){0.5 * def->scale * (def->source_rect.width - 1) * source->spacing_x, 0.0,
+                         0.5 * def->scale * (def->source_rect.height - 1) * source->spacing_z};
+}
+
+karst_result ks_paste_prepare(ks_dab *dab, const karst_snapshot *snapshot, karst_error *error) {
+    (void)snapshot, (void)error;
+    dab->rect = ks_spot_rect(dab->layout, dab->at, ks_length(piece_half(dab->def)));
+    return KARST_OK;
+}
+
+bool ks_paste_kernel(const ks_patch *patch) {
+    const ks_dab *dab = patch->dab;
+    const karst_stroke_def *def = dab->def;
+    const ks_layout *layout = dab->layout, *source = ks_layout_of(def->source);
+    const karst_point half = piece_half(def);
+    origin *from = new_origin(patch, def->source, def->source_rect);
+    if (!from) return false;
+    for (int32_t z = 0, i = 0; z < patch->rect.height; z++) {
+        const double south = ks_south_of(layout, dab->at, patch->rect.z + z);
+        for (int32_t x = 0; x < patch->rect.width; x++, i++) {
+            const double east = ks_east_of(layout, dab->at, patch->rect.x + x);
+            const double u = (east * dab->cos + south * dab->sin) / half.x;
+            const double v = (south * dab->cos - east * dab->sin) / half.z;
+            const bool found = place(from, i, (0.5 + 0.5 * u) * (def->source_rect.width - 1),
+                                     (0.5 + 0.5 * v) * (def->source_rect.height - 1));
+            patch->values[i] *= found ? ks_square_fade(def, u, v) * (float)def->strength : 0.0F;
+        }
+    }
+    // The piece grows upward from its lowest point as it grows outward.
+    const double lowest = dab->first.lowest, step = ks_step_m(layout);
+    const double scale = def->scale * ks_step_m(source) / step;
+    const bool add = def->placing == KARST_PLACING_ADD;
+    const double foot = add ? def->height_m / step
+                            : ks_steps_of(layout, ks_height_m(source, lowest) + def->height_m);
+    return lay(patch, from, (heights_rule){scale, foot - lowest * scale, add, def->direction});
+}

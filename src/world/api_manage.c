@@ -1,0 +1,196 @@
+// api_manage.c: the public calls that select, add and delete components, and change the layout.
+#include <karst/manage.h>
+
+#include "land/components.h"
+#include "land/stack.h"
+#include "tools/landscape/reshape.h"
+#include "world/world.h"
+
+#define FAR_COMPONENT 1000000
+
+karst_rect karst_snapshot_components(const karst_snapshot *snapshot) {
+    const ks_layout *layout = ks_layout_of(snapshot);
+    return ks_components_over(layout, ks_quads_of(layout));
+}
+
+bool karst_snapshot_component(const karst_snapshot *snapshot, int32_t x, int32_t z,
+                              karst_component *component) {
+    if (!ks_rect_holds(karst_snapshot_components(snapshot), x, z)) return false;
+    const karst_rect quads = ks_components_quads(ks_layout_of(snapshot), (karst_rect){x, z, 1, 1});
+    const karst_component full = {sizeof full, ks_corners_of(quads),
+                                  ks_get(snapshot, KS_COMPONENTS, (ks_key){x, 0, z}) != NULL,
+                                  ks_component_deleted(snapshot, x, z)};
+    ks_struct_write(component, &full, sizeof full);
+    return true;
+}
+
+karst_rect karst_snapshot_component_at(const karst_snapshot *snapshot, double x, double z) {
+    const ks_layout *layout = ks_layout_of(snapshot);
+    return ks_components_over(
+        layout, (karst_rect){ks_floor((x - layout->origin_x) / layout->spacing_x),
+                             ks_floor((z - layout->origin_z) / layout->spacing_z), 1, 1});
+}
+
+static karst_result check_components(const karst_snapshot *snapshot, karst_rect rect,
+                                     karst_error *error) {
+    const karst_rect all = karst_snapshot_components(snapshot);
+    if (ks_rect_check(rect, all, NULL) == KARST_OK && !ks_rect_empty(rect)) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                   "the %d x %d components at %d, %d do not lie in the grid of %d x %d at %d, %d",
+                   (int)rect.width, (int)rect.height, (int)rect.x, (int)rect.z, (int)all.width,
+                   (int)all.height, (int)all.x, (int)all.z);
+}
+
+static karst_result mark_selected(karst_snapshot *draft, karst_rect rect, bool selected,
+                                  karst_error *error) {
+    const uint8_t mark = 1;
+    for (ks_key key = {0, 0, rect.z}; key.z < rect.z + rect.height; key.z++)
+        for (key.x = rect.x; key.x < rect.x + rect.width; key.x++)
+            if (!(selected && !ks_component_deleted(draft, key.x, key.z)
+                      ? ks_put_bytes(draft, KS_COMPONENTS, key, &mark, 1)
+                      : ks_put(draft, KS_COMPONENTS, key, NULL)))
+                return KS_NO_MEMORY(error);
+    return KARST_OK;
+}
+
+karst_result karst_world_select_components(karst_world *world, karst_rect components, bool selected,
+                                           karst_error *error) {
+    KS_TRY(check_components(world->now, components, error));
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    return ks_world_finish(world, draft, mark_selected(draft, components, selected, error),
+                           selected ? "Select components" : "Deselect components", error);
+}
+
+karst_result karst_world_clear_selection(karst_world *world, karst_error *error) {
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    ks_put_tree(draft, KS_COMPONENTS, NULL);
+    return ks_world_finish(world, draft, KARST_OK, "Clear selection", error);
+}
+
+static bool undelete_tile(const void *user, const karst_snapshot *snapshot, ks_key tile,
+                          ks_writes *writes) {
+    const ks_plane plane = ks_holes_plane(ks_layout_of(snapshot));
+    const karst_rect part = ks_rect_meet(ks_tile_rect(tile), *(const karst_rect *)user);
+    uint8_t holes[KS_TILE_AREA];
+    ks_tile_unpack(&plane, ks_get(snapshot, KS_HOLES, tile), holes);
+    for (int32_t z = part.z; z < part.z + part.height; z++)
+        for (int32_t x = part.x; x < part.x + part.width; x++)
+            holes[ks_tile_index(x, z)] &= (uint8_t)~KS_HOLE_DELETED;
+    return ks_writes_tile(writes, &plane, tile, holes);
+}
+
+static karst_rect join(karst_rect a, karst_rect b) {
+    if (ks_rect_empty(a)) return b;
+    const int32_t x = ks_min(a.x, b.x), z = ks_min(a.z, b.z);
+    return (karst_rect){x, z, ks_max(a.x + a.width, b.x + b.width) - x,
+                        ks_max(a.z + a.height, b.z + b.height) - z};
+}
+
+// What the new components hold in quads. Where they stand beside partial ones they are as partial,
+// and where they stand behind them those become whole, so that no gap or ledge is left.
+static karst_rect added_quads(const ks_layout *layout, karst_rect components) {
+    const int32_t size = ks_component_quads(layout);
+    const karst_rect old = ks_quads_of(layout), grid = ks_components_over(layout, old);
+    int32_t from[2] = {components.x * size, components.z * size};
+    int32_t to[2] = {from[0] + components.width * size, from[1] + components.height * size};
+    const int32_t old_from[2] = {old.x, old.z}, old_to[2] = {old.x + old.width, old.z + old.height};
+    const int32_t grid_from[2] = {grid.x * size, grid.z * size};
+    const int32_t grid_to[2] = {(grid.x + grid.width) * size, (grid.z + grid.height) * size};
+    for (int32_t axis = 0; axis < 2; axis++) {
+        if (from[axis] == grid_to[axis]) from[axis] = old_to[axis];
+        if (to[axis] == grid_from[axis]) to[axis] = old_from[axis];
+        if (to[axis] == grid_to[axis]) to[axis] = old_to[axis];
+        if (from[axis] == grid_from[axis]) from[axis] = old_from[axis];
+    }
+    return (karst_rect){from[0], from[1], to[0] - from[0], to[1] - from[1]};
+}
+
+static karst_result add_components(karst_snapshot *draft, karst_rect components,
+                                   karst_error *error) {
+    const karst_rect allowed = {-FAR_COMPONENT, -FAR_COMPONENT, 2 * FAR_COMPONENT,
+                                2 * FAR_COMPONENT};
+    if (ks_rect_empty(components) || ks_rect_check(components, allowed, NULL) != KARST_OK)
+        return KS_FAIL(
+            error, KARST_ERR_ARGUMENT, "the %d x %d components at %d, %d are none, or too far away",
+            (int)components.width, (int)components.height, (int)components.x, (int)components.z);
+    const ks_layout *layout = ks_layout_of(draft);
+    const karst_rect quads = added_quads(layout, components);
+    KS_TRY(ks_reshape_extent(draft, ks_corners_of(join(ks_quads_of(layout), quads)), error));
+    return ks_work_rect(draft, quads, undelete_tile, &quads, NULL) ? KARST_OK : KS_NO_MEMORY(error);
+}
+
+karst_result karst_world_add_components(karst_world *world, karst_rect components,
+                                        karst_error *error) {
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    return ks_world_finish(world, draft, add_components(draft, components, error), "Add components",
+                           error);
+}
+
+static karst_result delete_components(karst_snapshot *draft, karst_rect components,
+                                      karst_error *error) {
+    const ks_layout *layout = ks_layout_of(draft);
+    const ks_plane holes = ks_holes_plane(layout);
+    if (!ks_plane_fill(draft, &holes, ks_components_quads(layout, components), KS_HOLE_DELETED))
+        return KS_NO_MEMORY(error);
+    KS_TRY(mark_selected(draft, components, false, error));
+    const karst_rect grid = karst_snapshot_components(draft);
+    karst_rect left = {0, 0, 0, 0};
+    for (int32_t z = grid.z; z < grid.z + grid.height; z++)
+        for (int32_t x = grid.x; x < grid.x + grid.width; x++)
+            if (!ks_component_deleted(draft, x, z)) left = join(left, (karst_rect){x, z, 1, 1});
+    if (ks_rect_empty(left))
+        return KS_FAIL(error, KARST_ERR_STATE, "a landscape must keep at least one component");
+    return ks_reshape_extent(draft, ks_corners_of(ks_components_quads(layout, left)), error);
+}
+
+karst_result karst_world_delete_components(karst_world *world, karst_rect components,
+                                           karst_error *error) {
+    KS_TRY(check_components(world->now, components, error));
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    return ks_world_finish(world, draft, delete_components(draft, components, error),
+                           "Delete components", error);
+}
+
+karst_result karst_world_set_component_size(karst_world *world, int32_t section_quads,
+                                            int32_t sections, karst_error *error) {
+    ks_layout layout = *ks_layout_of(world->now);
+    if (layout.section_quads == section_quads && layout.sections == sections) return KARST_OK;
+    layout.section_quads = section_quads;
+    layout.sections = sections;
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    ks_put_tree(draft, KS_COMPONENTS, NULL);
+    return ks_world_finish(world, draft, ks_layout_put(draft, &layout, error),
+                           "Change component size", error);
+}
+
+karst_result karst_world_resample(karst_world *world, int32_t width, int32_t height,
+                                  karst_error *error) {
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    return ks_world_finish(world, draft, ks_reshape_resample(draft, width, height, error),
+                           "Resample", error);
+}
+
+karst_result karst_world_set_range(karst_world *world, double low_m, double high_m,
+                                   uint64_t *clamped, karst_error *error) {
+    uint64_t count = 0;
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    KS_TRY(ks_world_finish(world, draft, ks_reshape_range(draft, low_m, high_m, &count, error),
+                           "Change height range", error));
+    if (count) ks_note_clamped(world->now, count);
+    if (clamped) *clamped = count;
+    return KARST_OK;
+}
+
+karst_result karst_world_set_origin(karst_world *world, double x, double z, karst_error *error) {
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    return ks_world_finish(world, draft, ks_reshape_origin(draft, x, z, error), "Move landscape",
+                           error);
+}

@@ -1,0 +1,146 @@
+// api_stroke.c: the public calls of strokes. A stroke is a group, and each move is one edit in it.
+#include "tools/landscape/stroke.h"
+#include "world/world.h"
+
+struct karst_stroke {
+    karst_world *world;
+    ks_stroke state;
+    const karst_snapshot *flushed;
+    int32_t depth; // Of its group.
+};
+
+static void destroy(karst_stroke *stroke) {
+    karst_snapshot_release(stroke->flushed);
+    ks_stroke_close(&stroke->state);
+    ks_free(stroke->world->context, stroke);
+}
+
+karst_result karst_stroke_begin(karst_world *world, const karst_stroke_def *def,
+                                karst_stroke **stroke, karst_error *error) {
+    *stroke = NULL;
+    karst_stroke *made = ks_alloc(world->context, KARST_OWNER_SCRATCH, 1, sizeof *made);
+    if (!made) return KS_NO_MEMORY(error);
+    made->world = world;
+    made->flushed = karst_snapshot_retain(world->now);
+    karst_result result = ks_stroke_open(&made->state, world->now, def, error);
+    if (result == KARST_OK) result = karst_world_begin_group(world, made->state.tool->title, error);
+    made->depth = world->group_depth;
+    if (result == KARST_OK)
+        *stroke = made;
+    else
+        destroy(made);
+    return result;
+}
+
+// One edit within a stroke, and the path to go back to if it fails.
+typedef struct edit {
+    karst_stroke *stroke;
+    karst_snapshot *draft;
+    ks_path before;
+} edit;
+
+static karst_result begin_edit(karst_stroke *stroke, edit *e, karst_error *error) {
+    *e = (edit){stroke, NULL, stroke->state.path};
+    return ks_world_begin(stroke->world, &e->draft, error);
+}
+
+static karst_result finish_edit(const edit *e, karst_result result, karst_error *error) {
+    ks_stroke *state = &e->stroke->state;
+    result = ks_world_finish(e->stroke->world, e->draft, result, state->tool->title, error);
+    if (result != KARST_OK) state->path = e->before;
+    return result;
+}
+
+karst_result karst_stroke_move(karst_stroke *stroke, karst_pointer pointer, karst_error *error) {
+    edit e;
+    KS_TRY(begin_edit(stroke, &e, error));
+    return finish_edit(&e, ks_stroke_move(&stroke->state, e.draft, pointer, error), error);
+}
+
+karst_result karst_stroke_tick(karst_stroke *stroke, double time_s, karst_error *error) {
+    edit e;
+    KS_TRY(begin_edit(stroke, &e, error));
+    return finish_edit(&e, ks_stroke_tick(&stroke->state, e.draft, time_s, error), error);
+}
+
+karst_result karst_stroke_write_heights(karst_stroke *stroke, karst_rect rect,
+                                        const uint16_t *heights, karst_error *error) {
+    edit e;
+    KS_TRY(begin_edit(stroke, &e, error));
+    return finish_edit(&e, ks_stroke_write(&stroke->state, e.draft, rect, 0, heights, error),
+                       error);
+}
+
+karst_result karst_stroke_write_weights(karst_stroke *stroke, karst_rect rect, int32_t material,
+                                        const uint8_t *weights, karst_error *error) {
+    KS_TRY(ks_paint_require(stroke->world->now, material, error));
+    edit e;
+    KS_TRY(begin_edit(stroke, &e, error));
+    return finish_edit(&e, ks_stroke_write(&stroke->state, e.draft, rect, material, weights, error),
+                       error);
+}
+
+karst_result karst_stroke_flush(karst_stroke *stroke, karst_dirty_fn *listener, void *user,
+                                karst_error *error) {
+    const karst_snapshot *now = karst_snapshot_retain(stroke->world->now);
+    const karst_result result = karst_snapshot_dirty(stroke->flushed, now, listener, user, error);
+    karst_snapshot_release(result == KARST_OK ? stroke->flushed : now);
+    if (result == KARST_OK) stroke->flushed = now;
+    return result;
+}
+
+static void tell(const ks_stroke *state, karst_stroke_report *report) {
+    const karst_stroke_report full = {sizeof full, state->path.dabs, state->path.clamped};
+    if (full.clamped) ks_note_clamped(state->start, full.clamped);
+    if (report) ks_struct_write(report, &full, sizeof full);
+}
+
+karst_result karst_stroke_end(karst_stroke *stroke, karst_stroke_report *report,
+                              karst_error *error) {
+    if (stroke->world->group_depth > stroke->depth)
+        return KS_FAIL(error, KARST_ERR_STATE,
+                       "a group or stroke inside this stroke is still open");
+    edit e;
+    KS_TRY(begin_edit(stroke, &e, error));
+    KS_TRY(finish_edit(&e, ks_stroke_finish(&stroke->state, e.draft, error), error));
+    if (stroke->world->group_depth == stroke->depth) karst_world_end_group(stroke->world);
+    tell(&stroke->state, report);
+    destroy(stroke);
+    return KARST_OK;
+}
+
+void karst_stroke_cancel(karst_stroke *stroke) {
+    if (!stroke) return;
+    for (int32_t open = stroke->world->group_depth; open >= stroke->depth; open--)
+        karst_world_cancel_group(stroke->world);
+    destroy(stroke);
+}
+
+static karst_result run_path(ks_stroke *state, karst_snapshot *draft, const karst_pointer *path,
+                             size_t count, karst_error *error) {
+    const karst_gesture gesture = state->tool->gesture;
+    if (!path || count < (gesture == KARST_GESTURE_LINE ? 2 : 1))
+        return KS_FAIL(error, KARST_ERR_ARGUMENT, "path needs at least %s for the tool %s",
+                       gesture == KARST_GESTURE_LINE ? "two points" : "one point",
+                       state->tool->name);
+    state->single = count == 1;
+    for (size_t i = 0; i < count; i++)
+        if (gesture == KARST_GESTURE_BRUSH || i == 0 || i == count - 1)
+            KS_TRY(ks_stroke_move(state, draft, path[i], error));
+    return ks_stroke_finish(state, draft, error);
+}
+
+karst_result karst_world_stroke(karst_world *world, const karst_stroke_def *def,
+                                const karst_pointer *path, size_t count,
+                                karst_stroke_report *report, karst_error *error) {
+    ks_stroke state;
+    karst_snapshot *draft = NULL;
+    karst_result result = ks_stroke_open(&state, world->now, def, error);
+    if (result == KARST_OK) result = ks_world_begin(world, &draft, error);
+    if (result == KARST_OK)
+        result = ks_world_finish(world, draft, run_path(&state, draft, path, count, error),
+                                 state.tool->title, error);
+    if (result == KARST_OK) tell(&state, report);
+    ks_stroke_close(&state);
+    return result;
+}
