@@ -137,9 +137,21 @@ static karst_result validate_blocks(const reader *r) {
     return KARST_OK;
 }
 
+static bool stays_unknown(void *archive, ks_key key, const ks_block *block) {
+    (void)key;
+    ks_pack pack;
+    memcpy(&pack, ks_block_data(block), sizeof pack);
+    return !ks_stored_with_tag(((const ks_archive *)archive)->modules, pack.tag);
+}
+
 static karst_result validate(const reader *r) {
     const ks_archive *archive = r->archive;
     KS_TRY(validate_blocks(r));
+    // The next save would hand such a pack back unchecked, and might then not open.
+    if (!ks_tree_visit(r->draft->trees[KS_UNKNOWN], ks_span_all(), stays_unknown, (void *)archive))
+        return KS_FAIL(r->error, KARST_ERR_DAMAGED,
+                       "%s is damaged: it passes blocks of a known kind off as unknown",
+                       archive->name);
     for (ks_modules module = archive->modules; *module; module++) {
         karst_error fault = {KARST_OK, ""};
         const karst_result result =

@@ -11,6 +11,7 @@ set(interface_parts
   core
   changes
   queries
+  volume
   foliage
   water
 )

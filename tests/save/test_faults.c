@@ -266,6 +266,13 @@ TEST(impossible_blocks_are_refused) {
         assert_fails(saved_open(file, NULL, &opened), KARST_ERR_DAMAGED, cases[i].words);
         free(file.data);
     }
+    uint8_t kept[64] = "HGHT\1";
+    put64(kept + 56, 0x2d06800538d394c2U); // The checksum of no bytes.
+    saved file = saved_from(world, NULL);
+    saved_add(&file, "KEPT", false, 0, kept, sizeof kept);
+    assert_fails(saved_open(file, NULL, &opened), KARST_ERR_DAMAGED, "off as unknown");
+    free(file.data);
+
     uint8_t header[64] = "\x89KARST\r\n\1\0\0\0\1";
     put64(header + 32, sizeof header);
     saved_seal((saved){header, sizeof header});
