@@ -1,0 +1,23 @@
+# Programs that use karst as a game would, through its public headers. The tests run each.
+function(karst_sample name)
+  cmake_parse_arguments(PARSE_ARGV 1 sample "" "" "SOURCES;PACKAGES;COMMAND")
+  if(sample_PACKAGES)
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET ${sample_PACKAGES})
+    if(NOT ${name}_FOUND)
+      message(STATUS "Leaving out the sample ${name}, which needs ${sample_PACKAGES}")
+      return()
+    endif()
+    set(libraries PkgConfig::${name})
+  endif()
+  add_executable(${name} ${sample_SOURCES})
+  karst_target(${name})
+  target_link_libraries(${name} PRIVATE karst ${libraries})
+  add_test(NAME sample.${name} COMMAND ${sample_COMMAND})
+endfunction()
+
+karst_sample(hill SOURCES hill.c COMMAND hill)
+karst_sample(rolling SOURCES rolling.c PACKAGES ode COMMAND rolling)
+if(NOT KARST_SANITIZE) # Xlib and Mesa keep memory until the process ends.
+  karst_sample(digger SOURCES digger/main.c digger/ground.c PACKAGES sdl2 epoxy cglm
+    COMMAND xvfb-run -a $<TARGET_FILE:digger> --play-itself ${CMAKE_CURRENT_BINARY_DIR}/digger.bmp)
+endif()
