@@ -6,7 +6,7 @@
 #include "failure.h"
 
 #define POSTS 97 // Along each side of the map.
-#define LOOKS 48 // Steps along a line of sight.
+#define LOOKS 96 // Steps along a line of sight.
 
 static double *coordinate(karst_point *point, karst_axis axis) {
     return axis == KARST_AXIS_X ? &point->x : axis == KARST_AXIS_Y ? &point->y : &point->z;
@@ -22,7 +22,7 @@ static karst_point heading(double turns, double pitch_deg) {
 // How far one can see from `from`, up to `most`.
 static double clearance(const karst_snapshot *snapshot, karst_box clip, karst_point from,
                         karst_point direction, double most) {
-    for (int i = 2; i <= LOOKS; i++) {
+    for (int i = 1; i <= LOOKS; i++) {
         const karst_point at = kr_along(from, direction, most * i / LOOKS);
         if (kr_bounds_distance(clip, at) == 0.0 && karst_snapshot_is_solid(snapshot, at))
             return most * (i - 1) / LOOKS;
@@ -40,7 +40,8 @@ static karst_point clearest(const karst_snapshot *snapshot, karst_box clip, kars
         const int ring = i / 32;
         const karst_point direction = heading(i / 32.0, -15.0 + 15.0 * ring);
         const double clear = clearance(snapshot, clip, from, direction, most);
-        const double score = clear * (1.0 + 0.1 * kr_inner(direction, liked));
+        const double score =
+            clear * (1.0 + 0.1 * kr_inner(direction, liked) - 0.5 * fabs(direction.y - liked.y));
         if (score > best_score) best_score = score, best = direction, *reach = clear;
     }
     return best;
@@ -63,7 +64,8 @@ static karst_result cut(const karst_picture_def *def, karst_box *shown, karst_bo
 
 static bool is_underground(const karst_snapshot *snapshot, karst_box shown, karst_point at) {
     return kr_bounds_distance(shown, at) == 0.0 &&
-           at.y < karst_snapshot_height(snapshot, at.x, at.z);
+           (at.y < karst_snapshot_height(snapshot, at.x, at.z) ||
+            clearance(snapshot, shown, at, kr_point(0, 1, 0), 24.0) < 24.0);
 }
 
 // From the target towards the eye that shows it best.
@@ -103,7 +105,7 @@ static karst_box post(const void *user, size_t index) {
 static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, karst_box shown,
                 kr_framing *framing) {
     karst_camera *camera = &framing->camera;
-    const karst_point liked = liked_direction(def->cut_axis);
+    karst_point liked = liked_direction(def->cut_axis);
     double reach = 0.0;
     if (!def->has_eye && !def->has_target) {
         if (camera->field_of_view_deg == 0.0) camera->field_of_view_deg = 26.0;
@@ -128,11 +130,11 @@ static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, ka
         karst_snapshot_info(snapshot, &info);
         // Digs are metres wide, however large the map.
         const bool is_dug = info.has_volume_edits && kr_bounds_distance(info.edits, seen) < 8.0;
-        double most =
-            kr_within(0.12 * kr_norm(kr_bounds_size(shown)), 40.0, is_dug ? 60.0 : 1500.0);
-        if (seen.y < surface && !def->cut_axis) most = 24.0;
+        const double most =
+            is_dug ? 40.0 : kr_within(0.12 * kr_norm(kr_bounds_size(shown)), 40.0, 1500.0);
+        if (is_dug && !def->cut_axis) liked = heading(0.03, 12.0);
         const karst_point back = clearest(snapshot, framing->clip, seen, liked, most, &reach);
-        camera->eye = kr_along(seen, back, 0.85 * reach);
+        camera->eye = kr_along(seen, back, fmax(0.85 * reach, 0.25));
     } else if (!def->has_target) {
         const karst_point eye = def->eye;
         karst_point middle = kr_bounds_middle(shown);
@@ -142,7 +144,8 @@ static void aim(const karst_snapshot *snapshot, const karst_picture_def *def, ka
         if (kr_norm(kr_minus(middle, eye)) < 0.05 * kr_norm(kr_bounds_size(shown)))
             ahead = heading(0.5, -10.0);
         if (!def->cut_axis && is_underground(snapshot, shown, eye))
-            ahead = clearest(snapshot, framing->clip, eye, ahead, 32.0, &reach);
+            ahead = clearest(snapshot, framing->clip, eye,
+                             kr_direction(kr_point(ahead.x, 0, ahead.z - 0.01)), 32.0, &reach);
         camera->target = kr_along(eye, ahead, fmax(kr_norm(kr_minus(middle, eye)), 1.0));
     }
 }

@@ -74,6 +74,8 @@ Coat coat_of(int id, vec3 p, vec3 share, float footprint, Grain coarse, float be
     vec3 color = mix(first.rgb, second.rgb, unit(fine.value.y + coarse.value.x * second.w)) * (2.0 * fine.value.x);
     if (first.w >= float(FIRST_IMAGE)) color = pow(fine.value.rgb, vec3(2.2));
     color *= exp2(coarse.value.y * (traits.x + traits.w) * 1.2 + coarse.value.x * traits.w + bedding * traits.y);
+    // Dirt gathers in the creases, which keeps them in view when the sun is square on.
+    color *= exp2(-2.4 * traits.x * dot(coarse.slope, coarse.slope));
     // Held back a little where it is white, or sunlit snow would show no shape.
     color /= 1.0 + 0.22 * color.g * color.g;
     return Coat(color, fine.slope * traits.z + coarse.slope * traits.x, fine.value.x);

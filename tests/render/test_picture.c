@@ -73,7 +73,7 @@ TEST(the_whole_map_is_framed_with_north_away_and_east_on_the_right) {
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
             const color c = picture_color(rgba, SIDE, x, y, 0);
-            if (c.r > 220.0) snow = kr_along(snow, P(x, y, 1), 1.0);
+            if (c.r > 200.0 && !is_blue(c)) snow = kr_along(snow, P(x, y, 1), 1.0);
             if (is_green(c)) grass = kr_along(grass, P(x, y, 1), 1.0);
             if (x == 0 || y == 0 || x == SIDE - 1 || y == SIDE - 1) assert_true(is_blue(c));
         }
