@@ -1,6 +1,5 @@
 // bind_volume.c: the volume tools, samples, and copy and paste.
 #include <karst/volume.h>
-#include <string.h>
 
 #include "lua/script.h"
 
@@ -102,6 +101,29 @@ static int blocks_box(lua_State *lua) {
     karst_box box;
     SCRIPT_TRY(lua, karst_snapshot_blocks_box(snapshot, def, &box, &error));
     script_push_box(lua, box);
+    return 1;
+}
+
+// A script keeps its own time, so this gives only the place.
+static int aim(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    karst_aim_def def = karst_aim_def_default((karst_point){0, 0, 0}, (karst_point){0, 0, 0});
+    karst_params params = karst_aim_params();
+    params.count--;
+    script_options options = script_begin(lua, 2);
+    script_require(&options, "from");
+    script_require(&options, "dir");
+    script_get_params(&options, params, &def);
+    script_end(&options);
+    karst_aim found = {.size = sizeof found};
+    SCRIPT_TRY(lua, karst_aim_update(&found, snapshot, &def, false, 0.0, &error));
+    if (!found.hit.found) {
+        lua_pushnil(lua);
+        return 1;
+    }
+    lua_newtable(lua);
+    script_set_point(lua, "at", found.shape.at);
+    script_set_number(lua, "radius", found.shape.radius_m);
     return 1;
 }
 
@@ -218,6 +240,7 @@ void bind_volume(lua_State *lua) {
                                        {"place_blocks", place_blocks},
                                        {"remove_blocks", remove_blocks},
                                        {"blocks_box", blocks_box},
+                                       {"aim", aim},
                                        {"is_solid", is_solid},
                                        {"read_samples", read_samples},
                                        {"write_samples", write_samples},

@@ -49,17 +49,18 @@ static void add_hills(writer *w) {
 }
 
 static void add_cave_hill(writer *w) {
-    add_noise(w, 1.5, 46.0, 2, 0.0);
-    add(w, relief(KARST_FEATURE_HILL, 0.0, -8.0, 33.0, 23.0, 2.5, 18.0));
-    add(w, relief(KARST_FEATURE_HILL, -19.0, 5.0, 17.0, 7.0, 1.5, 12.0));
-    add(w, relief(KARST_FEATURE_HILL, 17.0, 1.0, 17.0, 6.5, 1.5, 12.0));
-    add(w, relief(KARST_FEATURE_HILL, 0.0, 9.0, 14.0, 4.0, 1.0, 12.0));
-    add(w, relief(KARST_FEATURE_HILL, 42.0, -40.0, 20.0, 7.0, 1.5, 14.0));
-    add(w, relief(KARST_FEATURE_HILL, -43.0, -34.0, 20.0, 9.0, 1.5, 14.0));
-    karst_feature f = relief(KARST_FEATURE_TERRACES, 0.0, -6.0, 46.0, 5.5, 2.2, 15.0);
-    f.sharpness = 0.72;
+    add_noise(w, 2.0, 40.0, 3, 0.0);
+    add(w, relief(KARST_FEATURE_HILL, 1.0, -8.0, 32.0, 21.5, 2.5, 18.0));
+    add(w, relief(KARST_FEATURE_HILL, -9.0, -14.0, 13.0, 7.0, 2.0, 9.0));
+    add(w, relief(KARST_FEATURE_HILL, -21.0, -1.0, 16.0, 6.5, 1.5, 12.0));
+    add(w, relief(KARST_FEATURE_HILL, 19.0, 3.0, 18.0, 7.5, 1.5, 12.0));
+    add(w, relief(KARST_FEATURE_HILL, 0.0, 8.0, 14.0, 4.5, 1.0, 12.0));
+    add(w, relief(KARST_FEATURE_HILL, 42.0, -40.0, 22.0, 9.0, 2.5, 14.0));
+    add(w, relief(KARST_FEATURE_HILL, -44.0, -36.0, 22.0, 12.0, 2.5, 14.0));
+    karst_feature f = relief(KARST_FEATURE_TERRACES, 0.0, -6.0, 48.0, 7.0, 6.5, 24.0);
+    f.sharpness = 0.55;
     add(w, f);
-    f = relief(KARST_FEATURE_CLEARING, 0.0, 33.0, 18.0, 0.0, 1.5, 8.0);
+    f = relief(KARST_FEATURE_CLEARING, -6.0, 38.0, 23.0, 0.0, 1.2, 8.0);
     f.edge_m = 4.5;
     add(w, f);
     add_noise(w, 0.12, 4.5, 2, 0.0);
@@ -91,19 +92,19 @@ static void add_bodies(writer *w, karst_feature f, const body *bodies, size_t co
 
 static void add_cliff(writer *w) {
     static const body crags[] = {
-        {{0.0, 5.5, 10.5}, {15.0, 15.0, 9.0}, {0, 3, 0}},
-        {{-10.5, 4.0, 13.5}, {11.0, 13.5, 8.5}, {0, 27, 0}},
-        {{10.5, 3.5, 13.0}, {11.0, 12.5, 8.5}, {0, -28, 0}},
-        {{-17.5, 2.0, 19.5}, {8.0, 8.5, 6.5}, {0, 52, 0}},
-        {{17.0, 1.5, 19.0}, {8.0, 7.0, 6.5}, {0, -50, 0}},
-        {{1.0, 10.0, 14.0}, {14.0, 3.4, 9.0}, {-4, -8, 3}}, // The brow over the entrance.
+        {{0.0, 5.5, 10.5}, {15.0, 15.0, 9.0}, {0, -6, 0}},
+        {{-11.5, 3.5, 10.0}, {11.0, 13.0, 8.5}, {0, -6, 0}},
+        {{10.5, 4.0, 14.0}, {11.0, 13.5, 8.5}, {0, -34, 0}},
+        {{-20.0, 1.0, 11.5}, {8.0, 8.0, 6.5}, {0, -14, 0}},
+        {{16.5, 1.5, 20.0}, {8.0, 7.0, 6.5}, {0, -50, 0}},
+        {{1.5, 10.2, 13.0}, {12.0, 3.2, 7.5}, {-4, -12, 3}}, // The brow over the entrance.
     };
     static const body boulders[] = {
-        {{-7.5, 0.5, 22.5}, {3.8, 2.8, 3.0}, {0, 30, 10}},
-        {{-5.0, 0.2, 24.6}, {1.7, 1.3, 1.9}, {0, 70, 0}},
-        {{7.5, 0.4, 21.0}, {2.8, 2.2, 2.4}, {12, -20, 0}},
-        {{-14.0, 0.3, 33.0}, {3.0, 1.9, 2.2}, {0, -40, 8}},
-        {{11.0, 0.2, 35.0}, {1.9, 1.3, 1.5}, {0, 15, 0}},
+        {{-8.0, 0.5, 19.0}, {4.2, 3.0, 3.0}, {0, 30, 14}},
+        {{-5.6, 0.2, 21.2}, {1.7, 1.3, 1.9}, {0, 70, 0}},
+        {{6.5, 0.4, 22.5}, {3.0, 2.0, 2.2}, {12, -20, 0}},
+        {{-18.0, 0.3, 26.0}, {3.4, 1.9, 2.2}, {0, -40, 8}},
+        {{8.0, 0.1, 33.0}, {2.1, 1.3, 1.5}, {0, 15, 0}},
     };
     const karst_point origin = {0.0, 0.0, 0.0};
     add_bodies(w, rock(KARST_FEATURE_OVERHANG, origin, 1.0, 0.28, KARST_GRASS), crags,
@@ -161,20 +162,20 @@ static void add_dripstones(writer *w) {
         add_spire(w, (karst_point){drips[i].x, drips[i].roof, drips[i].z}, -drips[i].down,
                   drips[i].radius, taper);
         if (drips[i].up > 0.0)
-            add_spire(w, (karst_point){drips[i].x, -2.2, drips[i].z}, drips[i].up, drips[i].radius,
+            add_spire(w, (karst_point){drips[i].x, -1.8, drips[i].z}, drips[i].up, drips[i].radius,
                       taper);
     }
 }
 
 static void add_caves(writer *w) {
-    static const station entrance[] = {{{0.0, -0.1, 18.0}, 5.0},
-                                       {{0.0, -0.1, 12.0}, 3.8},
+    static const station entrance[] = {{{0.0, -0.1, 14.5}, 4.8},
+                                       {{0.0, -0.3, 11.0}, 3.8},
                                        {{-1.0, -0.8, 5.0}, 3.0},
                                        {{0.0, -1.5, -2.0}, 3.4}};
     static const station west[] = {{{-10.0, -1.5, -9.5}, 2.9},
                                    {{-18.0, -1.5, -7.0}, 2.5},
-                                   {{-19.0, -1.2, 1.0}, 2.8},
-                                   {{-10.0, -1.0, 4.5}, 2.4},
+                                   {{-17.0, -1.2, 0.5}, 2.7},
+                                   {{-10.0, -1.0, 3.5}, 2.4},
                                    {{-1.0, -0.8, 5.0}, 2.4}};
     static const station east[] = {
         {{10.0, -1.5, -11.0}, 2.9}, {{17.0, -2.0, -9.0}, 2.4}, {{20.0, -2.5, -2.0}, 2.6}};
@@ -194,8 +195,8 @@ static void add_caves(writer *w) {
     add_passage(w, west, KS_COUNT(west));
     add_passage(w, east, KS_COUNT(east));
     add_dripstones(w);
-    f = rock(KARST_FEATURE_PASSAGE, (karst_point){3.5, 8.0, -9.5}, 0.6, 0.2, 0); // The skylight.
-    f.to = (karst_point){6.0, 27.0, -4.0};
+    f = rock(KARST_FEATURE_PASSAGE, (karst_point){2.0, 7.0, -8.0}, 0.6, 0.2, 0); // The skylight.
+    f.to = (karst_point){-6.0, 26.0, 2.0};
     f.radius_m = 2.2;
     f.taper = 1.2;
     add(w, f);

@@ -8,13 +8,13 @@
 #include "tools/volume/edit.h"
 
 #define ARCH_PARTS 12
-#define KNOTS (KS_BRICK / 2 + 1)
-#define SLICES (KS_BRICK + 1) // One more than a brick's, to tell which way surfaces face.
-#define AREA (KS_BRICK * KS_BRICK)
+#define SIDE (KS_BRICK + 1) // One more than a brick's, to tell which way surfaces face.
+#define AREA (SIDE * SIDE)
+#define VOLUME (AREA * SIDE)
 #define BED_M 1.5        // The thickness of a bed of rock,
 #define BED_WIDTH_M 14.0 // and how far it runs.
 #define FLOOR_NOISE 0.1  // The share of the walls' roughness that a floor has.
-#define LEVEL 0.72F      // The least upward part of the normal of a surface that is covered.
+#define LEVEL 0.8        // The least upward part of the normal of a surface that is covered.
 #define STEEPEST 1.5     // No depth below changes faster than this times the distance.
 
 typedef struct solid {
@@ -105,41 +105,52 @@ static double within_one(double v) {
     return ks_fclamp(2.0 * v, -1.0, 1.0);
 }
 
-// How far the surface is moved at every sample of a brick and of the slice above it, in metres.
-static void wander(const solid *s, karst_point first, float *moves) {
+static double roughness_at(const solid *s, karst_point cells) {
     const karst_feature *f = s->f;
-    float knots[KNOTS][KNOTS][KNOTS];
-    for (int32_t y = 0; y < KNOTS; y++) {
-        for (int32_t z = 0; z < KNOTS; z++) {
-            for (int32_t x = 0; x < KNOTS; x++) {
-                const karst_point p = ks_scale(
-                    ks_add(first, (karst_point){2.0 * x, 2.0 * y, 2.0 * z}), s->cell / f->scale_m);
-                const double noise = f->roughness_m > 0.0
-                                         ? ks_fractal3(s->seed, p.x, p.y, p.z, f->octaves, f->gain)
-                                         : 0.0;
-                knots[y][z][x] = (float)(f->roughness_m * within_one(noise));
-            }
+    if (f->roughness_m == 0.0) return 0.0;
+    const karst_point p = ks_scale(cells, s->cell / f->scale_m);
+    return f->roughness_m * within_one(ks_fractal3(s->seed, p.x, p.y, p.z, f->octaves, f->gain));
+}
+
+// The beds dip a little to the east, as real ones are seldom level.
+static double ledge_at(const solid *s, karst_point cells) {
+    if (s->f->ledges_m == 0.0) return 0.0;
+    const karst_point p = ks_scale(cells, s->cell);
+    const double bed =
+        ks_noise3(~s->seed, p.x / BED_WIDTH_M, (p.y + 0.06 * p.x) / BED_M, p.z / BED_WIDTH_M);
+    return s->f->ledges_m * within_one(2.0 * bed);
+}
+
+// Gives every second of a run of samples the mean of the two beside it.
+static void blend_between(float *first, int32_t step) {
+    for (int32_t i = 1; i < SIDE; i += 2)
+        first[i * step] = 0.5F * (first[(i - 1) * step] + first[(i + 1) * step]);
+}
+
+// How far the surface is moved at each of SIDE^3 samples, in metres.
+static void wander(const solid *s, karst_point first, float *moves) {
+    for (int32_t y = 0; y < SIDE; y += 2) {
+        for (int32_t z = 0; z < SIDE; z += 2) {
+            float *row = moves + y * AREA + z * SIDE;
+            for (int32_t x = 0; x < SIDE; x += 2)
+                row[x] = (float)roughness_at(s, ks_add(first, (karst_point){x, y, z}));
+            blend_between(row, 1);
         }
+        for (int32_t x = 0; x < SIDE; x++) blend_between(moves + y * AREA + x, SIDE);
     }
-    for (int32_t y = 0; y < SLICES; y++) {
-        float beds[4] = {0.0F};
-        for (int32_t c = 0; c < 4 && f->ledges_m > 0.0; c++) {
-            const karst_point p = ks_scale(
-                ks_add(first, (karst_point){c & 1 ? KS_BRICK : 0, y, c & 2 ? KS_BRICK : 0}),
-                s->cell);
-            const double bed = ks_noise3(~s->seed, p.x / BED_WIDTH_M, (p.y + 0.06 * p.x) / BED_M,
-                                         p.z / BED_WIDTH_M);
-            beds[c] = (float)(f->ledges_m * within_one(2.0 * bed));
+    for (int32_t i = 0; i < AREA; i++) blend_between(moves + i, AREA);
+    for (int32_t y = 0; y < SIDE; y++) {
+        float beds[4];
+        for (int32_t c = 0; c < 4; c++) {
+            const karst_point corner = {c & 1 ? KS_BRICK : 0, y, c & 2 ? KS_BRICK : 0};
+            beds[c] = (float)ledge_at(s, ks_add(first, corner));
         }
-        for (int32_t i = 0; i < AREA; i++) {
-            const int32_t x = i & 7, z = i >> 3;
-            float sum = 0.0F;
-            for (int32_t c = 0; c < 8; c++)
-                sum += knots[(y + (c >> 2)) / 2][(z + (c >> 1 & 1)) / 2][(x + (c & 1)) / 2];
-            const float east = (float)x / KS_BRICK, south = (float)z / KS_BRICK;
-            const float near = beds[0] + east * (beds[1] - beds[0]),
-                        far = beds[2] + east * (beds[3] - beds[2]);
-            moves[y * AREA + i] = sum / 8.0F + (near + south * (far - near));
+        for (int32_t z = 0; z < SIDE; z++) {
+            const float south = (float)z / KS_BRICK;
+            const float west = beds[0] + south * (beds[2] - beds[0]),
+                        east = beds[1] + south * (beds[3] - beds[1]);
+            for (int32_t x = 0; x < SIDE; x++)
+                *moves++ += west + (float)x / KS_BRICK * (east - west);
         }
     }
 }
@@ -150,28 +161,41 @@ static double rounded_min(double a, double b, double width) {
     return ks_fmin(a, b) - near * near / (4.0 * width);
 }
 
+static double depth_at(const solid *s, karst_point p, double move) {
+    const double depth = smooth_depth(s, p) + (is_cut(s->f) ? -move : move);
+    if (s->f->floor_m == HUGE_VAL) return depth;
+    return rounded_min(depth, above_floor(s, p) - FLOOR_NOISE * move, 3.0 * s->cell);
+}
+
 // In cells.
-static void fill_depths(const solid *s, ks_key brick, float *depths) {
-    const karst_point first = {brick.x * KS_BRICK, brick.y * KS_BRICK, brick.z * KS_BRICK};
-    const bool floored = s->f->floor_m < HUGE_VAL;
+static void fill_depths(const solid *s, karst_point first, float *depths) {
     wander(s, first, depths);
-    for (int32_t i = 0; i < SLICES * AREA; i++) {
-        const karst_point p =
-            ks_scale(ks_add(first, (karst_point){i & 7, i >> 6, i >> 3 & 7}), s->cell);
-        const double move = is_cut(s->f) ? -depths[i] : depths[i];
-        double depth = smooth_depth(s, p) + move;
-        if (floored)
-            depth = rounded_min(depth, above_floor(s, p) + FLOOR_NOISE * move, 3.0 * s->cell);
-        depths[i] = (float)(depth / s->cell);
+    for (int32_t y = 0; y < SIDE; y++) {
+        for (int32_t z = 0; z < SIDE; z++) {
+            for (int32_t x = 0; x < SIDE; x++, depths++) {
+                const karst_point p = ks_scale(ks_add(first, (karst_point){x, y, z}), s->cell);
+                *depths = (float)(depth_at(s, p, *depths) / s->cell);
+            }
+        }
     }
 }
 
-// Covers the top of the ground where this feature made it and it is about level.
-static void lay_cover(const solid *s, const float *depths, ks_site *site) {
+// Where a brick's sample lies among the depths.
+static int32_t place_of(int32_t sample) {
+    return (sample >> 6) * AREA + (sample >> 3 & 7) * SIDE + (sample & 7);
+}
+
+// Covers the ground's top where this feature made it: its floor if it has one, else what is level.
+static void lay_cover(const solid *s, karst_point first, const float *depths, ks_site *site) {
     const float up = is_cut(s->f) ? 1.0F : -1.0F;
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
-        const float height = up * depths[i];
-        if (height < -1.9F || height > 0.6F || up * depths[i + AREA] - height < LEVEL) continue;
+        const float *d = depths + place_of(i), height = up * *d;
+        if (height < -1.9F || height > 0.6F) continue;
+        const karst_point slope = {d[1] - *d, up * (d[AREA] - *d), d[SIDE] - *d};
+        const karst_point p = ks_add(first, (karst_point){i & 7, i >> 6, i >> 3 & 7});
+        if (s->f->floor_m < HUGE_VAL ? above_floor(s, ks_scale(p, s->cell)) > s->cell
+                                     : slope.y < LEVEL * ks_length(slope))
+            continue;
         const uint8_t value = ks_encode(-height), old = site->before.value[i];
         if (is_cut(s->f) ? old >= value : old <= value)
             site->planes.plane[KS_MATERIAL][i] = (uint8_t)s->f->cover;
@@ -181,11 +205,14 @@ static void lay_cover(const solid *s, const float *depths, ks_site *site) {
 static bool apply(void *user, ks_site *site) {
     const solid *s = user;
     const uint8_t material = (uint8_t)s->f->material;
-    float depths[SLICES * AREA];
+    const karst_point first =
+        ks_scale((karst_point){site->key.x, site->key.y, site->key.z}, KS_BRICK);
+    float depths[VOLUME];
     uint8_t ramp[KS_BRICK_SAMPLES];
     const bool crosses = site->cover == KS_CROSSES;
-    if (crosses) fill_depths(s, site->key, depths);
-    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) ramp[i] = crosses ? ks_encode(depths[i]) : 255;
+    if (crosses) fill_depths(s, first, depths);
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++)
+        ramp[i] = crosses ? ks_encode(depths[place_of(i)]) : 255;
     if (is_cut(s->f)) {
         ks_site_dig(site, ramp);
     } else {
@@ -195,7 +222,7 @@ static bool apply(void *user, ks_site *site) {
             if (ramp[i] >= KS_SOLID && site->before.value[i])
                 site->planes.plane[KS_MATERIAL][i] = material;
     }
-    if (crosses && s->f->cover) lay_cover(s, depths, site);
+    if (crosses && s->f->cover) lay_cover(s, first, depths, site);
     return true;
 }
 
