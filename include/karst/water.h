@@ -145,6 +145,20 @@ KARST_API bool karst_snapshot_water_at(const karst_snapshot *snapshot, karst_poi
 KARST_API bool karst_snapshot_water_under(const karst_snapshot *snapshot, karst_point point,
                                           karst_water_sample *sample);
 
+#define KARST_MAX_WATER_LAYERS 32
+
+/// The water of one span of air.
+typedef struct karst_water_layer {
+    double bottom_m, top_m;
+    karst_bool flooded; ///< It reaches its ceiling, so no mesh shows it.
+    karst_bool sea;
+} karst_water_layer;
+
+/// Lists the water of the column nearest to a point of the map, lowest first, and returns the
+/// number of layers.
+KARST_API size_t karst_snapshot_water_layers(const karst_snapshot *snapshot, double x, double z,
+                                             karst_water_layer layers[KARST_MAX_WATER_LAYERS]);
+
 /// The m^3 in a box; NULL is all space. The open sea is endless and is not counted.
 KARST_API double karst_snapshot_water_volume(const karst_snapshot *snapshot, const karst_box *box);
 

@@ -6,18 +6,13 @@
 
 #include "water/patch.h"
 
-#define THINNEST 4096  // Less water than 4 mm is not drawn.
-#define HEADROOM 10240 // With less air than 1 cm over it, water has no surface.
+#define THINNEST 4096 // Less water than 4 mm is not drawn.
 
 static const karst_point up = {0.0, 1.0, 0.0};
 static const int32_t side_to_next[4] = {KS_SOUTH, KS_EAST, KS_NORTH, KS_WEST};
 
-static bool has_headroom(const ks_air *air) {
-    return air->volume < ks_air_capacity(air) - HEADROOM;
-}
-
 static bool has_surface(const ks_air *air) {
-    return air->kind == KS_AIR_SEA || (air->volume > THINNEST && has_headroom(air));
+    return air->kind == KS_AIR_SEA || (air->volume > THINNEST && ks_air_has_headroom(air));
 }
 
 // Surfaces that differ by more than this from one column to the next are a fall.
@@ -34,7 +29,8 @@ static ks_place across(ks_water *water, ks_place from, int32_t side, int64_t y) 
     for (int32_t i = 0; i < count; i++) {
         const ks_air *air = ks_air_at(exits[i].to);
         const int64_t top = ks_top_at(water, exits[i].to);
-        if (air->kind == KS_AIR_VOID || !has_headroom(air) || exits[i].lintel < ks_min64(y, top))
+        if (air->kind == KS_AIR_VOID || !ks_air_has_headroom(air) ||
+            exits[i].lintel < ks_min64(y, top))
             continue;
         const bool runs_in = has_surface(air) && top > exits[i].sill && top - y < steepest(water);
         if ((exits[i].sill < y || runs_in) && llabs(top - y) < nearest) {
@@ -115,7 +111,8 @@ static uint32_t shore_vertex(ks_patch *patch, int32_t x, int32_t z, int64_t y) {
 static bool is_open_air(ks_water *water, int32_t x, int32_t z, int64_t y) {
     const stack s = stack_at(water, x, z);
     return s.place.live && ks_column_on_land(&water->grid, x, z) &&
-           ks_air_holding(s.place.live->tile, ks_column_index(x, z), y + HEADROOM, -HEADROOM) >= 0;
+           ks_air_holding(s.place.live->tile, ks_column_index(x, z), y + KS_HEADROOM,
+                          -KS_HEADROOM) >= 0;
 }
 
 // Draws the sheet of the surface at one corner, and notes in `drawn` the surfaces that it took in.

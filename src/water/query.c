@@ -112,6 +112,36 @@ bool karst_snapshot_water_under(const karst_snapshot *snapshot, karst_point poin
     return find_water(snapshot, point, true, sample);
 }
 
+_Static_assert(KS_MAX_AIRS <= KARST_MAX_WATER_LAYERS, "every span can be a layer");
+
+size_t karst_snapshot_water_layers(const karst_snapshot *snapshot, double x, double z,
+                                   karst_water_layer layers[KARST_MAX_WATER_LAYERS]) {
+    if (!snapshot->trees[KS_WATER_SETTINGS]) return 0;
+    const ks_water_grid grid = ks_water_grid_of(snapshot);
+    const karst_point above = {x, HUGE_VAL, z};
+    ks_key column;
+    if (!ks_column_at(&grid, above, &column)) return 0;
+    const ks_water_tile *tile = ks_water_tile_at(snapshot, ks_tile_of_column(column.x, column.z));
+    if (!tile) {
+        karst_water_sample sea;
+        double top_m;
+        if (!open_sea_under(&grid, above, &sea, &top_m)) return 0;
+        layers[0] = (karst_water_layer){top_m - sea.depth_m, top_m, false, true};
+        return 1;
+    }
+    size_t count = 0;
+    const uint16_t *first = &tile->first_air[ks_column_index(column.x, column.z)];
+    for (const ks_air *air = ks_airs_of(tile) + first[0]; air < ks_airs_of(tile) + first[1];
+         air++) {
+        const int64_t bottom = ks_marks_units(air->floor), top = ks_air_top(air, grid.sea_level);
+        if (top - bottom >= KS_FILM)
+            layers[count++] = (karst_water_layer){ks_fmax(ks_units_m(bottom), grid.layout->floor),
+                                                  ks_units_m(top), !ks_air_has_headroom(air),
+                                                  air->kind == KS_AIR_SEA};
+    }
+    return count;
+}
+
 typedef struct measuring {
     ks_span columns;
     int64_t low, high;

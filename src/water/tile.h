@@ -25,8 +25,9 @@
 #define KS_MAX_PRESSURE (1 << 30)
 #define KS_MAX_FLOW (1 << 26)
 
-#define KS_STIFFNESS 32 // How much faster the head rises once a span is full.
-#define KS_FILM 2048    // Less water than this is a wet floor.
+#define KS_STIFFNESS 32   // How much faster the head rises once a span is full.
+#define KS_FILM 2048      // Less water than this is a wet floor.
+#define KS_HEADROOM 10240 // With less air than 1 cm over it, water has no surface.
 
 typedef enum ks_air_kind {
     KS_AIR_PLAIN,
@@ -140,6 +141,10 @@ static inline int64_t ks_air_capacity(const ks_air *air) {
 }
 static inline bool ks_air_full(const ks_air *air) {
     return air->volume >= ks_air_capacity(air);
+}
+
+static inline bool ks_air_has_headroom(const ks_air *air) {
+    return air->volume < ks_air_capacity(air) - KS_HEADROOM;
 }
 
 // Where the water ends: at its surface or at the ceiling.

@@ -85,6 +85,18 @@ TEST(each_storey_has_its_own_sheet_and_a_full_cave_has_none) {
     assert_int_equal(p.hits, 2);
     assert_near(fmin(p.y[0], p.y[1]), -6, 1e-5);
     assert_near(fmax(p.y[0], p.y[1]), -1, 1e-5);
+
+    karst_water_layer layers[KARST_MAX_WATER_LAYERS];
+    assert_int_equal(karst_snapshot_water_layers(p.snapshot, 31, 31, layers), 3);
+    for (int i = 0; i < 3; i++) {
+        assert_near(layers[i].bottom_m, -11 + 4 * i, 0.01);
+        assert_near(layers[i].top_m, ((double[]){-7.9, -6, -1})[i], 0.01);
+        assert_int_equal(layers[i].flooded, i == 0);
+    }
+    assert_int_equal(karst_snapshot_water_layers(p.snapshot, 5, 5, layers), 0);
+    set_sea(world, 2);
+    assert_int_equal(karst_snapshot_water_layers(karst_world_snapshot(world), 5, 5, layers), 1);
+    assert_true(layers[0].sea && layers[0].top_m == 2);
     karst_world_destroy(world);
 }
 

@@ -202,6 +202,23 @@ static int water_under(lua_State *lua) {
     return 1;
 }
 
+static int water_layers(lua_State *lua) {
+    script_self(lua);
+    const double x = script_to_number(lua, 2, "x"), z = script_to_number(lua, 3, "z");
+    karst_water_layer layers[KARST_MAX_WATER_LAYERS];
+    const size_t count = karst_snapshot_water_layers(script_snapshot(lua), x, z, layers);
+    lua_newtable(lua);
+    for (size_t i = 0; i < count; i++) {
+        lua_newtable(lua);
+        script_set_number(lua, "bottom", layers[i].bottom_m);
+        script_set_number(lua, "top", layers[i].top_m);
+        script_set_bool(lua, "flooded", layers[i].flooded);
+        script_set_bool(lua, "sea", layers[i].sea);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
 static int water_ledger(lua_State *lua) {
     karst_water_ledger ledger = {.size = sizeof ledger};
     karst_snapshot_water_ledger(script_snapshot(lua), &ledger);
@@ -240,6 +257,7 @@ void bind_water(lua_State *lua) {
                                        {"water_depth", water_depth},
                                        {"water_velocity", water_velocity},
                                        {"water_under", water_under},
+                                       {"water_layers", water_layers},
                                        {"water_ledger", water_ledger},
                                        {NULL, NULL}};
     script_add_methods(lua, methods);
