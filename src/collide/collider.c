@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define LINE 64
-#define SPARE_PATCHES 3 // Rays read four patches at a time.
 
 _Static_assert(sizeof(ks_branch) == LINE && sizeof(ks_collider) == 2 * (size_t)LINE, "cache lines");
 
@@ -46,10 +45,10 @@ ks_box8 ks_join_boxes_plain(const ks_box8 *boxes, ks_branch *branch) {
     return all;
 }
 
-void ks_place_quads_plain(const ks_net *net, uint32_t count, ks_sorting *sorting, ks_patch *out) {
+void ks_place_quads_plain(const ks_net *net, uint32_t count, ks_sorting *sorting, uint8_t *root) {
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t key = sorting->keys[i];
-        ks_patch *patch = out + sorting->firsts[key >> 3] + sorting->counts[key]++;
+        ks_patch *patch = (ks_patch *)(root + sorting->firsts[key >> 3]) + sorting->counts[key]++;
         for (int32_t k = 0; k < 4; k++) {
             const ks_corner *corner = &sorting->corners[net->quads[i].corners[k]];
             patch->corners[k] = corner->packed;
@@ -65,57 +64,67 @@ static uint64_t eight_at(const uint8_t *bytes, size_t group) {
     return word;
 }
 
-// Which branches exist. Depth 0 is the root, and each depth has eight times the places.
+#define ALL_BYTES 0x0101010101010101U // A product with this sums a word's bytes in turn.
+#define LOWEST (KS_TREE_DEPTH - 1)
+
+// Depth 0 is the root, and each depth has eight times the places.
 typedef struct outline {
-    uint8_t present[KS_TREE_DEPTH][KS_LEAVES / 8];
-    uint32_t starts[KS_TREE_DEPTH + 1]; // The first branch of each depth, then their number.
+    uint8_t steps[KS_TREE_DEPTH][KS_LEAVES / 8]; // That each branch takes of its parent, or 0.
+    uint32_t starts[KS_TREE_DEPTH + 1];          // Of each depth in bytes, then the end.
 } outline;
 
+// A bundle has at most 192 quads, and so 31 steps: the sums of eight fit in a byte.
 static void find_branches(const ks_sorting *sorting, outline *tree) {
-    uint32_t counts[KS_TREE_DEPTH] = {0};
-    const uint8_t *below = sorting->counts;
-    for (int32_t depth = KS_TREE_DEPTH - 1; depth >= 0; depth--) {
-        uint32_t count = 0;
-        for (size_t i = 0; i < (size_t)1 << (3 * depth); i++)
-            count += tree->present[depth][i] = eight_at(below, i) != 0;
-        counts[depth] = count;
-        below = tree->present[depth];
+    uint32_t bytes[KS_TREE_DEPTH] = {0};
+    for (size_t i = 0; i < KS_LEAVES / 8; i++) {
+        const uint32_t quads = (uint32_t)((eight_at(sorting->counts, i) * ALL_BYTES) >> 56);
+        const size_t size = quads ? LINE + quads * sizeof(ks_patch) : 0;
+        tree->steps[LOWEST][i] = (uint8_t)((size + KS_BUNDLE_BYTES - 1) / KS_BUNDLE_BYTES);
+        bytes[LOWEST] += tree->steps[LOWEST][i] * (uint32_t)KS_BUNDLE_BYTES;
+    }
+    for (int32_t depth = LOWEST - 1; depth >= 0; depth--) {
+        for (size_t i = 0; i < (size_t)1 << (3 * depth); i++) {
+            tree->steps[depth][i] = eight_at(tree->steps[depth + 1], i) != 0;
+            bytes[depth] += tree->steps[depth][i] * (uint32_t)LINE;
+        }
     }
     tree->starts[0] = 0;
     for (int32_t depth = 0; depth < KS_TREE_DEPTH; depth++)
-        tree->starts[depth + 1] = tree->starts[depth] + counts[depth];
+        tree->starts[depth + 1] = tree->starts[depth] + bytes[depth];
 }
 
 // Each depth's boxes overwrite the start of the array that held those of the depth below.
-static void write_branches(bool avx2, const outline *tree, ks_sorting *sorting, ks_branch *root) {
-    for (int32_t depth = KS_TREE_DEPTH - 1; depth >= 0; depth--) {
-        const bool lowest = depth == KS_TREE_DEPTH - 1;
-        const uint8_t *below = lowest ? sorting->counts : tree->present[depth + 1];
-        const uint32_t item_bytes = lowest ? sizeof(ks_patch) : sizeof(ks_branch);
-        ks_branch *branch = root + tree->starts[depth];
-        uint32_t items = 0;
-        for (size_t i = 0; i < (size_t)1 << (3 * depth); i++) {
-            if (!tree->present[depth][i]) {
-                memset(&sorting->boxes[i], 255, sizeof(ks_box8));
-                continue;
-            }
-            // A branch has at most 192 quads, so one product sums all eight bytes in turn.
-            const uint64_t ends = eight_at(below, i) * 0x0101010101010101U, starts = ends << 8;
-            branch->first = tree->starts[depth + 1] * LINE + items * item_bytes;
-            memset(branch->starts, 0, sizeof branch->starts);
-            memcpy(branch->starts + 1, &ends, sizeof ends);
-            sorting->boxes[i] = KS_KERNEL(avx2, ks_join_boxes)(sorting->boxes + 8 * i, branch++);
-            if (lowest) {
-                sorting->firsts[i] = items;
-                memcpy(sorting->counts + 8 * i, &starts, sizeof starts);
-            }
-            items += (uint32_t)(ends >> 56);
+static void write_depth(bool avx2, const outline *tree, int32_t depth, ks_sorting *sorting,
+                        uint8_t *root) {
+    const uint8_t *below = depth == LOWEST ? sorting->counts : tree->steps[depth + 1];
+    uint32_t at = tree->starts[depth], children = tree->starts[depth + 1];
+    for (size_t i = 0; i < (size_t)1 << (3 * depth); i++) {
+        if (!tree->steps[depth][i]) {
+            memset(&sorting->boxes[i], 255, sizeof(ks_box8));
+            continue;
         }
+        ks_branch *branch = (ks_branch *)(root + at);
+        const uint64_t ends = eight_at(below, i) * ALL_BYTES, starts = ends << 8;
+        if (depth == LOWEST) {
+            children = sorting->firsts[i] = at + LINE;
+            at += tree->steps[depth][i] * (uint32_t)KS_BUNDLE_BYTES;
+            memset(root + at - KS_BUNDLE_BYTES, 0, KS_BUNDLE_BYTES); // Its padding.
+            memcpy(sorting->counts + 8 * i, &starts, sizeof starts);
+        } else {
+            at += LINE;
+        }
+        branch->first = children;
+        memset(branch->starts, 0, sizeof branch->starts);
+        memcpy(branch->starts + 1, &ends, sizeof ends);
+        sorting->boxes[i] = KS_KERNEL(avx2, ks_join_boxes)(sorting->boxes + 8 * i, branch);
+        children += (uint32_t)((ends >> 56) * ks_step_bytes(depth));
     }
 }
 
-static ks_collider *allocate(karst_context *context, uint32_t branches, uint32_t quads) {
-    const size_t bytes = (size_t)(2 + branches) * LINE + (quads + SPARE_PATCHES) * sizeof(ks_patch);
+// One line is the header, one is lost to alignment, and one ends it: rays read four patches at a
+// time.
+static ks_collider *allocate(karst_context *context, uint32_t tree_bytes, uint32_t quads) {
+    const size_t bytes = tree_bytes + (size_t)3 * LINE;
     uint8_t *memory = ks_alloc(context, KARST_OWNER_COLLIDERS, 1, bytes);
     if (!memory) return NULL;
     ks_collider *collider = (ks_collider *)(memory + ((0 - (uintptr_t)memory) & (LINE - 1)));
@@ -145,11 +154,11 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
     find_branches(sorting, &tree);
     ks_collider *made = allocate(context, tree.starts[KS_TREE_DEPTH], count);
     if (made) {
-        ks_branch *root = (ks_branch *)((uint8_t *)made + offsetof(ks_collider, root));
-        ks_patch *patches = (ks_patch *)(root + tree.starts[KS_TREE_DEPTH]);
-        write_branches(context->avx2, &tree, sorting, root);
-        KS_KERNEL(context->avx2, ks_place_quads)(&surface->net, count, sorting, patches);
-        memset(patches + count, 0, SPARE_PATCHES * sizeof *patches);
+        uint8_t *root = (uint8_t *)made + offsetof(ks_collider, root);
+        for (int32_t depth = LOWEST; depth >= 0; depth--)
+            write_depth(context->avx2, &tree, depth, sorting, root);
+        KS_KERNEL(context->avx2, ks_place_quads)(&surface->net, count, sorting, root);
+        memset(root + tree.starts[KS_TREE_DEPTH], 0, LINE);
     }
     ks_free(context, sorting);
     *collider = made;

@@ -1,5 +1,7 @@
 // collider.h: one node's quads under a tree of boxes, four levels deep and eight wide.
 // No split is searched for: a quad's cell is its place in the tree. Leaves are 2^3 cells.
+// Rays mostly wait for memory, so each lowest branch is followed at once by its quads, and the two
+// are fetched together. Such a bundle takes a whole number of KS_BUNDLE_BYTES.
 #ifndef KS_COLLIDER_H
 #define KS_COLLIDER_H
 
@@ -9,12 +11,13 @@
 #define KS_BOX_SHIFT 6 // Boxes count in steps of 64 units.
 #define KS_TREE_DEPTH 4
 #define KS_LEAVES 4096
+#define KS_BUNDLE_BYTES 128
 
 // One cache line. An absent child has 255 in every row, which is an empty box.
 typedef struct ks_branch {
     uint8_t rows[6][8]; // Each child's lowest x, y, z, then 256 less its highest.
-    uint32_t first;     // In bytes from the root: its first child, a branch or a patch.
-    uint8_t starts[12]; // Child i is items starts[i] to starts[i + 1] from there.
+    uint32_t first;     // Of its children, in bytes from the root.
+    uint8_t starts[12]; // Child i is steps starts[i] to starts[i + 1] from there.
 } ks_branch;
 
 // A quad. A leaf spans under 1,024 units, so the low ten bits of each coordinate place a corner.
@@ -44,16 +47,17 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
 const ks_collider *ks_collider_retain(const ks_collider *collider);            // Accepts NULL.
 void ks_collider_release(karst_context *context, const ks_collider *collider); // Accepts NULL.
 
-static inline const ks_branch *ks_child_branch(const ks_collider *collider, const ks_branch *branch,
-                                               int32_t slot) {
-    const uint8_t *first = (const uint8_t *)collider + offsetof(ks_collider, root) + branch->first;
-    return (const ks_branch *)first + branch->starts[slot];
+// The bytes of one of the steps in which a branch at `depth` counts.
+static inline size_t ks_step_bytes(int32_t depth) {
+    return depth == KS_TREE_DEPTH - 1   ? sizeof(ks_patch)
+           : depth == KS_TREE_DEPTH - 2 ? KS_BUNDLE_BYTES
+                                        : sizeof(ks_branch);
 }
 
-static inline const ks_patch *ks_child_patches(const ks_collider *collider, const ks_branch *branch,
-                                               int32_t slot) {
-    const uint8_t *first = (const uint8_t *)collider + offsetof(ks_collider, root) + branch->first;
-    return (const ks_patch *)first + branch->starts[slot];
+static inline const void *ks_child(const ks_collider *collider, const ks_branch *branch,
+                                   int32_t depth, int32_t slot) {
+    return (const uint8_t *)collider + offsetof(ks_collider, root) + branch->first +
+           branch->starts[slot] * ks_step_bytes(depth);
 }
 
 // One coordinate of a corner, as ks_vertex has it. `low` is that of its leaf's box.
@@ -80,7 +84,7 @@ typedef struct ks_corner {
 typedef struct ks_sorting {
     uint8_t counts[KS_LEAVES]; // Quads in each leaf, by Morton key. Later, each leaf's next place.
     ks_box8 boxes[KS_LEAVES];
-    uint32_t firsts[KS_LEAVES / 8]; // The first patch under each lowest branch.
+    uint32_t firsts[KS_LEAVES / 8]; // Where each lowest branch's patches start, in bytes.
     ks_corner *corners;             // One a vertex.
     uint16_t *keys;                 // One a quad.
 } ks_sorting;
@@ -112,7 +116,7 @@ ks_box8 ks_join_boxes_plain(const ks_box8 *boxes, ks_branch *branch);
 ks_box8 ks_join_boxes_avx2(const ks_box8 *boxes, ks_branch *branch);
 
 // Writes each quad to its leaf's next place.
-void ks_place_quads_plain(const ks_net *net, uint32_t count, ks_sorting *sorting, ks_patch *out);
-void ks_place_quads_avx2(const ks_net *net, uint32_t count, ks_sorting *sorting, ks_patch *out);
+void ks_place_quads_plain(const ks_net *net, uint32_t count, ks_sorting *sorting, uint8_t *root);
+void ks_place_quads_avx2(const ks_net *net, uint32_t count, ks_sorting *sorting, uint8_t *root);
 
 #endif

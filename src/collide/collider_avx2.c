@@ -73,7 +73,7 @@ ks_box8 ks_join_boxes_avx2(const ks_box8 *boxes, ks_branch *branch) {
     return all;
 }
 
-void ks_place_quads_avx2(const ks_net *net, uint32_t count, ks_sorting *sorting, ks_patch *out) {
+void ks_place_quads_avx2(const ks_net *net, uint32_t count, ks_sorting *sorting, uint8_t *root) {
     const ks_corner *corners = sorting->corners;
     const uint16_t *keys = sorting->keys;
     const ks_quad *quads = net->quads;
@@ -86,7 +86,7 @@ void ks_place_quads_avx2(const ks_net *net, uint32_t count, ks_sorting *sorting,
         const int32_t materials =
             _mm_cvtsi128_si32(_mm_shuffle_epi8(_mm_unpackhi_epi64(first, second), low_bytes));
         const uint32_t key = keys[i];
-        ks_patch *patch = out + sorting->firsts[key >> 3] + sorting->counts[key]++;
+        ks_patch *patch = (ks_patch *)(root + sorting->firsts[key >> 3]) + sorting->counts[key]++;
         _mm_storeu_si128((__m128i *)patch->corners, _mm_unpacklo_epi64(first, second));
         memcpy(patch->materials, &materials, sizeof materials);
         if (styles) ks_patch_style(patch, styles[i]);

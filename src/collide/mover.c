@@ -6,11 +6,12 @@
 
 #include "collide/search.h"
 
-#define SLIDES 5
+#define SLIDES 8
 #define PUSHES 6
 #define MAX_STRIDES 256
 #define MAX_CROSSINGS 8
-#define ANY_NORMAL (-2.0)
+#define ALIKE 0.99 // Normals whose product is above this belong to one surface.
+#define LIFT 0.01
 #define LEVEL 0.2 // A contact whose normal has less y than this, either way, is a wall.
 
 static const karst_point up = {0.0, 1.0, 0.0}, down = {0.0, -1.0, 0.0};
@@ -56,7 +57,7 @@ static ks_contact nearest(walker *w, double max_m, double lowest_y) {
 }
 
 static ks_contact deepest(walker *w) {
-    return nearest(w, w->reach - 0.5 * w->margin, ANY_NORMAL);
+    return nearest(w, w->reach - 0.5 * w->margin, KS_ANY_NORMAL);
 }
 
 // Moves until it touches something. `motion` becomes what is left.
@@ -67,10 +68,10 @@ static ks_contact advance(walker *w, karst_point *motion) {
     const karst_body body = {above(w->at.feet, w->low), above(w->at.feet, w->high),
                              w->reach - w->margin};
     const ks_contact contact = ks_sweep(&w->reader, &body, direction, length);
+    // It backs off by the margin, though not far after a graze: that would undo the move.
+    const double closing = ks_fmax(-ks_dot(contact.normal, direction), 0.25);
     const double moved =
-        contact.found
-            ? ks_fmax(0.0, contact.distance + w->margin / ks_dot(contact.normal, direction))
-            : length;
+        contact.found ? ks_fmax(0.0, contact.distance - w->margin / closing) : length;
     w->at.feet = ks_add(w->at.feet, ks_scale(direction, moved));
     *motion = ks_scale(direction, length - moved);
     return contact;
@@ -78,6 +79,12 @@ static ks_contact advance(walker *w, karst_point *motion) {
 
 static ks_contact advance_by(walker *w, karst_point motion) {
     return advance(w, &motion);
+}
+
+static void stand_on(walker *w, const ks_contact *ground) {
+    w->at.grounded = ground->found;
+    w->at.ground_normal = ground->normal;
+    w->at.ground_material = ground->found ? ks_contact_material(ground) : 0;
 }
 
 typedef enum gait {
@@ -90,40 +97,54 @@ static karst_point along(karst_point motion, karst_point normal) {
     return ks_sub(motion, ks_scale(normal, ks_fmin(ks_dot(motion, normal), 0.0)));
 }
 
-// Returns whether anything but walkable ground was in the way.
-static bool slide(walker *w, karst_point motion, gait how) {
+static karst_point deflect(const walker *w, karst_point motion, karst_point normal, gait how) {
+    if (how != WALK || normal.y <= 0.0) return along(motion, normal);
+    if (normal.y < w->flattest_y)
+        return along(flat(motion), ks_scale(flat(normal), 1.0 / ks_length(flat(normal))));
+    // Straight up the slope, at the same speed, so that it does not veer.
+    const karst_point next = above(motion, -ks_dot(motion, normal) / normal.y);
+    return ks_scale(next, ks_fmin(1.0, ks_length(motion) / ks_length(next)));
+}
+
+enum {
+    BLOCKED = 1,  // Something other than walkable ground was in the way.
+    CORNERED = 2, // Two surfaces were, at once.
+    LANDED = 4
+};
+
+static uint32_t slide(walker *w, karst_point motion, gait how) {
     const karst_point wanted = motion;
     karst_point last = {0.0, 0.0, 0.0};
-    bool blocked = false;
+    uint32_t met = 0;
     for (int32_t i = 0; i < SLIDES; i++) {
         const ks_contact contact = advance(w, &motion);
         if (!contact.found) break;
-        karst_point normal = contact.normal;
+        const karst_point normal = contact.normal;
         const bool walkable = normal.y >= w->flattest_y;
-        if (walkable && how == FALL) break;
+        if (walkable && how == FALL) {
+            stand_on(w, &contact);
+            return met | LANDED;
+        }
         if (!walkable) {
-            blocked = true;
+            met |= BLOCKED;
             *(normal.y < -w->flattest_y ? &w->at.hit_roof : &w->at.hit_wall) = true;
         }
-        karst_point next = along(motion, normal);
-        if (how == WALK && walkable) {
-            // Straight up the slope, at the same speed, so that it does not veer.
-            next = above(motion, -ks_dot(motion, normal) / normal.y);
-            next = ks_scale(next, ks_fmin(1.0, ks_length(motion) / ks_length(next)));
-        } else if (how == WALK && normal.y > 0.0) {
-            next = along(flat(motion), ks_scale(flat(normal), 1.0 / ks_length(flat(normal))));
-        }
+        karst_point next = deflect(w, motion, normal, how);
         const karst_point crease = ks_cross(last, normal);
-        if (ks_dot(next, last) < 0.0 && ks_dot(crease, crease) > 1e-12) {
+        if (contact.distance < w->def.skin_m && ks_dot(next, last) < 0.0 &&
+            ks_dot(last, normal) < ALIKE && ks_dot(crease, crease) > 1e-12) {
+            met |= CORNERED;
             next = ks_scale(crease, ks_dot(motion, crease) / ks_dot(crease, crease));
             // Two steep walls must not make a ramp.
             if (how == WALK && next.y > 0.0 && ks_fmax(last.y, normal.y) < w->flattest_y) break;
         }
-        if (ks_dot(next, wanted) <= 0.0) break;
-        motion = next;
+        if (ks_dot(next, wanted) <= 1e-6 * ks_dot(wanted, wanted)) break;
+        // Leaving at a slight angle clears the small bumps that rounded vertices make.
+        motion =
+            ks_add(next, ks_scale(normal, ks_fmin(LIFT * ks_length(next), 0.25 * w->def.skin_m)));
         last = normal;
     }
-    return blocked;
+    return met;
 }
 
 // Keeps the longest stretch of the axis that lies in the air. False if there is none.
@@ -206,37 +227,30 @@ static bool step_up(walker *w, const karst_mover *start, karst_point motion, ks_
     return false;
 }
 
-static void stand_on(walker *w, const ks_contact *ground) {
-    w->at.grounded = ground->found;
-    w->at.ground_normal = ground->normal;
-    w->at.ground_material = ground->found ? ks_contact_material(ground) : 0;
-}
-
-static ks_contact ground_under(walker *w) {
-    return nearest(w, w->reach + 0.5 * w->def.skin_m, w->flattest_y);
-}
-
 static void stride(walker *w, karst_point motion) {
     const bool walking = w->at.grounded && motion.y <= 0.0;
     const karst_mover start = w->at;
     ks_contact ground = {0};
-    if (slide(w, flat(motion), WALK) && walking && w->def.step_m > 0.0 &&
+    if ((slide(w, flat(motion), WALK) & BLOCKED) && walking && w->def.step_m > 0.0 &&
         step_up(w, &start, flat(motion), &ground)) {
         stand_on(w, &ground);
         return;
     }
     const karst_point before = w->at.feet;
-    const bool blocked = slide(w, ks_scale(up, motion.y), motion.y > 0.0 ? FREE : FALL);
+    const uint32_t met = slide(w, ks_scale(up, motion.y), motion.y > 0.0 ? FREE : FALL);
+    if (met & LANDED) return;
     ground = (ks_contact){0};
-    if (walking) {
+    if (motion.y <= 0.0) {
         const karst_point fallen = w->at.feet;
-        if (advance_by(w, ks_scale(down, w->def.snap_m)).found) ground = ground_under(w);
+        ground = advance_by(w, ks_scale(down, (walking ? w->def.snap_m : 0.0) + w->def.skin_m));
+        // At the foot of a steep slope it may meet that first.
+        if (ground.found && ground.normal.y < w->flattest_y)
+            ground = nearest(w, w->reach + 0.5 * w->def.skin_m, w->flattest_y);
         if (!ground.found) w->at.feet = fallen;
     }
-    if (!ground.found && motion.y <= 0.0) ground = ground_under(w);
     // Wedged between steep walls it stands too, or it would fall for ever on the spot.
-    if (!ground.found && blocked && motion.y < -w->margin &&
-        before.y - w->at.feet.y < -0.001 * motion.y)
+    if (!ground.found && (met & CORNERED) && motion.y < -w->margin &&
+        before.y - w->at.feet.y < -0.02 * motion.y)
         ground = nearest(w, w->reach + w->def.skin_m, 0.0);
     stand_on(w, &ground);
 }

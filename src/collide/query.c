@@ -1,8 +1,6 @@
 // query.c: the public sweeps, overlaps, closest points and lists of triangles.
 #include "collide/search.h"
 
-#define ANY_NORMAL (-2.0)
-
 static karst_result check_body(const karst_body *body, karst_error *error) {
     KS_TRY(ks_check_point(body->a, "the body's first end", error));
     KS_TRY(ks_check_point(body->b, "the body's second end", error));
@@ -50,11 +48,12 @@ karst_result karst_snapshot_overlap(const karst_snapshot *snapshot, const karst_
     *hit = (karst_hit){0};
     KS_TRY(check_body(body, error));
     KS_TRY(ks_reader_open(&reader, snapshot, error));
-    ks_contact contact = ks_nearest(&reader, body->a, body->b, body->radius_m, ANY_NORMAL);
+    ks_contact contact = ks_nearest(&reader, body->a, body->b, body->radius_m, KS_ANY_NORMAL);
     const bool crosses = contact.found && contact.distance < KS_TOUCHING;
     const bool buried = !crosses && ks_point_inside(&reader, body->a);
     if (buried) {
-        if (!contact.found) contact = ks_nearest(&reader, body->a, body->b, HUGE_VAL, ANY_NORMAL);
+        if (!contact.found)
+            contact = ks_nearest(&reader, body->a, body->b, HUGE_VAL, KS_ANY_NORMAL);
         contact.normal = ks_scale(contact.normal, -1.0);
     }
     const karst_point at = contact.gap.on_triangle;
@@ -70,7 +69,7 @@ karst_result karst_snapshot_closest_point(const karst_snapshot *snapshot, karst_
     KS_TRY(ks_check_point(point, "point", error));
     KS_TRY(ks_check_reach(max_m, error));
     KS_TRY(ks_reader_open(&reader, snapshot, error));
-    ks_contact contact = ks_nearest(&reader, point, point, max_m, ANY_NORMAL);
+    ks_contact contact = ks_nearest(&reader, point, point, max_m, KS_ANY_NORMAL);
     contact.normal = ks_triangle_normal(contact.facet.corners);
     const bool inside = contact.found && ks_point_inside(&reader, point);
     return finish(&reader, hit_of(&contact, inside), hit, error);

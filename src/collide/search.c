@@ -27,7 +27,7 @@ static void walk_leaf(const node_walk *walk, const ks_branch *branch, int32_t sl
     ks_search *search = walk->search;
     int32_t low[3];
     for (int32_t i = 0; i < 3; i++) low[i] = branch->rows[i][slot] << KS_BOX_SHIFT;
-    const ks_patch *patch = ks_child_patches(walk->collider, branch, slot);
+    const ks_patch *patch = ks_child(walk->collider, branch, KS_TREE_DEPTH - 1, slot);
     for (int32_t left = branch->starts[slot + 1] - branch->starts[slot]; left; left--, patch++) {
         karst_point at[4];
         for (int32_t i = 0; i < 4; i++)
@@ -69,7 +69,7 @@ static void walk_branch(const node_walk *walk, const ks_branch *branch, int32_t 
         if (depth == KS_TREE_DEPTH - 1)
             walk_leaf(walk, branch, slots[i]);
         else
-            walk_branch(walk, ks_child_branch(walk->collider, branch, slots[i]), depth + 1);
+            walk_branch(walk, ks_child(walk->collider, branch, depth, slots[i]), depth + 1);
     }
 }
 
@@ -194,7 +194,9 @@ static void visit_nearest(ks_search *search, const ks_facet *facet) {
     const ks_gap gap = ks_gap_between(query->a, query->b, facet->corners);
     if (query->contact.found ? gap.distance >= search->limit : gap.distance > search->limit) return;
     const karst_point normal = ks_gap_normal(gap, facet->corners);
-    if (normal.y < query->lowest_y) return;
+    if (query->lowest_y > -1.0 &&
+        ks_fmin(normal.y, ks_triangle_normal(facet->corners).y) < query->lowest_y)
+        return;
     query->contact = (ks_contact){true, gap.distance, gap, normal, *facet};
     search->limit = gap.distance;
 }

@@ -40,8 +40,10 @@ typedef struct ks_contact {
     ks_facet facet;
 } ks_contact;
 
-// The nearest triangle to a segment within `max_m`, of those whose contact normal has a y of at
-// least `lowest_y`. Below -1 that is all of them.
+#define KS_ANY_NORMAL (-1.0)
+
+// The nearest triangle to a segment within `max_m`, of those whose own normal and contact normal
+// both have a y of at least `lowest_y`.
 ks_contact ks_nearest(ks_reader *reader, karst_point a, karst_point b, double max_m,
                       double lowest_y);
 

@@ -52,6 +52,10 @@ static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
     return may;
 }
 
+static inline void fetch(const void *first, int32_t lines) {
+    (void)first, (void)lines;
+}
+
 void ks_trace_node_plain(ks_trace *trace, const ks_collider *collider, ks_key node, double entry) {
     walk_collider(trace, collider, node, entry);
 }

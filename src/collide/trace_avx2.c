@@ -72,6 +72,10 @@ static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
                                    _mm256_set1_ps(EDGE_SLACK), _CMP_LE_OQ)));
 }
 
+static inline void fetch(const void *first, int32_t lines) {
+    for (int32_t i = 0; i < lines; i++) _mm_prefetch((const char *)first + 64 * i, _MM_HINT_T0);
+}
+
 void ks_trace_node_avx2(ks_trace *trace, const ks_collider *collider, ks_key node, double entry) {
     walk_collider(trace, collider, node, entry);
 }

@@ -1,10 +1,12 @@
 // trace_walk.h: the walk down a collider, which both twins of ks_trace_node are made from.
-// The file that includes it defines the two tests that it declares.
+// The file that includes it defines the three functions that it declares.
 #ifndef KS_TRACE_WALK_H
 #define KS_TRACE_WALK_H
 
 #include "collide/trace.h"
 
+#define BRANCH_LINES 6 // Fetched ahead: a branch mostly has four to six children.
+#define BUNDLE_LINES 6
 #define BOX_STEP ((float)(1 << KS_BOX_SHIFT))
 #define BOX_SLACK 0.5F   // In units. Rounding is below 0.01.
 #define EDGE_SLACK 64.0F // In square units: that rounding times the longest edge, and more.
@@ -30,6 +32,9 @@ static inline uint32_t test_boxes(const local_ray *ray, int32_t octant, const ks
 static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
                                     const ks_patch *patches, const int32_t low[3],
                                     const float across[2]);
+
+// A hint that some cache lines will be read.
+static inline void fetch(const void *first, int32_t lines);
 
 static inline void enter_node(const ks_trace *trace, ks_key node, double entry, local_ray *ray) {
     const int32_t index[3] = {node.x, node.y, node.z};
@@ -99,7 +104,7 @@ static inline void meet_leaf(ks_trace *trace, local_ray *ray, const ks_collider 
     const float along = (float)low[2] - ray->from[2];
     const float across[2] = {ray->from[0] - (float)low[0] + ray->shear[0] * along,
                              ray->from[1] - (float)low[1] + ray->shear[1] * along};
-    const ks_patch *patches = ks_child_patches(collider, branch, slot);
+    const ks_patch *patches = ks_child(collider, branch, KS_TREE_DEPTH - 1, slot);
     int32_t left = branch->starts[slot + 1] - branch->starts[slot];
     do {
         uint32_t may = test_patches(ray, trace->axes, patches, low, across) &
@@ -121,17 +126,20 @@ static inline void meet_leaf(ks_trace *trace, local_ray *ray, const ks_collider 
 // One loop a depth, rather than a stack, gives the branch predictor a history for each.
 static inline void walk_collider(ks_trace *trace, const ks_collider *collider, ks_key node,
                                  double entry) {
+    fetch(&collider->root, BRANCH_LINES);
     local_ray ray;
     enter_node(trace, node, entry, &ray);
     const int32_t octant = trace->octant;
     float entries[KS_TREE_DEPTH][8];
     int32_t slot;
     EACH_CHILD(&collider->root, 0, slot) {
-        const ks_branch *half = ks_child_branch(collider, &collider->root, slot);
+        const ks_branch *half = ks_child(collider, &collider->root, 0, slot);
+        fetch(ks_child(collider, half, 1, 0), BRANCH_LINES);
         EACH_CHILD(half, 1, slot) {
-            const ks_branch *quarter = ks_child_branch(collider, half, slot);
+            const ks_branch *quarter = ks_child(collider, half, 1, slot);
             EACH_CHILD(quarter, 2, slot) {
-                const ks_branch *eighth = ks_child_branch(collider, quarter, slot);
+                const ks_branch *eighth = ks_child(collider, quarter, 2, slot);
+                fetch(eighth, BUNDLE_LINES);
                 EACH_CHILD(eighth, 3, slot) {
                     meet_leaf(trace, &ray, collider, eighth, slot);
                 }

@@ -4,7 +4,7 @@
 #define KS_FLOORS_H
 
 #include "field/field.h"
-#include "land/plane.h"
+#include "land/spline.h"
 
 #define KS_MAX_FLOORS 32
 
@@ -26,7 +26,7 @@ int32_t ks_floors_find(const ks_field *field, double x, double z, double low, do
 
 // 128 or more wherever a spline keeps plants off.
 static inline ks_plane ks_clearing_plane(const ks_layout *layout) {
-    return (ks_plane){KS_SPLINE_TILES, 0, 1, 0, layout->vertices};
+    return ks_spline_plane(layout, 0);
 }
 
 // Whether a spline keeps plants off a floor. Roads do not reach into the caves under them.

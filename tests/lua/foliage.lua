@@ -1,0 +1,67 @@
+local check = require "support.check"
+
+check.case("kinds are added, changed and removed", function()
+  local w = check.flat()
+  local bare = w:hash()
+  w:add_plant_kind{ name = "reed", look = "bush", materials = { "sand", "grass" }, spacing = 0.5, model = "reed.glb" }
+  w:set_plant_kind("reed", { max_slope = 10 })
+  local reed = w:plant_kinds()[4]
+  check.equal({ reed.name, reed.model, reed.materials, reed.spacing, reed.max_slope },
+    { "reed", "reed.glb", { "grass", "sand" }, 0.5, 10 })
+  check.equal(w:scatter{ kind = "reed", count = 20 }, 20)
+  w:set_plant_kind("reed", { material = "snow" })
+  check.equal(w:scatter{ kind = "reed", count = 20, seed = 1 }, 0)
+  w:remove_plant_kind("reed")
+  check.equal(w:hash(), bare)
+end)
+
+check.case("a seed picks the plants, and a region holds them", function()
+  local function scattered(seed)
+    local w = check.flat()
+    w:scatter{ kind = "bush", count = 30, seed = seed, region = { 10, 20, 30, 40 } }
+    check.equal(w:plant_count{ region = { min = { 10, -1, 20 }, max = { 30, 1, 40 } } }, 30)
+    return w:hash()
+  end
+  assert(scattered(1) == scattered(1) and scattered(1) ~= scattered(2))
+end)
+
+check.case("a brush's path is one undo step", function()
+  local w = check.flat()
+  local path = { { 10, 10 }, { 50, 10 }, { 50, 50 } }
+  local painted = w:paint_plants{ kind = "bush", path = path, radius = 3, density = 0.1 }
+  check.near(painted, 48, 10)
+  check.equal(w:history().undo, { "Paint plants" })
+  check.equal(w:erase_plants{ at = { 30, 20, 10 }, radius = 5 }, 0)
+  check.equal(w:erase_plants{ path = path, radius = 3 }, painted)
+  w:undo()
+  check.equal(w:clear_plants{ kind = "pine" }, 0)
+  check.equal(w:clear_plants(), painted)
+end)
+
+check.case("one plant is followed through edits", function()
+  local w = check.flat()
+  local id = w:add_plant{ kind = "pine", at = { 20, 30 }, scale = 2, turn = 90, offset = -0.5 }
+  local other = w:add_plant{ kind = "boulder", at = { 50, 0, 50 } }
+  check.near(w:plant(id), { id = id, kind = "pine", at = { 20, -0.5, 30 }, scale = 2, turn = 90, offset = -0.5,
+    rotation = { 0, 0.5 ^ 0.5, 0, 0.5 ^ 0.5 } }, 1e-6)
+  local before = w:copy()
+  w:write_heights({ 20, 30, 1, 1 }, { 32768 + 1024 })
+  w:dig{ at = { 50, 0, 50 }, radius = 2 }
+  local changes = w:plant_changes(before)
+  check.equal({ #changes.added, #changes.moved, #changes.removed, changes.removed[1].id }, { 0, 1, 1, other })
+  check.near(changes.moved[1].at, { 20, 0.5, 30 }, 1e-6)
+  w:remove_plant(id)
+  check.equal({ w:plant(id), w:plants() }, { nil, {} })
+end)
+
+check.case("bad arguments are named", function()
+  local w = check.flat()
+  check.fails("kind is 'oak'", w.scatter, w, { kind = "oak", count = 1 })
+  check.fails("count or density", w.scatter, w, { kind = "pine" })
+  check.fails("count is -1", w.scatter, w, { kind = "pine", count = -1 })
+  check.fails("already a kind", w.add_plant_kind, w, { name = "pine" })
+  check.fails("min_scale is 5", w.set_plant_kind, w, "pine", { min_scale = 5 })
+  check.fails("either path", w.paint_plants, w, { kind = "pine" })
+  check.fails("scale is 0", w.add_plant, w, { kind = "pine", at = { 1, 1 }, scale = 0 })
+  check.equal(w:history().undo, {})
+end)
