@@ -3,6 +3,7 @@
 // be absent. The changed blocks are saved unchecked and read back, which reaches behind zstd too.
 #include <karst/landscape.h>
 #include <karst/volume.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,8 +90,12 @@ static void use(karst_world *world) {
     void *data;
     size_t bytes;
     if (karst_snapshot_save_memory(snapshot, NULL, &data, &bytes, NULL) != KARST_OK) return;
-    const karst_result result = karst_world_load_memory(world, data, bytes, NULL, NULL);
-    if (result != KARST_OK && result != KARST_ERR_MEMORY) abort();
+    karst_error error;
+    const karst_result result = karst_world_load_memory(world, data, bytes, NULL, &error);
+    if (result != KARST_OK && result != KARST_ERR_MEMORY) {
+        fprintf(stderr, "%s\n", error.message);
+        abort();
+    }
     if (karst_snapshot_hash(karst_world_snapshot(world)) != hash) abort();
     karst_context_free(context, data);
 }

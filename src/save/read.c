@@ -99,6 +99,7 @@ static bool block_is_valid(void *user, ks_key key, const ks_block *before, const
 }
 
 // Whether a block that a change file leaves alone may become invalid when this channel changes.
+// That includes the channel's own blocks, whose names must differ.
 static bool is_referred_to(ks_channel channel) {
     switch (channel) {
     case KS_LAYOUT:
@@ -123,15 +124,16 @@ static karst_result validate_blocks(const reader *r) {
             inspection look = {r->draft, &(*module)->stored[i], {0, 0, 0}};
             const ks_channel channel = look.stored->channel;
             const ks_tree *tree = r->draft->trees[channel];
+            if (sound_here && is_referred_to(channel) && tree != sound_here->trees[channel]) {
+                sound_here = NULL;
+                if (channel == KS_LAYOUT || channel == KS_MATERIALS) sound = NULL;
+            }
             const ks_tree *old =
                 sound_here && channel != KS_UNKNOWN ? sound_here->trees[channel] : NULL;
             if (!ks_tree_diff(old, tree, block_is_valid, &look))
                 return KS_FAIL(r->error, KARST_ERR_DAMAGED,
                                "%s is damaged: block %d,%d,%d of its %s holds impossible values",
                                name, look.key.x, look.key.y, look.key.z, look.stored->name);
-            if (tree == old || !is_referred_to(channel)) continue;
-            sound_here = NULL;
-            if (channel == KS_LAYOUT || channel == KS_MATERIALS) sound = NULL;
         }
     }
     return KARST_OK;

@@ -12,6 +12,7 @@ set(interface_parts
   changes
   queries
   volume
+  landscape
   foliage
   water
 )

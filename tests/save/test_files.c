@@ -149,6 +149,23 @@ TEST(changes_cannot_shrink_the_map_under_tiles_that_they_leave_alone) {
     karst_world_destroy(small);
 }
 
+TEST(changes_cannot_take_the_name_of_a_material_that_they_leave_alone) {
+    karst_world *world = test_flat_world(NULL);
+    const karst_snapshot *base = karst_world_snapshot(world);
+    karst_snapshot *draft = ks_draft_of(base);
+    const ks_block *rock = ks_get(base, KS_MATERIALS, (ks_key){3, 0, 0});
+    assert_true(ks_put(draft, KS_MATERIALS, (ks_key){1, 0, 0}, ks_block_retain(rock)));
+    karst_world *twins;
+    assert_ok(karst_world_from_snapshot(draft, &twins, &test_error));
+    const saved file = saved_from(twins, base);
+    assert_fails(karst_world_load_memory(world, file.data, file.size, NULL, &test_error),
+                 KARST_ERR_DAMAGED, "of its materials");
+    free(file.data);
+    karst_snapshot_release(draft);
+    karst_world_destroy(twins);
+    karst_world_destroy(world);
+}
+
 TEST(unknown_optional_blocks_survive_a_load_and_save) {
     karst_world *world = test_flat_world(NULL), *opened;
     saved file = saved_from(world, NULL);
@@ -318,6 +335,7 @@ TEST_MAIN(T(every_tag_is_unique_and_specified),
           T(changes_add_replace_and_erase_blocks_of_their_base_alone),
           T(changes_cost_the_same_on_any_map),
           T(changes_cannot_shrink_the_map_under_tiles_that_they_leave_alone),
+          T(changes_cannot_take_the_name_of_a_material_that_they_leave_alone),
           T(unknown_optional_blocks_survive_a_load_and_save),
           T(what_needs_a_newer_karst_is_refused_by_name), T(a_games_data_is_hashed_and_undone),
           T(thousands_of_names_and_megabytes_of_data_come_back),
