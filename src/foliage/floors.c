@@ -1,15 +1,20 @@
 // floors.c: finds floors along a vertical line, reading samples only where there are bricks.
 #include "foliage/floors.h"
 
-#include "land/surface.h"
+#include <string.h>
 
-#define SIDE 4  // Samples across a window: the cell's own, and one more for slopes.
-#define UNDER 1 // Samples read below a brick.
-#define OVER 3  // And above it.
-#define SLICES (UNDER + KS_BRICK + OVER)
-#define SURFACE 127.5    // Values are rounded down, so the ramp crosses 128 half a step lower.
-#define SAME_CELLS 0.08  // A crossing as near as this to the landscape's surface is that surface.
-#define ROAD_REACH_M 1.0 // How far under the landscape a road still keeps plants off.
+#include "land/surface.h"
+#include "mesh/lattice.h"
+
+#define APRON 2 // Samples read around a cell: one for slopes, and one for the filter.
+#define SIDE (2 + 2 * APRON)
+#define AREA (SIDE * SIDE)
+#define SLICES (APRON + KS_BRICK + 4) // Over a brick: three for headroom, and one for the filter.
+#define LINE (APRON * SIDE + APRON)   // The line's cell in a slice.
+#define SURFACE 127.5      // Values are rounded down, so the ramp crosses 128 half a step lower.
+#define SAME_VALUE 5.0     // Samples this near to the surface's value still show the landscape.
+#define ROUNDED_CELLS 0.15 // Where the filter moves that further, as at a lip, plants go with it.
+#define ROAD_REACH_M 1.0   // How far under the landscape a road still keeps plants off.
 
 ks_floor_at ks_landscape_floor(const ks_field *field, double x, double z) {
     const ks_layout *layout = field->layout;
@@ -72,38 +77,75 @@ static double blend(const column *line, const uint8_t *at) {
 
 static karst_point fall_at(const column *line, const uint8_t *at) {
     return (karst_point){blend(line, at - 1) - blend(line, at + 1),
-                         blend(line, at - SIDE * SIDE) - blend(line, at + SIDE * SIDE),
+                         blend(line, at - AREA) - blend(line, at + AREA),
                          blend(line, at - SIDE) - blend(line, at + SIDE)};
+}
+
+// As the mesher reads them, since its filter removes thin crusts. Walls lie between samples, so
+// the line takes the landscape, or none, as a whole.
+static void read_window(const column *line, int32_t bottom, uint8_t *raw, uint8_t *filtered) {
+    const ks_key first = {line->first.x, bottom, line->first.z};
+    const ks_span samples = {first, {first.x + SIDE - 1, bottom + SLICES - 1, first.z + SIDE - 1}};
+    if (line->has_land) {
+        ks_columns columns;
+        ks_columns_fill(line->field, 0, samples, &columns);
+        ks_ramp_fill(line->field, &columns, bottom, SLICES, raw);
+    } else {
+        memset(raw, 0, (size_t)SLICES * AREA);
+    }
+    uint8_t materials[SLICES * AREA];
+    const bool built = ks_bricks_apply(line->field->snapshot, 0, samples, raw, materials).built;
+    const ks_lattice shape = {.stride = SIDE,
+                              .rows = SLICES,
+                              .area = AREA,
+                              .live = {1, line->field->layout->filter ? SLICES - 2 : 0}};
+    ks_lattice_filter(&shape, raw, built ? materials : NULL, false, filtered);
+}
+
+// Whether the floor at `y`, in slices of the window, is the landscape's surface with no edit on it.
+static bool is_landscape(const column *line, int32_t bottom, const uint8_t *raw, double y) {
+    const double land = line->land.y / line->field->layout->cell - bottom;
+    if (!line->has_land || fabs(land - y) > 1.0) return false;
+    const int32_t slice = ks_floor(land);
+    const double under = blend(line, raw + slice * AREA + LINE),
+                 over = blend(line, raw + (slice + 1) * AREA + LINE);
+    return fabs(under + (over - under) * (land - slice) - SURFACE) < SAME_VALUE;
+}
+
+static uint8_t material_at(const column *line, int32_t y) {
+    const ks_key sample = {line->first.x + APRON + (line->east > 0.5), y,
+                           line->first.z + APRON + (line->south > 0.5)};
+    uint8_t value, material;
+    ks_field_read(line->field, 0, (ks_span){sample, sample}, &value, &material);
+    return material;
 }
 
 // Finds the floors whose lower sample lies in one layer of bricks.
 static void read_layer(column *line, int32_t brick) {
-    const int32_t bottom = brick * KS_BRICK - UNDER;
-    const ks_span samples = {
-        {line->first.x, bottom, line->first.z},
-        {line->first.x + SIDE - 1, bottom + SLICES - 1, line->first.z + SIDE - 1}};
-    const double cell = line->field->layout->cell;
-    uint8_t values[SLICES * SIDE * SIDE], materials[SLICES * SIDE * SIDE];
-    ks_field_read(line->field, 0, samples, values, NULL);
-    for (int32_t y = UNDER; y < UNDER + KS_BRICK; y++) {
-        const uint8_t *at = values + (y * SIDE + 1) * SIDE + 1, *over = at + SIDE * SIDE;
+    const int32_t bottom = brick * KS_BRICK - APRON;
+    const ks_layout *layout = line->field->layout;
+    uint8_t raw[SLICES * AREA], values[SLICES * AREA];
+    read_window(line, bottom, raw, values);
+    for (int32_t y = APRON; y < APRON + KS_BRICK; y++) {
+        const uint8_t *at = values + y * AREA + LINE, *over = at + AREA;
         const double under = blend(line, at), above = blend(line, over);
-        if (under < SURFACE || above >= SURFACE || blend(line, over + SIDE * SIDE) >= SURFACE ||
-            blend(line, over + 2 * SIDE * SIDE) >= SURFACE)
+        if (under < SURFACE || above >= SURFACE || blend(line, over + AREA) >= SURFACE ||
+            blend(line, over + 2 * AREA) >= SURFACE)
             continue;
-        const double t = (under - SURFACE) / (under - above), height = (bottom + y + t) * cell;
-        if (line->has_land &&
-            fabs(height - line->land.y) * line->land.normal.y < SAME_CELLS * cell) {
-            add_floor(line, line->land);
-            continue;
+        const double t = (under - SURFACE) / (under - above),
+                     height = (bottom + y + t) * layout->cell;
+        if (is_landscape(line, bottom, raw, y + t)) {
+            ks_floor_at land = line->land;
+            if (fabs(height - land.y) * land.normal.y > ROUNDED_CELLS * layout->cell)
+                land.y = height;
+            add_floor(line, land);
+        } else if (!line->has_land || height > layout->floor) {
+            karst_point normal =
+                ks_add(ks_scale(fall_at(line, at), 1.0 - t), ks_scale(fall_at(line, over), t));
+            normal.y = ks_fmax(normal.y, 1.0);
+            add_floor(line, (ks_floor_at){height, ks_scale(normal, 1.0 / ks_length(normal)), false,
+                                          material_at(line, bottom + y)});
         }
-        karst_point normal =
-            ks_add(ks_scale(fall_at(line, at), 1.0 - t), ks_scale(fall_at(line, over), t));
-        normal.y = ks_fmax(normal.y, 1.0);
-        ks_field_read(line->field, 0, samples, values, materials);
-        const ptrdiff_t nearest = at - values + (line->east > 0.5) + SIDE * (line->south > 0.5);
-        add_floor(line, (ks_floor_at){height, ks_scale(normal, 1.0 / ks_length(normal)), false,
-                                      materials[nearest]});
     }
 }
 
@@ -119,7 +161,7 @@ int32_t ks_floors_find(const ks_field *field, double x, double z, double low, do
     const double cell = field->layout->cell;
     const ks_key at = {ks_floor(x / cell), 0, ks_floor(z / cell)};
     column line = {.field = field,
-                   .first = {at.x - 1, 0, at.z - 1},
+                   .first = {at.x - APRON, 0, at.z - APRON},
                    .east = x / cell - at.x,
                    .south = z / cell - at.z,
                    .low = low,
@@ -129,17 +171,18 @@ int32_t ks_floors_find(const ks_field *field, double x, double z, double low, do
                    .floors = floors};
     const int32_t land_brick = ks_floor(line.land.y / cell) >> KS_BRICK_SHIFT;
     const ks_tree *bricks = field->snapshot->trees[KS_BRICKS];
-    ks_span near = ks_span_shift(
-        (ks_span){{at.x, ks_floor(low / cell), at.z}, {at.x + 1, ks_floor(high / cell), at.z + 1}},
-        KS_BRICK_SHIFT);
+    ks_span near = ks_span_shift((ks_span){{at.x - 1, ks_floor(low / cell), at.z - 1},
+                                           {at.x + 2, ks_floor(high / cell), at.z + 2}},
+                                 KS_BRICK_SHIFT);
     ks_span edited = ks_span_none();
     near.min.y -= 2, near.max.y += 2;
     ks_tree_visit(bricks, near, widen, &edited);
     bool land_read = false;
     if (!ks_span_empty(edited)) {
-        // A layer's floors depend on the layer above, and the landscape's may round to the next.
-        for (int32_t y = edited.max.y; y >= edited.min.y - 1; y--) {
-            near.min.y = y, near.max.y = y + 1;
+        // A layer's floors depend on the layers beside it, and the landscape's may round to the
+        // next.
+        for (int32_t y = edited.max.y + 1; y >= edited.min.y - 1; y--) {
+            near.min.y = y - 1, near.max.y = y + 1;
             if (!ks_tree_any(bricks, near)) continue;
             read_layer(&line, y);
             if (y != land_brick) continue;

@@ -47,9 +47,9 @@ static void raise_square(karst_world *world, karst_rect rect, int steps) {
     assert_ok(karst_world_write_heights(world, rect, heights, &test_error));
 }
 
-// The mesher's filter rounds the lips and creases of edits by up to a cell.
+// Triangles cut the corners of edits and of built ground.
 static bool stands(void *user, const karst_plant *plant) {
-    assert_true(gap_to_surface(user, plant) < 0.25);
+    assert_near(gap_to_surface(user, plant), 0.0, 0.15);
     return true;
 }
 
@@ -152,6 +152,23 @@ TEST(digs_fills_and_holes_remove_what_stood_there_and_no_more) {
     karst_world_destroy(world);
 }
 
+TEST(a_plant_on_a_thin_crust_stands_where_that_is_drawn) {
+    for (int i = 0; i < 12; i++) {
+        karst_world *world = test_flat_world(NULL);
+        const uint64_t id = add_plant(world, KARST_PINE, P(20.1, 0, 20.1));
+        const karst_dig_def cellar = karst_dig_def_default(
+            karst_turned_box(P(20, -1.0 - 0.05 * i, 20), P(4, 2, 4), P(0, 0, 0)));
+        assert_ok(karst_world_dig(world, &cellar, NULL, &test_error));
+        karst_hit hit;
+        const karst_ray ray = {{20.1, 1, 20.1}, {0, -1, 0}, 1.3};
+        assert_ok(karst_snapshot_raycast(SNAP(world), &ray, &hit, &test_error));
+        assert_int_equal(karst_snapshot_plant(SNAP(world), id, NULL), hit.found);
+        assert_int_equal(hit.found, i > 0);
+        if (hit.found) assert_near(plant_of(world, id).at.y, hit.at.y, 0.04);
+        karst_world_destroy(world);
+    }
+}
+
 static bool off_road(void *user, const karst_plant *plant) {
     assert_true(fabs(plant->at.z - *(double *)user) > 3.0 || plant->at.y < -3.0);
     return true;
@@ -246,6 +263,7 @@ TEST(an_edit_without_memory_changes_nothing) {
 TEST_MAIN(T(plants_do_not_float_vanish_far_from_an_edit_or_come_back),
           T(plants_ride_the_landscape_keep_their_offset_and_return_exactly),
           T(digs_fills_and_holes_remove_what_stood_there_and_no_more),
+          T(a_plant_on_a_thin_crust_stands_where_that_is_drawn),
           T(roads_clear_plants_and_scatter_keeps_off_them),
           T(listeners_hear_where_plants_changed_and_other_tiles_stay_shared),
           T(an_edit_without_memory_changes_nothing))
