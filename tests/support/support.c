@@ -28,7 +28,7 @@ static void *heap_allocate(void *user, size_t bytes) {
         heap->refusals++;
         return NULL;
     }
-    const long long live = heap->live_bytes += (long long)bytes;
+    const long long live = atomic_fetch_add(&heap->live_bytes, (long long)bytes) + (long long)bytes;
     if (live > heap->peak_bytes) heap->peak_bytes = live;
     return malloc(bytes);
 }
