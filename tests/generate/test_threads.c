@@ -1,10 +1,11 @@
 // The generator gives the same ground everywhere, until its version changes.
 #include "sampler.h"
+#include "store/snapshot.h"
 
 // If this fails after a change of any formula, raise the version so that no cache serves old
 // ground, and put the new pair here.
 #define PINNED_VERSION 1
-#define PINNED_HASH 0xeeba02d9eefb7b55U
+#define PINNED_HASH 0x157cdfc4ae6bb881U
 
 static uint64_t hash_with(int32_t threads, bool plain_kernels, uint64_t seed) {
     karst_context_def context = karst_context_def_default();
@@ -17,7 +18,9 @@ static uint64_t hash_with(int32_t threads, bool plain_kernels, uint64_t seed) {
     karst_context_release(def.context);
     karst_recipe *recipe = sampler_recipe(world, seed);
     assert_ok(karst_world_generate(world, recipe, NULL, &test_error));
-    const uint64_t hash = test_hash(world);
+    ks_tree *const *trees = karst_world_snapshot(world)->trees;
+    const uint64_t hash = ks_tree_hash(trees[KS_HEIGHTS]) ^ ks_tree_hash(trees[KS_WEIGHTS]) ^
+                          ks_tree_hash(trees[KS_BRICKS]);
     karst_recipe_destroy(recipe);
     karst_world_destroy(world);
     return hash;

@@ -40,25 +40,28 @@ static void add_noise(writer *w, double height, double scale, int32_t octaves, d
 }
 
 static void add_hills(writer *w) {
-    add_noise(w, 22.0, 330.0, 2, 0.0);
-    add_noise(w, 26.0, 170.0, 5, 0.55);
-    karst_feature benches = relief(KARST_FEATURE_TERRACES, 0.0, 0.0, HUGE_VAL, 11.0, 7.0, 70.0);
-    benches.sharpness = 0.4;
+    add_noise(w, 20.0, 310.0, 2, 0.0);
+    add_noise(w, 13.0, 190.0, 3, 0.6);
+    add(w, relief(KARST_FEATURE_HILL, -95.0, -85.0, 150.0, 62.0, 14.0, 75.0));
+    add(w, relief(KARST_FEATURE_HILL, 125.0, -30.0, 115.0, 42.0, 11.0, 60.0));
+    add(w, relief(KARST_FEATURE_HILL, -55.0, 135.0, 95.0, 24.0, 7.0, 55.0));
+    karst_feature benches = relief(KARST_FEATURE_TERRACES, 0.0, 0.0, HUGE_VAL, 13.0, 6.0, 90.0);
+    benches.sharpness = 0.42;
     add(w, benches);
-    add_noise(w, 0.35, 11.0, 2, 0.0);
+    add_noise(w, 0.3, 14.0, 2, 0.0);
 }
 
 static void add_cave_hill(writer *w) {
     add_noise(w, 2.0, 40.0, 3, 0.0);
     add(w, relief(KARST_FEATURE_HILL, 1.0, -8.0, 32.0, 21.5, 2.5, 18.0));
-    add(w, relief(KARST_FEATURE_HILL, -9.0, -14.0, 13.0, 7.0, 2.0, 9.0));
+    add(w, relief(KARST_FEATURE_HILL, -10.0, -14.0, 19.0, 4.0, 1.0, 12.0));
     add(w, relief(KARST_FEATURE_HILL, -21.0, -1.0, 16.0, 6.5, 1.5, 12.0));
     add(w, relief(KARST_FEATURE_HILL, 19.0, 3.0, 18.0, 7.5, 1.5, 12.0));
     add(w, relief(KARST_FEATURE_HILL, 0.0, 8.0, 14.0, 4.5, 1.0, 12.0));
     add(w, relief(KARST_FEATURE_HILL, 42.0, -40.0, 22.0, 9.0, 2.5, 14.0));
     add(w, relief(KARST_FEATURE_HILL, -44.0, -36.0, 22.0, 12.0, 2.5, 14.0));
-    karst_feature f = relief(KARST_FEATURE_TERRACES, 0.0, -6.0, 48.0, 7.0, 6.5, 24.0);
-    f.sharpness = 0.55;
+    karst_feature f = relief(KARST_FEATURE_TERRACES, 0.0, -6.0, 48.0, 6.5, 5.0, 21.0);
+    f.sharpness = 0.66;
     add(w, f);
     f = relief(KARST_FEATURE_CLEARING, -6.0, 38.0, 23.0, 0.0, 1.2, 8.0);
     f.edge_m = 4.5;
@@ -114,7 +117,7 @@ static void add_cliff(writer *w) {
     f.octaves = 2;
     add_bodies(w, f, boulders, KS_COUNT(boulders));
     f = rock(KARST_FEATURE_ARCH, (karst_point){17.0, 0.0, 19.5}, 0.7, 0.2, KARST_GRASS);
-    f.to = (karst_point){28.0, -1.5, 29.5};
+    f.to = (karst_point){31.0, -1.5, 24.0};
     f.height_m = 9.5;
     f.radius_m = 2.8;
     f.taper = 0.55;
@@ -158,9 +161,9 @@ static void add_dripstones(writer *w) {
                  {-2.0, -10.0, 10.5, 4.0, 0.0, 0.9}, {-4.0, -7.5, 9.5, 2.8, 0.0, 0.7},
                  {1.0, -14.5, 10.0, 3.4, 0.0, 0.8},  {-8.5, -16.0, 6.5, 2.6, 2.0, 0.8}};
     for (size_t i = 0; i < KS_COUNT(drips); i++) {
-        const double taper = drips[i].up > 5.0 ? 0.38 : 0.22;
-        add_spire(w, (karst_point){drips[i].x, drips[i].roof, drips[i].z}, -drips[i].down,
-                  drips[i].radius, taper);
+        const double taper = drips[i].up > 5.0 ? 0.38 : 0.27;
+        add_spire(w, (karst_point){drips[i].x, drips[i].roof + 1.5, drips[i].z},
+                  -drips[i].down - 1.5, 1.2 * drips[i].radius, taper / 1.2);
         if (drips[i].up > 0.0)
             add_spire(w, (karst_point){drips[i].x, -1.8, drips[i].z}, drips[i].up, drips[i].radius,
                       taper);

@@ -15,6 +15,7 @@
 #define BED_WIDTH_M 14.0 // and how far it runs.
 #define FLOOR_NOISE 0.1  // The share of the walls' roughness that a floor has.
 #define LEVEL 0.8        // The least upward part of the normal of a surface that is covered.
+#define SKETCH_CELLS 4.5 // The ramp, and the way to the samples that are blended.
 #define STEEPEST 1.5     // No depth below changes faster than this times the distance.
 
 typedef struct solid {
@@ -23,6 +24,7 @@ typedef struct solid {
     uint64_t seed;
     double cell, wander_m;
     karst_point axes[3], half;
+    karst_point climb; // How its middle rises along each axis.
     karst_point joints[ARCH_PARTS + 1];
     double radii[ARCH_PARTS + 1];
     int32_t parts; // 0 for a body around a centre.
@@ -83,8 +85,7 @@ static double smooth_depth(const solid *s, karst_point p) {
 // A passage's floor keeps its slope past the ends, so that the next one meets it with no step.
 static double above_floor(const solid *s, karst_point p) {
     const karst_feature *f = s->f;
-    const double middle = s->parts ? f->at.y + along_part(s, 0, p) * (f->to.y - f->at.y) : f->at.y;
-    return p.y - middle + f->floor_m;
+    return p.y - f->at.y - ks_dot(ks_sub(p, f->at), s->climb) + f->floor_m;
 }
 
 static ks_cover cover(void *user, ks_span bricks) {
@@ -114,7 +115,6 @@ static double roughness_at(const solid *s, karst_point cells) {
 
 // The beds dip a little to the east, as real ones are seldom level.
 static double ledge_at(const solid *s, karst_point cells) {
-    if (s->f->ledges_m == 0.0) return 0.0;
     const karst_point p = ks_scale(cells, s->cell);
     const double bed =
         ks_noise3(~s->seed, p.x / BED_WIDTH_M, (p.y + 0.06 * p.x) / BED_M, p.z / BED_WIDTH_M);
@@ -127,18 +127,36 @@ static void blend_between(float *first, int32_t step) {
         first[i * step] = 0.5F * (first[(i - 1) * step] + first[(i + 1) * step]);
 }
 
-// How far the surface is moved at each of SIDE^3 samples, in metres.
-static void wander(const solid *s, karst_point first, float *moves) {
+static void blend_all(float *values) {
+    for (int32_t y = 0; y < SIDE; y += 2) {
+        for (int32_t z = 0; z < SIDE; z += 2) blend_between(values + y * AREA + z * SIDE, 1);
+        for (int32_t x = 0; x < SIDE; x++) blend_between(values + y * AREA + x, SIDE);
+    }
+    for (int32_t i = 0; i < AREA; i++) blend_between(values + i, AREA);
+}
+
+// For each of SIDE^3 samples, about how deep it lies and how far noise moves the surface there.
+// Noise is left out where it could not bring the ramp to the sample or its neighbours.
+static void sketch(const solid *s, karst_point first, float *guesses, float *moves) {
+    const double near = s->wander_m + SKETCH_CELLS * s->cell;
     for (int32_t y = 0; y < SIDE; y += 2) {
         for (int32_t z = 0; z < SIDE; z += 2) {
-            float *row = moves + y * AREA + z * SIDE;
-            for (int32_t x = 0; x < SIDE; x += 2)
-                row[x] = (float)roughness_at(s, ks_add(first, (karst_point){x, y, z}));
-            blend_between(row, 1);
+            for (int32_t x = 0, i = y * AREA + z * SIDE; x < SIDE; x += 2, i += 2) {
+                const karst_point cells = ks_add(first, (karst_point){x, y, z});
+                const karst_point p = ks_scale(cells, s->cell);
+                const double depth = smooth_depth(s, p);
+                guesses[i] = (float)depth;
+                moves[i] = fabs(ks_fmin(depth, above_floor(s, p))) < near
+                               ? (float)roughness_at(s, cells)
+                               : 0.0F;
+            }
         }
-        for (int32_t x = 0; x < SIDE; x++) blend_between(moves + y * AREA + x, SIDE);
     }
-    for (int32_t i = 0; i < AREA; i++) blend_between(moves + i, AREA);
+    blend_all(guesses);
+    blend_all(moves);
+}
+
+static void add_ledges(const solid *s, karst_point first, float *moves) {
     for (int32_t y = 0; y < SIDE; y++) {
         float beds[4];
         for (int32_t c = 0; c < 4; c++) {
@@ -161,20 +179,26 @@ static double rounded_min(double a, double b, double width) {
     return ks_fmin(a, b) - near * near / (4.0 * width);
 }
 
-static double depth_at(const solid *s, karst_point p, double move) {
-    const double depth = smooth_depth(s, p) + (is_cut(s->f) ? -move : move);
+// The guess will do beyond the ramp.
+static double depth_at(const solid *s, karst_point p, double guess, double move) {
+    const double moved = is_cut(s->f) ? -move : move;
+    const bool far = fabs(guess + moved) > (KS_RAMP_CELLS + 2.0) * s->cell;
+    const double depth = (far ? guess : smooth_depth(s, p)) + moved;
     if (s->f->floor_m == HUGE_VAL) return depth;
     return rounded_min(depth, above_floor(s, p) - FLOOR_NOISE * move, 3.0 * s->cell);
 }
 
 // In cells.
 static void fill_depths(const solid *s, karst_point first, float *depths) {
-    wander(s, first, depths);
-    for (int32_t y = 0; y < SIDE; y++) {
+    float moves[VOLUME];
+    sketch(s, first, depths, moves);
+    if (s->f->ledges_m > 0.0) add_ledges(s, first, moves);
+    const double to_cells = 1.0 / s->cell;
+    for (int32_t y = 0, i = 0; y < SIDE; y++) {
         for (int32_t z = 0; z < SIDE; z++) {
-            for (int32_t x = 0; x < SIDE; x++, depths++) {
+            for (int32_t x = 0; x < SIDE; x++, i++) {
                 const karst_point p = ks_scale(ks_add(first, (karst_point){x, y, z}), s->cell);
-                *depths = (float)(depth_at(s, p, *depths) / s->cell);
+                depths[i] = (float)(depth_at(s, p, depths[i], moves[i]) * to_cells);
             }
         }
     }
@@ -238,6 +262,8 @@ static karst_shape lay_chain(solid *s) {
         s->joints[i].y += rise * f->height_m;
         s->radii[i] = f->radius_m * (1.0 + (f->taper - 1.0) * (arch ? rise : t));
     }
+    const karst_point line = ks_sub(f->to, f->at);
+    s->climb = ks_scale(line, line.y / ks_fmax(ks_dot(line, line), 1e-12));
     const karst_point lift = {0.0, arch ? 0.5 * f->height_m : 0.0, 0.0};
     return karst_capsule(ks_add(f->at, lift), ks_add(f->to, lift),
                          f->radius_m * ks_fmax(f->taper, 1.0) + s->wander_m + lift.y);

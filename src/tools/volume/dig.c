@@ -59,23 +59,36 @@ static inline void charge(int64_t *rises, int32_t first, int32_t last, int64_t c
     rises[ks_max(last - 1, -1)] -= cost;
 }
 
+// Few samples of a brick cost anything, so they are picked out in bulk: those whose byte in
+// `marks` has its top bit set, unless they are locked. Returns how many.
+static int32_t pick(const stamp *s, const ks_site *site, const uint8_t *marks, uint16_t *picked) {
+    uint64_t bits[KS_BRICK];
+    KS_KERNEL(s->brush.avx2, ks_solid_bits)(marks, bits);
+    int32_t count = 0;
+    for (int32_t y = 0; y < KS_BRICK; y++) {
+        for (uint64_t left = bits[y]; left; left &= left - 1) {
+            const int32_t i = y * KS_BRICK * KS_BRICK + ks_lowest_bit(left);
+            picked[count] = (uint16_t)i;
+            count += !site->locked || !site->locked[i];
+        }
+    }
+    return count;
+}
+
 static bool count_costs(void *user, ks_site *site) {
     stamp *s = user;
     int16_t depths[KS_BRICK_SAMPLES];
+    uint8_t marks[KS_BRICK_SAMPLES];
     uint16_t payers[KS_BRICK_SAMPLES];
     ks_shape_depths(&s->brush, site->key, depths);
+    ks_shape_encode(&s->brush, depths, marks);
+    const uint8_t mirror = s->digs ? 255 : 0;
+    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++)
+        marks[i] = ks_gains(marks[i], site->before.value[i] ^ mirror) ? 255 : 0;
     const int32_t shift = 128 - s->brush.shrink; // In step k a sample's ramp is depth + shift - k.
-    int32_t count = 0;
-    for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
-        payers[count] = (uint16_t)i;
-        count +=
-            ks_min(depths[i] + shift, KS_FULL_VALUE) > ks_max(level_of(s, site, i), KS_EMPTY_VALUE);
-    }
-    for (int32_t k = 0; k < count; k++) {
-        const int32_t i = payers[k];
-        if (site->locked && site->locked[i]) continue;
+    for (int32_t k = 0, count = pick(s, site, marks, payers); k < count; k++) {
         // Each value adds 2 to the volume, but the first and last only 1.
-        const int32_t level = level_of(s, site, i), top = depths[i] + shift;
+        const int32_t i = payers[k], level = level_of(s, site, i), top = depths[i] + shift;
         const int32_t first = top - ks_max(level, KS_EMPTY_VALUE) - 1, last = top - KS_FULL_VALUE;
         const int64_t price = price_of(s, site->before.material[i]);
         charge(s->rises, first, last + 1, price);
@@ -103,11 +116,16 @@ static bool stamp_whole(void *user, ks_site *site) {
 // Holds back by one step each sample whose last step cannot be paid for.
 static bool stamp_in_part(void *user, ks_site *site) {
     stamp *s = user;
-    uint8_t ramp[KS_BRICK_SAMPLES];
+    uint8_t ramp[KS_BRICK_SAMPLES], marks[KS_BRICK_SAMPLES];
+    uint16_t payers[KS_BRICK_SAMPLES];
     ks_shape_ramp(&s->brush, site->key, site->cover, ramp);
+    const uint8_t mirror = s->digs ? 255 : 0;
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
-        if (ramp[i] <= KS_EMPTY_VALUE || ramp[i] > KS_FULL_VALUE) continue;
-        if (site->locked && site->locked[i]) continue;
+        const uint8_t growing = ramp[i] <= KS_FULL_VALUE ? ramp[i] : 0;
+        marks[i] = ks_gains(growing, site->before.value[i] ^ mirror) ? 255 : 0;
+    }
+    for (int32_t k = 0, count = pick(s, site, marks, payers); k < count; k++) {
+        const int32_t i = payers[k];
         const int64_t cost = price_of(s, site->before.material[i]) *
                              (volume_to(s, site, i, ramp[i]) - volume_to(s, site, i, ramp[i] - 1));
         if (cost <= s->left)

@@ -312,8 +312,7 @@ void ks_site_fill(ks_site *restrict site, const uint8_t *restrict ramp, uint8_t 
     ks_brick_planes *planes = &site->planes;
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
         const uint8_t old = planes->plane[KS_MATERIAL][i];
-        const bool gains =
-            ks_min8(ramp[i], KS_FULL_VALUE) > ks_max8(site->before.value[i], KS_EMPTY_VALUE);
+        const bool gains = ks_gains(ramp[i], site->before.value[i]);
         planes->plane[KS_LO][i] = ks_max8(planes->plane[KS_LO][i], ramp[i]);
         planes->plane[KS_HI][i] = ks_max8(planes->plane[KS_HI][i], ramp[i]);
         planes->plane[KS_MATERIAL][i] = gains ? material : old;

@@ -9,6 +9,11 @@
 // A sample has no volume up to the first of these values, and all of it from the second.
 enum { KS_EMPTY_VALUE = 95, KS_FULL_VALUE = 160 };
 
+// Whether raising a sample's value to `to` adds to its volume.
+static inline bool ks_gains(uint8_t to, uint8_t from) {
+    return ks_min8(to, KS_FULL_VALUE) > ks_max8(from, KS_EMPTY_VALUE);
+}
+
 // One brick in a tool's hands.
 typedef struct ks_site {
     ks_key key;

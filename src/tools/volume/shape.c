@@ -211,17 +211,22 @@ void ks_shape_depths(const ks_shape *brush, ks_key brick, int16_t *depths) {
     KS_KERNEL(brush->avx2, ks_depths)(&frame, depths);
 }
 
-void ks_shape_ramp(const ks_shape *brush, ks_key brick, ks_cover cover, uint8_t *restrict ramp) {
-    if (cover >= KS_ENGULFS) {
-        memset(ramp, 255, KS_BRICK_SAMPLES);
-        return;
-    }
-    int16_t depths[KS_BRICK_SAMPLES];
-    ks_shape_depths(brush, brick, depths);
+void ks_shape_encode(const ks_shape *brush, const int16_t *restrict depths,
+                     uint8_t *restrict ramp) {
     // Staying in 16 bits makes the loop twice as wide.
     const int16_t low = (int16_t)(brush->shrink - 128), high = (int16_t)(brush->shrink + 127);
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) {
         const int16_t raised = depths[i] > low ? depths[i] : low;
         ramp[i] = (uint8_t)((raised < high ? raised : high) - low);
     }
+}
+
+void ks_shape_ramp(const ks_shape *brush, ks_key brick, ks_cover cover, uint8_t *ramp) {
+    if (cover >= KS_ENGULFS) {
+        memset(ramp, 255, KS_BRICK_SAMPLES);
+        return;
+    }
+    int16_t depths[KS_BRICK_SAMPLES];
+    ks_shape_depths(brush, brick, depths);
+    ks_shape_encode(brush, depths, ramp);
 }

@@ -43,10 +43,7 @@ void ks_bricks_reach(ks_span bricks, karst_point *middle, karst_point *reach);
 
 // One brick's depths in 64ths of a cell, before shrinking; and its ramp, after.
 void ks_shape_depths(const ks_shape *brush, ks_key brick, int16_t *depths);
+void ks_shape_encode(const ks_shape *brush, const int16_t *depths, uint8_t *ramp);
 void ks_shape_ramp(const ks_shape *brush, ks_key brick, ks_cover cover, uint8_t *ramp);
-
-static inline uint8_t ks_ramp_of(int32_t depth) {
-    return (uint8_t)ks_clamp(128 + depth, 0, 255);
-}
 
 #endif
