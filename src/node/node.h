@@ -56,6 +56,15 @@ static inline ks_span ks_node_parent_samples(karst_node node) {
                      {first.x + 17, first.y + 17, first.z + 17}};
 }
 
+// The nodes whose windows, which are `window` for node 0, 0, 0, hold some of `samples`.
+static inline ks_span ks_nodes_reading(ks_span samples, ks_span window, int32_t shift) {
+    const int32_t behind = window.max.x - ((1 << shift) - 1), ahead = -window.min.x;
+    return ks_span_shift(
+        (ks_span){{samples.min.x - behind, samples.min.y - behind, samples.min.z - behind},
+                  {samples.max.x + ahead, samples.max.y + ahead, samples.max.z + ahead}},
+        shift);
+}
+
 // A node's key for ks_map. Coordinates lie within +-2^18, as those of all ground do.
 static inline uint64_t ks_node_id(karst_node node) {
     const uint64_t mask = (1U << 19) - 1;

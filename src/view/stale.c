@@ -56,15 +56,6 @@ static bool mark_nodes(search *s, ks_span nodes, int32_t below) {
     return true;
 }
 
-// The nodes whose windows, which are `window` for node 0, 0, 0, hold some of `samples`.
-static ks_span readers_of(ks_span samples, ks_span window, int32_t shift) {
-    const int32_t behind = window.max.x - ((1 << shift) - 1), ahead = -window.min.x;
-    return ks_span_shift(
-        (ks_span){{samples.min.x - behind, samples.min.y - behind, samples.min.z - behind},
-                  {samples.max.x + ahead, samples.max.y + ahead, samples.max.z + ahead}},
-        shift);
-}
-
 static bool brick_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
     search *s = user;
     const karst_node origin = {0, 0, 0, 0};
@@ -72,8 +63,9 @@ static bool brick_changed(void *user, ks_key key, const ks_block *before, const 
     if (!s->level)
         add_box(&s->solid, ks_samples_box(ks_brick_samples((ks_span){key, key}), s->layout->cell));
     return (s->level > KARST_MAX_LEVEL ||
-            mark_nodes(s, readers_of(samples, ks_node_samples(origin), 5), 0)) &&
-           (!s->level || mark_nodes(s, readers_of(samples, ks_node_parent_samples(origin), 4), 1));
+            mark_nodes(s, ks_nodes_reading(samples, ks_node_samples(origin), 5), 0)) &&
+           (!s->level ||
+            mark_nodes(s, ks_nodes_reading(samples, ks_node_parent_samples(origin), 4), 1));
 }
 
 static bool tile_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {

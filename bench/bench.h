@@ -1,0 +1,76 @@
+// bench.h: what the benchmark's parts share. Any failure ends the program with a message.
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <karst/karst.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "node/scratch.h"
+#include "peers.h"
+
+extern karst_error bench_error;
+extern const char *bench_program; // This one's path. The karst command lies beside it.
+
+void must(karst_result result);
+double peak_memory_bytes(void); // Of this process.
+_Noreturn void bench_fail(const char *what);
+static inline void require(bool holds, const char *what) {
+    if (!holds) bench_fail(what);
+}
+void *bench_alloc(size_t count, size_t item_bytes); // Cleared.
+double now_us(void);
+double percentile(double *values, size_t count, double share); // Sorts them.
+static inline double median(double *values, size_t count) {
+    return percentile(values, count, 0.5);
+}
+const char *bench_path(const char *name); // In a folder that is removed at the end. Not freed.
+
+// Runs a program with its output dropped. Returns microseconds, and the number that it prints if
+// asked.
+double run_program(const char *const *arguments, double *peak_bytes);
+
+typedef struct bench_row {
+    double ours, peer;
+} bench_row;
+
+// The caves preset after 300 digs, and its level-0 nodes that have visible ground.
+typedef struct bench_scene {
+    karst_world *world;
+    karst_context *context; // One thread.
+    ks_field field;
+    ks_scratch *scratch;
+    karst_node *nodes;
+    size_t node_count;
+} bench_scene;
+
+karst_context *bench_context(int32_t threads);
+const bench_scene *the_scene(void);
+karst_point scene_surface_point(const karst_snapshot *snapshot, uint64_t *seed);
+
+// Leaves a node's filtered window in the scratch, and copies samples 0 to 32 of it.
+void scene_window(const bench_scene *scene, karst_node node, uint8_t *window);
+void scene_fill_vdb(const bench_scene *scene);
+void scene_dump(const char *folder);
+
+karst_world *bench_hills(karst_context *context, int32_t size); // The hills preset.
+karst_world *bench_tiled_hills(karst_context *context,
+                               int32_t size); // Alike near the origin at any size.
+void bench_settle(karst_view *view, const karst_world *world);
+
+// baseline.c
+void baseline_dab(float *heights, int32_t width, float x, float z, float radius, float amount);
+
+bench_row row_mesh_kernel(void), row_mesh_node(void), row_mesh_openvdb(void), row_threads(void);
+bench_row row_collider_build(void), row_ray(void);
+bench_row row_edit_small(void), row_edit_large(void), row_sculpt_dab(void), row_scale_world(void),
+    row_scale_edits(void);
+bench_row row_import(void), row_save_heights(void), row_save_volume(void), row_memory(void);
+void open_and_view(const char *path); // The process whose memory is measured.
+
+void report_frames(double seconds, bool render);
+void report_players(void);
+void report_water(void);
+
+#endif

@@ -1,0 +1,96 @@
+// main.c: runs the rows and prints them. docs/performance.md says what each one measures.
+#include <sys/stat.h>
+
+#include "bench.h"
+
+static const struct {
+    const char *key, *unit;
+    double goal;
+    bench_row (*run)(void);
+} rows[] = {
+    {"mesh_kernel", "us", 0.24, row_mesh_kernel},
+    {"mesh_node", "us", 0.40, row_mesh_node},
+    {"mesh_openvdb", "ms", 0.16, row_mesh_openvdb},
+    {"collider_build", "us", 0.12, row_collider_build},
+    {"ray", "ns", 1.15, row_ray},
+    {"edit_small", "us", 0.25, row_edit_small},
+    {"edit_large", "us", 0.25, row_edit_large},
+    {"sculpt_dab", "us", 0.75, row_sculpt_dab},
+    {"import", "ms", 0.75, row_import},
+    {"save_heights", "bytes", 0.75, row_save_heights},
+    {"save_volume", "bytes", 0.70, row_save_volume},
+    {"threads", "ms", 0.58, row_threads},
+    {"scale_world", "us", 1.25, row_scale_world},
+    {"scale_edits", "us", 1.5, row_scale_edits},
+    {"memory", "MB", 1.5, row_memory},
+};
+
+static const char usage[] =
+    "usage: ./dev bench [--json] [--render] [--seconds N] [PART...]\n"
+    "       ./dev bench --dump FOLDER\n\n"
+    "  PART         a row's key, or frames, players or water; all by default\n"
+    "  --json       print the rows, and only them, as JSON\n"
+    "  --render     also draw in the frames\n"
+    "  --seconds N  of each phase of the frames; 30 by default\n"
+    "  --dump       write the scene's windows as raw bytes\n";
+
+static const char *const reports[] = {"frames", "players", "water"};
+#define PARTS (KS_COUNT(rows) + KS_COUNT(reports))
+
+static bool choose(const char *name, bool chosen[PARTS]) {
+    for (size_t i = 0; i < PARTS; i++)
+        if (strcmp(name, i < KS_COUNT(rows) ? rows[i].key : reports[i - KS_COUNT(rows)]) == 0)
+            return chosen[i] = true;
+    return false;
+}
+
+static void print_rows(const bool *chosen, bool json) {
+    bool first = true;
+    if (json) printf("{\"rows\": [");
+    for (size_t i = 0; i < KS_COUNT(rows); i++) {
+        if (!chosen[i]) continue;
+        if (first && !json)
+            printf("%-15s %12s %12s %-6s %7s %7s\n", "", "ours", "peer", "", "ratio", "goal");
+        const bench_row row = rows[i].run();
+        const double ratio = row.ours / row.peer;
+        if (json)
+            printf("%s\n  {\"key\": \"%s\", \"ours\": %.3f, \"peer\": %.3f, \"unit\": \"%s\", "
+                   "\"ratio\": %.4f}",
+                   first ? "" : ",", rows[i].key, row.ours, row.peer, rows[i].unit, ratio);
+        else
+            printf("%-15s %12.1f %12.1f %-6s %7.3f %7.2f%s\n", rows[i].key, row.ours, row.peer,
+                   rows[i].unit, ratio, rows[i].goal, ratio > rows[i].goal ? "  missed" : "");
+        fflush(stdout);
+        first = false;
+    }
+    if (json) printf("\n]}\n");
+}
+
+int main(int argc, char **argv) {
+    bench_program = argv[0];
+    if (argc == 3 && strcmp(argv[1], "--open-and-view") == 0) return open_and_view(argv[2]), 0;
+    if (argc == 3 && strcmp(argv[1], "--dump") == 0)
+        return mkdir(argv[2], 0777), scene_dump(argv[2]), 0;
+    bool json = false, render = false, some = false, chosen[PARTS] = {false};
+    double seconds = 30.0;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--json") == 0)
+            json = true;
+        else if (strcmp(argv[i], "--render") == 0)
+            render = true;
+        else if (strcmp(argv[i], "--seconds") == 0 && i + 1 < argc &&
+                 strtod(argv[i + 1], NULL) > 1.0)
+            seconds = ks_fmin(strtod(argv[++i], NULL), 120.0);
+        else if (choose(argv[i], chosen))
+            some = true;
+        else
+            return fputs(usage, stderr), strcmp(argv[i], "--help") == 0 ? 0 : 2;
+    }
+    for (size_t i = 0; i < PARTS; i++) chosen[i] |= !some;
+    print_rows(chosen, json);
+    const bool *report = chosen + KS_COUNT(rows);
+    if (!json && report[0]) report_frames(seconds, render);
+    if (!json && report[1]) printf("\n"), report_players();
+    if (!json && report[2]) printf("\n"), report_water();
+    return 0;
+}

@@ -1,0 +1,47 @@
+// peers.h: the libraries that karst is measured beside, each on one thread.
+#ifndef BENCH_PEERS_H
+#define BENCH_PEERS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PEER_SIDE 33 // Samples along a window of 32 cells.
+#define PEER_SAMPLES (PEER_SIDE * PEER_SIDE * PEER_SIDE)
+
+// Positions have room for one more float, which Embree reads.
+typedef struct peer_mesh {
+    const float *positions;
+    const uint32_t *indices;
+    size_t vertex_count, triangle_count;
+} peer_mesh;
+
+// VTK's Flying Edges, with normals. Fill its window, and run it.
+uint8_t *vtk_window(void);
+void vtk_run(void);
+peer_mesh vtk_result(void); // Until the next run. Converts the indices.
+void vtk_counts(size_t *vertices, size_t *triangles);
+
+// Embree.
+typedef struct embree_scene embree_scene;
+embree_scene *embree_build(peer_mesh mesh, int robust_medium); // Else low quality.
+void embree_free(embree_scene *scene);
+float embree_ray(embree_scene *scene, const float from[3], const float direction[3],
+                 float max); // -1 if none.
+
+// OpenVDB: one grid of floats, in cells, negative inside the ground.
+void vdb_reset(void);
+void vdb_set(int32_t x, int32_t y, int32_t z, uint8_t value, int active);
+void vdb_prune(void);
+size_t vdb_mesh(void); // Returns the triangles.
+void vdb_dig(const double centre[3], double radius);
+void vdb_read_window(int32_t x, int32_t y, int32_t z, uint8_t *window);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
