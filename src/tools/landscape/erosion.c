@@ -1,7 +1,11 @@
 // erosion.c: the tools that carry soil from vertex to vertex, and so work on a whole dab at once.
+#include <string.h>
+
 #include "tools/landscape/dab.h"
 
 #define MAX_AREA ((size_t)8200 * 8200)
+#define BAND_ROWS 32
+#define SHARED_AREA 40000 // Smaller sites are not worth waking a worker for each step.
 
 // The dab's rectangle with a border that weighs nothing.
 typedef struct site {
@@ -17,9 +21,9 @@ static void close_site(site *s) {
     ks_free(s->context, s->weights);
 }
 
-static karst_result open_site(ks_dab *dab, const karst_snapshot *snapshot, int32_t border, site *s,
+static karst_result open_site(ks_dab *dab, const karst_snapshot *snapshot, site *s,
                               karst_error *error) {
-    *s = (site){.context = snapshot->context, .rect = ks_rect_grow(dab->rect, border)};
+    *s = (site){.context = snapshot->context, .rect = ks_rect_grow(dab->rect, 1)};
     s->area = ks_rect_area(s->rect);
     if (s->area > MAX_AREA)
         return KS_FAIL(error, KARST_ERR_LIMIT,
@@ -35,12 +39,37 @@ static karst_result open_site(ks_dab *dab, const karst_snapshot *snapshot, int32
     return KARST_OK;
 }
 
+// Works on `count` vertices of a row, from the site's index `at`.
+typedef void row_fn(const void *user, int32_t at, int32_t count);
+
+typedef struct rows {
+    karst_rect rect;
+    row_fn *run;
+    const void *user;
+} rows;
+
+static void run_band(void *user, size_t index, int32_t lane) {
+    (void)lane;
+    const rows *r = user;
+    const int32_t first = 1 + (int32_t)index * BAND_ROWS;
+    for (int32_t z = first; z < ks_min(first + BAND_ROWS, r->rect.height - 1); z++)
+        r->run(r->user, z * r->rect.width + 1, r->rect.width - 2);
+}
+
+// Leaves out the border.
+static void each_row(const site *s, row_fn *run, const void *user) {
+    rows r = {s->rect, run, user};
+    const size_t bands = (size_t)(s->rect.height - 2 + BAND_ROWS - 1) / BAND_ROWS;
+    if (s->area > SHARED_AREA)
+        karst_context_for_each(s->context, bands, run_band, &r);
+    else
+        for (size_t i = 0; i < bands; i++) run_band(&r, i, 0);
+}
+
 // Thermal erosion: what is steeper than the talus slides to its neighbours. Heights are whole
 // 256ths of a step, so none of it is lost.
 
 #define FINE 256
-#define BAND_ROWS 32
-#define SHARED_AREA 40000 // Smaller sites are not worth waking a worker for each step.
 
 typedef struct sliding {
     const site *site;
@@ -48,16 +77,10 @@ typedef struct sliding {
     int32_t *now, *next;
 } sliding;
 
-static void slide_band(void *user, size_t index, int32_t lane) {
-    (void)lane;
+static void slide_row(const void *user, int32_t at, int32_t count) {
     const sliding *w = user;
-    const karst_rect rect = w->site->rect;
-    const int32_t first = 1 + (int32_t)index * BAND_ROWS;
-    for (int32_t z = first; z < ks_min(first + BAND_ROWS, rect.height - 1); z++) {
-        const int32_t at = z * rect.width + 1;
-        KS_KERNEL(w->site->context->avx2, ks_slide)
-        (w->now + at, w->site->weights + at, rect.width, rect.width - 2, w->talus, w->next + at);
-    }
+    KS_KERNEL(w->site->context->avx2, ks_slide)
+    (w->now + at, w->site->weights + at, w->site->rect.width, count, w->talus, w->next + at);
 }
 
 static ks_talus talus_of(const ks_dab *dab) {
@@ -95,12 +118,8 @@ static bool slide(const ks_dab *dab, const site *s) {
         w.now[i] = w.next[i] = s->heights[i] * FINE;
         s->weights[i] *= rate;
     }
-    const size_t bands = (size_t)(dab->rect.height + BAND_ROWS - 1) / BAND_ROWS;
     for (int32_t step = 0; step < dab->def->iterations; step++) {
-        if (s->area > SHARED_AREA)
-            karst_context_for_each(s->context, bands, slide_band, &w);
-        else
-            for (size_t i = 0; i < bands; i++) slide_band(&w, i, 0);
+        each_row(s, slide_row, &w);
         int32_t *const done = w.next;
         w.next = w.now;
         w.now = done;
@@ -113,138 +132,163 @@ static bool slide(const ks_dab *dab, const site *s) {
 karst_result ks_thermal_prepare(ks_dab *dab, const karst_snapshot *snapshot, karst_error *error) {
     site s;
     dab->fractions = NULL;
-    karst_result result = open_site(dab, snapshot, 1, &s, error);
+    karst_result result = open_site(dab, snapshot, &s, error);
     if (result == KARST_OK && !slide(dab, &s)) result = KS_NO_MEMORY(error);
     close_site(&s);
     return result;
 }
 
-// Hydraulic erosion: drops of rain run downhill, taking soil where they fall fast and leaving it
-// where they slow. Later drops follow the earlier ones' grooves, which is what makes gullies.
-//
-// The site is cut into blocks in four colours. Drops from two blocks of one colour cannot meet, so
-// those blocks run at once and the result does not depend on their order.
+// Hydraulic erosion: each vertex sends its rain to one lower neighbour, so streams gather. A
+// stream cuts by its slope times the root of its water, and drops a share of what it carries.
+// Cutting draws in more water, which is what makes branching gullies. The neighbour is chosen with
+// some chance, anew in each step, or every gully would follow the grid.
 
-#define BORDER 2
-#define LIFE 64 // Steps of one vertex.
-#define BLOCK (2 * (LIFE + 4))
-#define INERTIA 0.5F
-#define CAPACITY 3.0F // Soil that a drop holds, for each step that it falls.
-#define PICK_UP 0.15F
-#define LET_GO 0.12F
-#define DRYING (1.0F / LIFE)
-#define RAIN_A_ROUND 0.0625 // Little enough that the order of the colours does not show.
+#define NOWHERE 8      // In place of a way downhill.
+#define CUTTING 0.03F  // The share of its drop that the rain of one vertex cuts in one step.
+#define DEEPEST 0.9F   // The largest share, so that a stream does not dig below the next vertex.
+#define SETTLING 0.25F // How much of a stream's load settles, against its water.
+#define DONE 255
+
+typedef struct stream {
+    float water, load;
+} stream;
 
 typedef struct raining {
     const site *site;
     float *ground; // In steps.
-    float capacity;
-    double rain; // Drops a vertex, in this round.
+    float *cut, *spread;
+    stream *streams;
+    uint8_t *ways, *feeders;
+    int32_t offsets[8];
+    float nearness[8]; // 1 over the distance to each neighbour, in spacings.
+    float cutting;
     uint64_t seed;
-    int32_t colour, across; // Blocks of this colour along a row.
 } raining;
 
-// Spreads soil over the 4 x 4 vertices around a point; narrower, and drops would dig wells.
-static void spread(const raining *w, int32_t at, float u, float v, float soil) {
-    const int32_t stride = w->site->rect.width;
-    const float across[4] = {1.0F - u, 2.0F - u, 1.0F + u, u};
-    const float down[4] = {1.0F - v, 2.0F - v, 1.0F + v, v};
-    float *restrict ground = w->ground + at - stride - 1;
-    const float *restrict weights = w->site->weights + at - stride - 1;
-    for (int32_t j = 0; j < 4; j++) {
-        const float row = soil * down[j] * (1.0F / 16.0F);
-        for (int32_t i = 0; i < 4; i++)
-            ground[j * stride + i] += row * across[i] * weights[j * stride + i];
-    }
-}
-
-static float ground_at(const float *h, int32_t stride, float u, float v) {
-    const float north = h[0] + (h[1] - h[0]) * u;
-    return north + (h[stride] + (h[stride + 1] - h[stride]) * u - north) * v;
-}
-
-static void run_drop(const raining *w, float x, float z) {
-    const int32_t stride = w->site->rect.width;
-    const float east = (float)(stride - 1 - BORDER),
-                south = (float)(w->site->rect.height - 1 - BORDER);
-    float heading_x = 0.0F, heading_z = 0.0F, soil = 0.0F;
-    for (int32_t age = 0; age < LIFE; age++) {
-        const int32_t at = (int32_t)z * stride + (int32_t)x;
-        const float u = x - (float)(int32_t)x, v = z - (float)(int32_t)z;
-        const float *h = w->ground + at;
-        const float fall_x = (h[0] - h[1]) * (1.0F - v) + (h[stride] - h[stride + 1]) * v;
-        const float fall_z = (h[0] - h[stride]) * (1.0F - u) + (h[1] - h[stride + 1]) * u;
-        heading_x = heading_x * INERTIA + fall_x;
-        heading_z = heading_z * INERTIA + fall_z;
-        const float speed = sqrtf(heading_x * heading_x + heading_z * heading_z);
-        if (speed < 1e-3F) return;
-        x += heading_x / speed;
-        z += heading_z / speed;
-        if (!(x >= BORDER && z >= BORDER && x < east && z < south)) return;
-        const float fall = ground_at(h, stride, u, v) -
-                           ground_at(w->ground + (int32_t)z * stride + (int32_t)x, stride,
-                                     x - (float)(int32_t)x, z - (float)(int32_t)z);
-        const float room = fall * w->capacity * (1.0F - DRYING * (float)age) - soil;
-        float taken = room > 0.0F ? room * PICK_UP : room * LET_GO;
-        if (fall < 0.0F) taken = fall; // Fills the pit behind it.
-        taken = ks_clampf(taken, -soil, fall > 0.0F ? fall : 0.0F);
-        soil += taken;
-        spread(w, at, u, v, -taken);
-    }
-}
-
-static void rain_on_block(void *user, size_t index, int32_t lane) {
-    (void)lane;
+static void choose_ways(const void *user, int32_t at, int32_t count) {
     const raining *w = user;
-    const karst_rect rect = w->site->rect;
-    const int32_t x = (2 * ((int32_t)index % w->across) + (w->colour & 1)) * BLOCK;
-    const int32_t z = (2 * ((int32_t)index / w->across) + (w->colour >> 1)) * BLOCK;
-    const karst_rect quads = {BORDER, BORDER, rect.width - 2 * BORDER - 1,
-                              rect.height - 2 * BORDER - 1};
-    const karst_rect block = ks_rect_meet((karst_rect){x, z, BLOCK, BLOCK}, quads);
-    uint64_t state = ks_mix64(w->seed + index);
-    const int32_t drops = ks_floor((double)ks_rect_area(block) * w->rain + ks_random_unit(&state));
-    for (int32_t i = 0; i < drops; i++) {
-        // In 256ths, which a float holds exactly, so no drop is rounded out of its block.
-        const int32_t fine_x = block.x * 256 + ks_floor(ks_random_unit(&state) * block.width * 256);
-        const int32_t fine_z =
-            block.z * 256 + ks_floor(ks_random_unit(&state) * block.height * 256);
-        if (w->site->weights[(fine_z >> 8) * rect.width + (fine_x >> 8)] > 0.0F)
-            run_drop(w, (float)fine_x / 256.0F, (float)fine_z / 256.0F);
+    for (const int32_t end = at + count; at < end; at++) {
+        const uint64_t chance = ks_mix64(w->seed + (uint64_t)at);
+        float best = 0.0F;
+        int32_t way = NOWHERE;
+        for (int32_t k = 0; k < 8; k++) {
+            const float slope = (w->ground[at] - w->ground[at + w->offsets[k]]) * w->nearness[k];
+            const float appeal = slope * (float)(256 + (int32_t)(chance >> (8 * k) & 255));
+            way += (k - way) * (appeal > best);
+            best = appeal > best ? appeal : best;
+        }
+        w->ways[at] = (uint8_t)way;
+        w->streams[at] = (stream){1.0F, 0.0F};
     }
+}
+
+// Passes a vertex's stream on, and gives the vertex that takes it, or -1.
+static int32_t flow_from(const raining *w, int32_t at) {
+    const stream here = w->streams[at];
+    const int32_t way = w->ways[at];
+    w->feeders[at] = DONE;
+    w->cut[at] = -SETTLING * here.load / here.water;
+    if (way == NOWHERE) return -1;
+    const int32_t next = at + w->offsets[way];
+    const float share = w->cutting * sqrtf(here.water - 1.0F) * w->nearness[way];
+    w->cut[at] += ks_clampf(share, 0.0F, DEEPEST) * (w->ground[at] - w->ground[next]);
+    w->streams[next].water += here.water;
+    w->streams[next].load += here.load + w->cut[at] * w->site->weights[at];
+    return next;
+}
+
+// A vertex flows once all that feed it have. The border takes what reaches it and never flows.
+static void flow(const raining *w) {
+    const karst_rect rect = w->site->rect;
+    memset(w->feeders, 0, w->site->area);
+    for (size_t i = 0; i < w->site->area; i++)
+        if (w->ways[i] < NOWHERE) w->feeders[(ptrdiff_t)i + w->offsets[w->ways[i]]]++;
+    for (int32_t z = 1; z < rect.height - 1; z++) {
+        for (int32_t x = 1; x < rect.width - 1; x++) {
+            int32_t at = z * rect.width + x;
+            while (!w->feeders[at] && w->ways[at] != DONE && (at = flow_from(w, at)) >= 0)
+                w->feeders[at]--;
+        }
+    }
+}
+
+static float tent(const float *value, int32_t stride) {
+    const float *north = value - stride, *south = value + stride;
+    return (north[-1] + north[1] + south[-1] + south[1]) * 0.0625F +
+           (value[-1] + value[1] + *north + *south) * 0.125F + *value * 0.25F;
+}
+
+// A cut is spread twice, so that gullies get banks and are not slots one vertex wide.
+static void spread_cut(const void *user, int32_t at, int32_t count) {
+    const raining *w = user;
+    const int32_t stride = w->site->rect.width;
+    float *restrict spread = w->spread + at;
+    for (int32_t i = 0; i < count; i++) spread[i] = tent(w->cut + at + i, stride);
+}
+
+static void take_cut(const void *user, int32_t at, int32_t count) {
+    const raining *w = user;
+    const int32_t stride = w->site->rect.width;
+    float *restrict ground = w->ground + at;
+    for (int32_t i = 0; i < count; i++)
+        ground[i] -= tent(w->spread + at + i, stride) * w->site->weights[at + i];
+}
+
+static void find_neighbours(const ks_layout *layout, raining *w) {
+    const double shortest = ks_fmin(layout->spacing_x, layout->spacing_z);
+    for (int32_t k = 0; k < 8; k++) {
+        const int32_t place = k + (k >= 4), x = place % 3 - 1, z = place / 3 - 1;
+        const karst_point step = {x * layout->spacing_x, 0.0, z * layout->spacing_z};
+        w->offsets[k] = z * w->site->rect.width + x;
+        w->nearness[k] = (float)(shortest / ks_length(step));
+    }
+}
+
+static void run_rain(const ks_dab *dab, raining *w) {
+    const site *s = w->site;
+    find_neighbours(dab->layout, w);
+    memset(w->ways, DONE, s->area);
+    for (size_t i = 0; i < s->area; i++) {
+        w->ground[i] = s->heights[i];
+        s->weights[i] *= (float)dab->def->strength;
+    }
+    uint64_t state = ks_mix64(dab->def->seed) + dab->index;
+    for (int32_t step = 0; step < dab->def->iterations; step++) {
+        w->seed = ks_random(&state);
+        each_row(s, choose_ways, w);
+        flow(w);
+        each_row(s, spread_cut, w);
+        each_row(s, take_cut, w);
+    }
+    float *changes = dab->prepared;
+    for (int32_t z = 1; z < s->rect.height - 1; z++)
+        for (int32_t at = z * s->rect.width + 1; at < (z + 1) * s->rect.width - 1; at++)
+            *changes++ = w->ground[at] - (float)s->heights[at];
 }
 
 static bool rain(const ks_dab *dab, const site *s) {
-    const karst_stroke_def *def = dab->def;
-    float *ground = ks_alloc(s->context, KARST_OWNER_SCRATCH, s->area, sizeof *ground);
-    if (!ground) return false;
-    for (size_t i = 0; i < s->area; i++) ground[i] = s->heights[i];
-    const int32_t rounds = ks_ceil(def->rain / RAIN_A_ROUND);
-    raining w = {s,
-                 ground,
-                 CAPACITY * (float)def->strength,
-                 def->rain / ks_max(rounds, 1),
-                 0,
-                 0,
-                 (s->rect.width + 2 * BLOCK - 1) / (2 * BLOCK)};
-    const int32_t down = (s->rect.height + 2 * BLOCK - 1) / (2 * BLOCK);
-    uint64_t state = ks_mix64(def->seed) + dab->index;
-    for (int32_t i = 0; i < 4 * rounds; i++) {
-        w.seed = ks_random(&state);
-        w.colour = i & 3;
-        karst_context_for_each(s->context, (size_t)w.across * (size_t)down, rain_on_block, &w);
-    }
-    float *changes = dab->prepared;
-    for (int32_t z = BORDER; z < s->rect.height - BORDER; z++)
-        for (int32_t x = BORDER; x < s->rect.width - BORDER; x++)
-            *changes++ = ground[z * s->rect.width + x] - (float)s->heights[z * s->rect.width + x];
-    ks_free(s->context, ground);
-    return true;
+    float *numbers = ks_alloc_zero(s->context, KARST_OWNER_SCRATCH, s->area, 3 * sizeof *numbers);
+    stream *streams = ks_alloc_zero(s->context, KARST_OWNER_SCRATCH, s->area, sizeof *streams);
+    uint8_t *bytes = ks_alloc(s->context, KARST_OWNER_SCRATCH, s->area, 2);
+    const bool ok = numbers && streams && bytes;
+    if (ok)
+        run_rain(dab, &(raining){.site = s,
+                                 .ground = numbers,
+                                 .cut = numbers + s->area,
+                                 .spread = numbers + 2 * s->area,
+                                 .streams = streams,
+                                 .ways = bytes,
+                                 .feeders = bytes + s->area,
+                                 .cutting = CUTTING * (float)sqrt(dab->def->rain)});
+    ks_free(s->context, numbers);
+    ks_free(s->context, streams);
+    ks_free(s->context, bytes);
+    return ok;
 }
 
 karst_result ks_hydraulic_prepare(ks_dab *dab, const karst_snapshot *snapshot, karst_error *error) {
     site s;
-    karst_result result = open_site(dab, snapshot, BORDER, &s, error);
+    karst_result result = open_site(dab, snapshot, &s, error);
     if (result == KARST_OK && !rain(dab, &s)) result = KS_NO_MEMORY(error);
     close_site(&s);
     return result;

@@ -72,7 +72,8 @@ static const karst_param thermal[] = {
     STRENGTH, NUMBER("talus", talus_deg, 0, 89, "deg", "The steepest slope that holds."),
     INTEGER(iterations, 1, 10000, "Steps of sliding in one dab."), SCULPTS};
 static const karst_param hydraulic[] = {
-    STRENGTH, NUMBER("rain", rain, 0, 64, "", "Drops on each vertex in one dab."), SEED, SCULPTS};
+    STRENGTH, NUMBER("rain", rain, 0, 64, "", "How much falls; more cuts nearer the ridges."),
+    INTEGER(iterations, 1, 10000, "Steps of cutting in one dab."), SEED, SCULPTS};
 static const karst_param noise[] = {
     AMOUNT("The most that one dab moves the ground."), NOISE, DIRECTION, SCULPTS};
 static const karst_param mirror[] = {
