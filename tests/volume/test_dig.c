@@ -225,7 +225,7 @@ static karst_edit_report cut_rod(int32_t length, int32_t material, int32_t crumb
 TEST(crumbs_are_cleared_and_counted) {
     bool stays;
     const karst_edit_report report = cut_rod(9, KARST_SAND, 8, &stays);
-    assert_true(report.crumbs == 1 && !stays);
+    assert_true(report.crumbs == 1 && !stays && report.samples == 9);
     assert_near(report.material_change_m3[KARST_SAND], -8 * 128 * UNIT, 0.0);
     assert_true(cut_rod(10, KARST_SAND, 8, &stays).crumbs == 0 && stays);
     assert_true(cut_rod(30, KARST_SAND, 29, &stays).crumbs == 1 && !stays);
@@ -271,11 +271,13 @@ TEST(heavy_digging_leaves_no_crumb_that_a_plain_flood_finds) {
         karst_dig_def def =
             karst_dig_def_default(karst_ball(random_point(&seed, P(0, -10, 0), 3.0), 0.75));
         def.dry_run = true;
-        const uint64_t crumbs = use(world, KARST_VOLUME_DIG, &def).crumbs;
+        const karst_edit_report whole = use(world, KARST_VOLUME_DIG, &def);
+        const uint64_t crumbs = whole.crumbs;
         def.dry_run = false;
         if (crumbs) {
             def.crumb_samples = 0;
-            use(world, KARST_VOLUME_DIG, &def);
+            const uint64_t bricks = use(world, KARST_VOLUME_DIG, &def).bricks;
+            assert_in_range(whole.bricks, bricks, bricks + 2);
             assert_int_equal(count_crumbs(world), crumbs);
             assert_ok(karst_world_undo(world, &test_error));
         }

@@ -77,6 +77,7 @@ typedef struct search {
     bool ok;
     ks_key found[KS_MAX_CRUMB]; // The piece in hand.
     int32_t count;
+    uint64_t samples_again, bricks_again; // Changed by the dig too, and so counted twice.
 } search;
 
 static ks_key brick_of(ks_key sample) {
@@ -174,12 +175,20 @@ static ks_cover cover_crumb(void *user, ks_span bricks) {
 
 // Emptying no further than it takes keeps the ramps of the walls nearby.
 static bool clear_crumb(void *user, ks_site *site) {
-    const search *s = user;
+    search *s = user;
+    const ks_block *undug = ks_tree_get(s->crumbs->undug, site->key);
+    ks_brick_planes was;
+    ks_brick_unpack(undug, &was);
+    s->bricks_again += undug != ks_get(s->draft, KS_BRICKS, site->key);
     uint8_t ramp[KS_BRICK_SAMPLES] = {0};
     for (int32_t i = 0; i < s->count; i++) {
         const ks_key at = s->found[i];
-        if (ks_key_equal(brick_of(at), site->key))
-            ramp[ks_brick_index(at.x & 7, at.y & 7, at.z & 7)] = 255 - KS_EMPTY_VALUE;
+        if (!ks_key_equal(brick_of(at), site->key)) continue;
+        const int32_t k = ks_brick_index(at.x & 7, at.y & 7, at.z & 7);
+        ramp[k] = 255 - KS_EMPTY_VALUE;
+        s->samples_again +=
+            site->before.value[k] !=
+            ks_min8(ks_max8(site->bare[k], was.plane[KS_LO][k]), was.plane[KS_HI][k]);
     }
     ks_site_dig(site, ramp);
     return true;
@@ -224,6 +233,8 @@ karst_result ks_crumbs_clear(karst_snapshot *draft, ks_crumbs *crumbs, const ks_
             }
         }
     }
+    tally->samples -= s.samples_again;
+    tally->bricks -= s.bricks_again;
     ks_map_free(draft->context, &s.places);
     return s.ok ? KARST_OK : KS_NO_MEMORY(error);
 }

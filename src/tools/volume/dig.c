@@ -201,12 +201,14 @@ karst_result ks_volume_dig(karst_snapshot *draft, const ks_volume_def *any, ks_o
     stamp s = {.snapshot = draft, .digs = true};
     s.lock_from = ks_lock_unless(def->force, KS_LOCK_ALL);
     KS_TRY(ks_shape_of(draft, &def->shape, &s.brush, error));
-    ks_crumbs crumbs = {.samples = def->crumb_samples};
+    ks_crumbs crumbs = {.samples = def->crumb_samples,
+                        .undug = ks_tree_retain(draft->trees[KS_BRICKS])};
     karst_result result =
         run(draft, &s, def->work, crumbs.samples ? &crumbs : NULL, outcome, error);
     if (result == KARST_OK)
         result = ks_crumbs_clear(draft, &crumbs, &s.brush, def->force, &outcome->tally, error);
     ks_free(draft->context, crumbs.bricks.items);
+    ks_tree_release(draft->context, crumbs.undug);
     return result;
 }
 

@@ -34,7 +34,8 @@ typedef struct ks_pieces {
 } ks_pieces;
 
 typedef struct ks_crumbs {
-    int32_t samples; // Of the largest piece that is a crumb.
+    int32_t samples;      // Of the largest piece that is a crumb.
+    const ks_tree *undug; // The bricks before the dig.
     KS_VEC(ks_pieces) bricks;
 } ks_crumbs;
 
