@@ -120,8 +120,8 @@ static inline karst_generate_def karst_generate_def_default(void) {
     return def;
 }
 
-/// Applies a recipe to the world as it is, as one undo step. `def` may be NULL. Features that
-/// shape the landscape fail with KARST_ERR_STATE once it has content in edit layers or splines.
+/// Applies a recipe to the world as it is, as one undo step. `def` may be NULL. Heights and
+/// paint go to the base, under any edit layers and splines.
 KARST_API karst_result karst_world_generate(karst_world *world, const karst_recipe *recipe,
                                             const karst_generate_def *def, karst_error *error);
 

@@ -1,8 +1,10 @@
 // Features against their formulas, the presets, and the cache.
 #include <inttypes.h>
 #include <karst/landscape.h>
+#include <karst/layers.h>
 #include <karst/mover.h>
 #include <karst/save.h>
+#include <karst/stroke.h>
 #include <karst/volume.h>
 
 #include "sampler.h"
@@ -162,6 +164,41 @@ TEST(bad_features_are_named_and_change_nothing) {
     karst_world_destroy(world);
 }
 
+TEST(a_recipe_shapes_the_base_under_an_edit_layer) {
+    karst_world *world = test_flat_world(NULL);
+    int32_t layer;
+    assert_ok(karst_world_add_layer(world, NULL, &layer, &test_error));
+    const karst_stroke_def raise = karst_stroke_def_default(KARST_TOOL_RAISE);
+    karst_stroke *stroke;
+    assert_ok(karst_stroke_begin(world, &raise, &stroke, &test_error));
+    assert_ok(karst_stroke_move(stroke, karst_pointer_at(32, 32), &test_error));
+    assert_ok(karst_stroke_end(stroke, NULL, &test_error));
+    const double raised = HEIGHT(32, 32);
+    assert_true(raised > 0.01);
+    const karst_feature hill = smooth(KARST_FEATURE_HILL, P(32, 0, 32));
+    assert_ok(apply(world, &hill));
+    assert_near(HEIGHT(32, 32), 8.0 + raised, 0.001);
+    assert_ok(karst_world_remove_layer(world, layer, &test_error));
+    assert_near(HEIGHT(32, 32), 8.0, 0.001);
+    karst_world_destroy(world);
+}
+
+static bool stop_at_caves(void *user TEST_UNUSED, const char *task, double done) {
+    return strcmp(task, "Cutting caves") != 0 || done < 0.5;
+}
+
+TEST(a_cancelled_recipe_changes_nothing) {
+    karst_world *world = test_flat_world(NULL);
+    karst_recipe *recipe = sampler_recipe(world, 1);
+    karst_generate_def def = karst_generate_def_default();
+    def.progress.report = stop_at_caves;
+    assert_fails(karst_world_generate(world, recipe, &def, &test_error), KARST_ERR_CANCELLED,
+                 "caves");
+    assert_int_equal(karst_snapshot_version(NOW(world)), 1);
+    karst_recipe_destroy(recipe);
+    karst_world_destroy(world);
+}
+
 static karst_result dig_chamber(karst_world *world) {
     karst_feature f = karst_feature_default(KARST_FEATURE_CHAMBER);
     f.size_m = P(1, 1, 1);
@@ -292,5 +329,6 @@ TEST_MAIN(T(a_hill_is_a_bell_that_terraces_step_and_a_clearing_cuts),
           T(roughness_moves_walls_but_no_further_than_it_says),
           T(arches_and_overhangs_have_air_below_and_veins_add_nothing),
           T(bad_features_are_named_and_change_nothing),
+          T(a_recipe_shapes_the_base_under_an_edit_layer), T(a_cancelled_recipe_changes_nothing),
           T(generating_without_memory_changes_nothing), T(a_person_can_walk_all_of_the_caves),
           T(presets_suit_any_size), T(the_cache_serves_only_the_same_recipe_start_and_version))

@@ -1,23 +1,12 @@
 // relief.c: applies a recipe's hills, noise, terraces and clearings to the landscape's heights.
 #include "base/noise.h"
 #include "land/bounds.h"
-#include "land/weights.h"
+#include "land/stack.h"
 #include "tools/generate/recipe.h"
+#include "tools/landscape/base.h"
 
-#define HILL_RADII 2.5 // Beyond this a hill has less than four millionths of its height.
-
-typedef struct made_tile {
-    const ks_block *block;
-    int32_t clamped;
-    bool ok;
-} made_tile;
-
-typedef struct shaper {
-    const karst_snapshot *snapshot;
-    const karst_recipe *recipe;
-    ks_key first; // Of the row of tiles in hand.
-    made_tile *row;
-} shaper;
+#define BAND (4 * KS_TILE) // Rows between two reports of progress.
+#define HILL_RADII 2.5     // Beyond this a hill has less than four millionths of its height.
 
 static double fractal(const karst_feature *f, uint64_t seed, double x, double z) {
     return ks_fractal2(seed, x / f->scale_m, z / f->scale_m, f->octaves, f->gain);
@@ -77,53 +66,40 @@ static void shape_area(const karst_feature *f, uint64_t seed, const ks_layout *l
     }
 }
 
-static void shape_tile(void *user, size_t index, int32_t lane) {
-    (void)lane;
-    const shaper *s = user;
-    const ks_layout *layout = ks_layout_of(s->snapshot);
-    const ks_plane plane = ks_heights_plane(layout);
-    const ks_key tile = {s->first.x + (int32_t)index, 0, s->first.z};
-    uint16_t steps[KS_TILE_AREA];
+static bool shape_tile(const void *user, const karst_snapshot *snapshot, ks_key tile,
+                       ks_writes *writes) {
+    const karst_recipe *recipe = user;
+    const ks_layout *layout = ks_layout_of(snapshot);
+    int32_t steps[KS_TILE_AREA];
     double heights[KS_TILE_AREA];
-    ks_tile_unpack(&plane, ks_get(s->snapshot, KS_HEIGHTS, tile), steps);
+    ks_layer_load(snapshot, KARST_BASE_LAYER, tile, steps);
     for (int32_t i = 0; i < KS_TILE_AREA; i++) heights[i] = ks_height_m(layout, steps[i]);
-    uint64_t seeds = s->recipe->seed;
-    for (size_t i = 0; i < s->recipe->features.count; i++) {
-        const karst_feature *f = &s->recipe->features.items[i];
+    uint64_t seeds = recipe->seed;
+    for (size_t i = 0; i < recipe->features.count; i++) {
+        const karst_feature *f = &recipe->features.items[i];
         if (ks_shapes_landscape(f))
             shape_area(f, ks_random(&seeds), layout, ks_tile_rect(tile), heights);
     }
-    made_tile *out = &s->row[index];
-    const double low = ks_height_m(layout, -0.5), high = ks_height_m(layout, 65535.5);
-    out->clamped = 0;
     for (int32_t i = 0; i < KS_TILE_AREA; i++) {
-        steps[i] = ks_height_steps(layout, heights[i]);
-        out->clamped += heights[i] < low || heights[i] > high;
+        const int32_t wanted = ks_round((heights[i] - layout->low) / ks_step_m(layout));
+        if (wanted == steps[i]) continue;
+        steps[i] = ks_clamp(wanted, 0, UINT16_MAX);
+        writes->clamped += steps[i] != wanted;
     }
-    out->ok = ks_tile_pack(s->snapshot->context, &plane, tile, steps, &out->block);
+    return ks_heights_emit(snapshot, tile, KARST_BASE_LAYER, steps, writes);
 }
 
-static karst_result shape_rows(karst_snapshot *draft, shaper *s, ks_span tiles,
-                               karst_progress progress, karst_error *error) {
-    const size_t across = (size_t)(tiles.max.x - tiles.min.x) + 1;
-    int64_t clamped = 0;
-    for (s->first = tiles.min; s->first.z <= tiles.max.z; s->first.z++) {
+static karst_result shape_bands(karst_snapshot *draft, const karst_recipe *recipe,
+                                karst_progress progress, karst_error *error) {
+    const karst_rect all = ks_layout_of(draft)->vertices;
+    uint64_t clamped = 0;
+    for (int32_t z = all.z & -KS_TILE; z < all.z + all.height; z += BAND) {
+        const karst_rect band = ks_rect_meet(all, (karst_rect){all.x, z, all.width, BAND});
         KS_TRY(ks_progress_report(progress, "Shaping the landscape",
-                                  (s->first.z - tiles.min.z) / (tiles.max.z - tiles.min.z + 1.0),
-                                  error));
-        karst_context_for_each(draft->context, across, shape_tile, s);
-        bool ok = true;
-        for (size_t x = 0; x < across; x++) {
-            const ks_key tile = {s->first.x + (int32_t)x, 0, s->first.z};
-            ok &= s->row[x].ok && ks_put(draft, KS_HEIGHTS, tile, s->row[x].block);
-            clamped += s->row[x].clamped;
-        }
-        if (!ok) return KS_NO_MEMORY(error);
+                                  (double)(band.z - all.z) / all.height, error));
+        if (!ks_work_rect(draft, band, shape_tile, recipe, &clamped)) return KS_NO_MEMORY(error);
     }
-    if (clamped)
-        karst_context_note(draft->context,
-                           "the recipe runs out of the height range at %lld vertices",
-                           (long long)clamped);
+    if (clamped) ks_note_clamped(draft, clamped);
     return KARST_OK;
 }
 
@@ -133,18 +109,10 @@ karst_result ks_generate_relief(karst_snapshot *draft, const karst_recipe *recip
     for (size_t i = 0; i < recipe->features.count; i++)
         any |= ks_shapes_landscape(&recipe->features.items[i]);
     if (!any) return KARST_OK;
-    if (draft->trees[KS_LAYER_HEIGHTS] || draft->trees[KS_LAYER_WEIGHTS])
-        return KS_FAIL(error, KARST_ERR_STATE,
-                       "a recipe cannot shape a landscape that has edit layers or splines over it");
-    const ks_span tiles = ks_tiles_of(ks_layout_of(draft)->vertices, 0, 0);
-    shaper s = {draft, recipe, tiles.min, NULL};
     karst_snapshot *before = ks_draft_of(draft);
-    s.row = ks_alloc(draft->context, KARST_OWNER_SCRATCH, (size_t)(tiles.max.x - tiles.min.x) + 1,
-                     sizeof *s.row);
-    karst_result result = before && s.row ? KARST_OK : KS_NO_MEMORY(error);
-    if (result == KARST_OK) result = shape_rows(draft, &s, tiles, progress, error);
+    if (!before) return KS_NO_MEMORY(error);
+    karst_result result = shape_bands(draft, recipe, progress, error);
     if (result == KARST_OK) result = ks_bounds_derive(before, draft, error);
-    ks_free(draft->context, s.row);
     karst_snapshot_release(before);
-    return result == KARST_OK ? ks_weights_paint_default(draft, error) : result;
+    return result == KARST_OK ? ks_base_paint_default(draft, error) : result;
 }
