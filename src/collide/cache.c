@@ -22,6 +22,7 @@ typedef struct slot {
     const ks_collider *collider;
     _Atomic(uint64_t) used; // The cache's clock when it was last wanted.
     uint64_t signature;
+    ks_box8 box;
 } slot;
 
 typedef struct ks_stripe {
@@ -150,7 +151,9 @@ static size_t home_of(const ks_cache *cache, uint64_t key) {
     for (size_t i = home_of(cache, wanted); (cache)->capacity && (cache)->slots[i].key;            \
          (i) = ((i) + 1) & ((cache)->capacity - 1))
 
-static const ks_collider *use(const ks_cache *cache, slot *found) {
+static const ks_collider *use(ks_reader *reader, slot *found) {
+    const ks_cache *cache = reader->cache;
+    reader->box = found->box;
     if (LOAD(found->used) != cache->clock) STORE(found->used, cache->clock);
     return found->collider;
 }
@@ -239,6 +242,7 @@ static bool add(karst_context *context, ks_cache *cache, uint64_t key, uint64_t 
     made->key = key;
     made->signature = signature;
     made->collider = ks_collider_retain(collider);
+    made->box = collider ? collider->box : (ks_box8){{0}};
     STORE(made->stamps[0], stamp);
     STORE(made->stamps[1], stamp);
     STORE(made->used, ++cache->clock);
@@ -276,13 +280,14 @@ static const ks_collider *get_unstamped(ks_reader *reader, karst_node node, uint
     const karst_snapshot *snapshot = reader->snapshot;
     const uint64_t signature = signature_of(snapshot, node);
     slot *found = find_signed(reader->cache, key, signature, snapshot->id);
-    if (found) return use(reader->cache, found);
+    if (found) return use(reader, found);
 
     stop_reading(reader);
     ks_collider_release(snapshot->context, reader->built);
     reader->built = NULL;
     reader->failed = (signature != BARE && !build(snapshot, node, &reader->built)) ||
                      !file(snapshot, reader->cache, key, signature, reader->built);
+    if (reader->built) reader->box = reader->built->box;
     start_reading(reader);
     return reader->built;
 }
@@ -295,7 +300,7 @@ const ks_collider *ks_reader_get(ks_reader *reader, ks_key node) {
         slot *found = &cache->slots[i];
         if (found->key == key &&
             (LOAD(found->stamps[0]) == stamp || LOAD(found->stamps[1]) == stamp))
-            return use(cache, found);
+            return use(reader, found);
     }
     return get_unstamped(reader, whole, key);
 }

@@ -13,6 +13,7 @@ typedef struct ks_reader {
     struct ks_cache *cache;
     struct ks_stripe *stripe; // The lock that it holds.
     const ks_collider *built; // Its own reference to what it built last.
+    ks_box8 box; // Of the collider that it got last: a ray that misses this need not touch that.
     uint64_t family;
     double unit_m;
     bool failed; // Memory ran out, so what the query found means nothing.

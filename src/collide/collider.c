@@ -157,6 +157,7 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
         uint8_t *root = (uint8_t *)made + offsetof(ks_collider, root);
         for (int32_t depth = LOWEST; depth >= 0; depth--)
             write_depth(context->avx2, &tree, depth, sorting, root);
+        made->box = sorting->boxes[0];
         KS_KERNEL(context->avx2, ks_place_quads)(&surface->net, count, sorting, root);
         memset(root + tree.starts[KS_TREE_DEPTH], 0, LINE);
     }

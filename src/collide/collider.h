@@ -20,6 +20,11 @@ typedef struct ks_branch {
     uint8_t starts[12]; // Child i is steps starts[i] to starts[i + 1] from there.
 } ks_branch;
 
+// A box as a column of ks_branch has it, and two spare bytes. The bytewise minimum joins two.
+typedef struct ks_box8 {
+    uint8_t bytes[8];
+} ks_box8;
+
 // A quad. A leaf spans under 1,024 units, so the low ten bits of each coordinate place a corner.
 typedef struct ks_patch {
     uint32_t corners[4]; // x, y, z from bit 0 up. The first has its karst_part_kind on top.
@@ -34,6 +39,7 @@ typedef struct ks_collider {
             uint32_t quad_count;
             size_t bytes; // Of the allocation.
             void *memory;
+            ks_box8 box;
         };
         uint8_t line[64];
     };
@@ -70,11 +76,6 @@ static inline karst_part_kind ks_patch_part(const ks_patch *patch) {
 }
 
 // The rest is shared between the builder and its kernels.
-
-// A box as a column of ks_branch has it, and two spare bytes. The bytewise minimum joins two.
-typedef struct ks_box8 {
-    uint8_t bytes[8];
-} ks_box8;
 
 typedef struct ks_corner {
     ks_box8 box;

@@ -7,10 +7,23 @@
 #define BATCH 256                        // Rays in one job.
 #define RUN 16                           // Rays under one hold of the cache.
 
+static bool meets_box(const ks_trace *trace, const int32_t index[3], ks_box8 box) {
+    double first = 0.0, last = trace->limit;
+    for (int32_t i = 0; i < 3; i++) {
+        const double corner = (double)index[i] * KS_NODE_UNITS - KS_POSITION_BIAS - trace->from[i];
+        const double a = (corner + ((box.bytes[i] << KS_BOX_SHIFT) - 1)) * trace->inverse[i],
+                     b = (corner + (((256 - box.bytes[i + 3]) << KS_BOX_SHIFT) + 1)) *
+                         trace->inverse[i];
+        first = ks_fmax(first, ks_fmin(a, b));
+        last = ks_fmin(last, ks_fmax(a, b));
+    }
+    return first <= last;
+}
+
 static void visit(ks_reader *reader, ks_trace *trace, const int32_t index[3], double entry) {
     const ks_key node = {index[0], index[1], index[2]};
     const ks_collider *collider = ks_reader_get(reader, node);
-    if (collider)
+    if (collider && meets_box(trace, index, reader->box))
         KS_KERNEL(reader->snapshot->context->avx2, ks_trace_node)(trace, collider, node, entry);
 }
 
