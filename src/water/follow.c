@@ -46,23 +46,22 @@ static bool consider_each(following *f, ks_span tiles) {
     return true;
 }
 
+static ks_span tiles_reading(const following *f, ks_span samples) {
+    return ks_water_tiles_reading(&f->grid, ks_samples_box(samples, f->grid.layout->cell));
+}
+
 static bool consider_brick(void *user, ks_key key, const ks_block *block) {
     (void)block;
-    following *f = user;
-    const karst_box box =
-        ks_samples_box(ks_brick_samples((ks_span){key, key}), f->grid.layout->cell);
-    const ks_span tiles = ks_water_tiles_reading(&f->grid, box);
-    if (!f->grid.settings.sea) {
-        ks_span around = ks_span_grow(tiles, 1);
-        around.min.y = around.max.y = 0;
-        if (!ks_tree_any(f->grid.snapshot->trees[KS_WATER], around)) return true;
-    }
-    return consider_each(f, tiles);
+    return consider_each(user, tiles_reading(user, ks_brick_samples((ks_span){key, key})));
 }
 
 static bool brick_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
-    (void)before;
-    return consider_brick(user, key, after);
+    following *f = user;
+    if (f->grid.settings.sea) return consider_brick(f, key, after); // A coast goes by whole bricks.
+    const ks_span around = ks_span_grow(tiles_reading(f, ks_brick_samples((ks_span){key, key})), 1);
+    if (!ks_tree_any(f->grid.snapshot->trees[KS_WATER], around)) return true;
+    const ks_span samples = ks_brick_difference(key, before, after);
+    return ks_span_empty(samples) || consider_each(f, tiles_reading(f, samples));
 }
 
 typedef struct region {

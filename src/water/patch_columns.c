@@ -102,7 +102,8 @@ static uint32_t shore_vertex(ks_patch *patch, int32_t x, int32_t z, int64_t y) {
     const uint64_t key =
         (uint64_t)(y + KS_MAX_HEAD) << 12 | ((uint32_t)z & 63) << 6 | ((uint32_t)x & 63);
     ks_map_entry *entry = ks_map_add(water->context, &patch->shared, key);
-    if (!ks_water_need(water, entry != NULL)) return 0;
+    ks_water_need(water, entry != NULL);
+    if (!entry) return 0;
     if (!entry->number)
         entry->number = 1 + (uint64_t)ks_patch_vertex(patch, x, z, ks_units_m(y), 0.0, up);
     return (uint32_t)(entry->number - 1);

@@ -21,7 +21,8 @@ static uint32_t corner_vertex(ks_patch *patch, int32_t x, int32_t z) {
     const ks_water_grid *grid = &patch->water.grid;
     ks_map_entry *entry =
         ks_map_add(patch->water.context, &patch->shared, ks_water_map_key((ks_key){x, 0, z}));
-    if (!ks_water_need(&patch->water, entry != NULL)) return 0;
+    ks_water_need(&patch->water, entry != NULL);
+    if (!entry) return 0;
     if (!entry->number) {
         const double level = ks_units_m(grid->sea_level),
                      bed =

@@ -162,7 +162,8 @@ int64_t ks_water_fill(ks_water *water, ks_place start, int64_t level, ks_place *
     int64_t added = 0;
     for (size_t i = 0; i < members.count && !leak->live && water->result == KARST_OK; i++) {
         const ks_air *air = ks_air_at(members.items[i]);
-        const int64_t more = ks_max64(0, volume_under(air, level) - air->volume);
+        const int64_t more =
+            ks_max64(0, ks_min64(volume_under(air, level), KS_MAX_VOLUME) - air->volume);
         added += more;
         if (more || (air->volume && ks_air_head(air, 0) + KS_STIFFNESS <= level))
             ks_water_set(water, members.items[i], air->volume + more, level);

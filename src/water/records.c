@@ -74,10 +74,10 @@ static const void *record_of(const karst_snapshot *snapshot, int32_t record) {
 
 ks_water_grid ks_water_grid_of(const karst_snapshot *snapshot) {
     const ks_water_settings *stored = record_of(snapshot, KS_RECORD_SETTINGS);
-    ks_water_grid grid = {.snapshot = snapshot,
-                          .layout = ks_layout_of(snapshot),
-                          .settings = stored ? *stored : default_settings};
-    grid.column_m = grid.layout->cell * grid.settings.column_cells;
+    const ks_layout *layout = ks_layout_of(snapshot);
+    ks_water_grid grid = {.snapshot = snapshot, .settings = stored ? *stored : default_settings};
+    grid.layout = layout;
+    grid.column_m = layout->cell * grid.settings.column_cells;
     grid.unit_m3 = grid.column_m * grid.column_m / KS_UNITS_PER_M;
     grid.sea_level = ks_marks_units(ks_round(grid.settings.sea_level * KS_MARKS_PER_M));
     grid.land = ks_rect_box(grid.layout, grid.layout->vertices);

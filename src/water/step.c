@@ -20,28 +20,25 @@ struct ks_gauge {
     double head, ahead; // Metres: now, and a quarter step on, which damps the shortest waves.
     float limit;        // On a pipe's gain. It is what keeps any depth stable.
     float damping;      // 1 plus the share of a flow that is lost in a step.
-    int64_t have, out, change;
+    int64_t out, change;
     uint8_t beside[2]; // The columns to the east and south, plus 64 if in the next tile.
     bool fixed;        // The sea or a void.
 };
-
-typedef struct transfer {
-    ks_pipe *pipe;
-    ks_gauge *ends[2];
-} transfer;
 
 // Some wet pipes. Heights are metres above each pipe's sill, for which floats are enough.
 typedef struct batch {
     float rise[2][BATCH], opening[BATCH], push[BATCH], limit[BATCH], damping[BATCH];
     int32_t flow[BATCH];
+    ks_pipe *pipe[BATCH];
+    ks_gauge *end[BATCH];
     float fastest; // KS_MAX_FLOW in metres. As a constant it would be turned into a branch.
 } batch;
 
 typedef struct stepper {
     batch batch;
     ks_water water;
-    double gain; // Of a pipe, for each metre of its depth.
-    KS_VEC(transfer) transfers;
+    double gain;  // Of a pipe, for each metre of its depth.
+    int32_t step; // Counts from 1.
     ks_places body;
 } stepper;
 
@@ -68,30 +65,6 @@ static bool run_source(void *user, ks_key key, const ks_block *block) {
     return true;
 }
 
-static bool prepare(stepper *s) {
-    ks_water *water = &s->water;
-    size_t pipes = 1; // So that the list is never NULL.
-    for (size_t i = 0; i < water->awake.count; i++) {
-        ks_live *live = water->awake.items[i];
-        pipes += (size_t)ks_pipe_count(live->tile);
-        if (!ks_water_write(water, live)) return false;
-        if (!live->gauges)
-            live->gauges = ks_alloc(water->context, KARST_OWNER_SCRATCH,
-                                    (size_t)ks_air_count(live->tile) + 1, sizeof *live->gauges);
-        if (!ks_water_need(water, live->gauges != NULL)) return false;
-        // Whatever is awake is in hand, so a neighbour that is not can be left unknown.
-        for (int32_t side = KS_EAST; side <= KS_SOUTH; side++) {
-            const ks_map_entry *entry =
-                live->beside[side]
-                    ? NULL
-                    : ks_map_find(&water->by_key, ks_water_map_key(ks_key_beside(live->key, side)));
-            if (entry) live->beside[side] = entry->pointer;
-        }
-    }
-    s->transfers.count = 0;
-    return ks_water_need(water, KS_RESERVE(water->context, s->transfers, pipes));
-}
-
 static uint8_t column_toward(int32_t column, int32_t side) {
     return (uint8_t)(ks_column_beside(column, side) + 64 * ks_column_on_edge(column, side));
 }
@@ -112,7 +85,6 @@ static void read_gauges(ks_live *live, int64_t sea_level) {
                        ks_units_m(5 * head - air->last_head) * 0.25,
                        tight ? limit / KS_STIFFNESS : limit,
                        tight ? (float)(1.0 + 0.25 * DT) : (float)(1.0 + 0.1 * DT),
-                       air->kind == KS_AIR_SEA ? KS_MAX_VOLUME : air->volume,
                        0,
                        0,
                        {column_toward(air->column, KS_EAST), column_toward(air->column, KS_SOUTH)},
@@ -123,6 +95,29 @@ static void read_gauges(ks_live *live, int64_t sea_level) {
             live->busy = true;
         }
     }
+}
+
+// Reads a tile's gauges when the step first needs them, so that they are still in the cache.
+static bool gauged(stepper *s, ks_live *live) {
+    ks_water *water = &s->water;
+    if (live->gauged_step == s->step) return true;
+    if (!live->gauges)
+        live->gauges = ks_alloc(water->context, KARST_OWNER_SCRATCH,
+                                (size_t)ks_air_count(live->tile) + 1, sizeof *live->gauges);
+    if (!ks_water_need(water, live->gauges != NULL) || !ks_water_write(water, live)) return false;
+    read_gauges(live, water->grid.sea_level);
+    live->gauged_step = s->step;
+    return true;
+}
+
+// Whatever is awake is in hand, so this need not look in the snapshot.
+static ks_live *awake_beside(const ks_water *water, ks_live *live, int32_t side) {
+    if (!live->beside[side]) {
+        const ks_map_entry *entry =
+            ks_map_find(&water->by_key, ks_water_map_key(ks_key_beside(live->key, side)));
+        if (entry) live->beside[side] = entry->pointer;
+    }
+    return live->beside[side] && live->beside[side]->steps ? live->beside[side] : NULL;
 }
 
 static inline float least(float a, float b) {
@@ -152,67 +147,92 @@ static void solve(batch *restrict b, size_t count, float gain) {
     }
 }
 
-// Works out the flows of the last `count` transfers.
-static void finish_batch(stepper *s, size_t count) {
+// Moves the water, as if every span had enough.
+static void finish_batch(stepper *s, ks_live *live, size_t count) {
+    const batch *b = &s->batch;
     solve(&s->batch, count, (float)s->gain);
-    const transfer *t = s->transfers.items + s->transfers.count - count;
-    for (size_t i = 0; i < count; i++, t++) {
-        const int32_t flow = t->pipe->flow = s->batch.flow[i];
-        t->ends[0]->out += ks_max(flow, 0);
-        t->ends[1]->out += ks_max(-flow, 0);
+    int32_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t flow = b->pipe[i]->flow = b->flow[i];
+        ks_gauge *from = live->gauges + b->pipe[i]->from, *to = b->end[i];
+        from->change -= flow;
+        to->change += flow;
+        from->out += ks_max(flow, 0);
+        to->out += ks_max(-flow, 0);
+        largest = ks_max(largest, abs(flow));
     }
+    live->busy |= largest > BUSY_FLOW;
 }
 
-static void plan_transfers(stepper *s, ks_live *live) {
-    const ks_live *reach[2][2]; // By side, and by whether the pipe leaves the tile.
+static void run_pipes(stepper *s, ks_live *live) {
+    if (!gauged(s, live)) return;
+    ks_live *reach[2][2]; // By side, and by whether the pipe leaves the tile.
     for (int32_t side = KS_EAST; side <= KS_SOUTH; side++) {
         reach[side][0] = live;
-        reach[side][1] =
-            live->beside[side] && live->beside[side]->steps ? live->beside[side] : NULL;
+        reach[side][1] = awake_beside(&s->water, live, side);
+        if (reach[side][1] && !gauged(s, reach[side][1])) return;
     }
-    ks_gauge *const gauges = live->gauges;
+    const ks_gauge *const gauges = live->gauges;
     ks_pipe *pipe = live->pipes, *const last = pipe + ks_pipe_count(live->tile);
     while (pipe < last) {
-        transfer *const transfers = s->transfers.items + s->transfers.count;
         size_t n = 0;
         for (; pipe < last && n < BATCH; pipe++) {
-            const int32_t flow = pipe->flow;
-            pipe->flow = 0;
-            ks_gauge *a = gauges + pipe->from;
+            const ks_gauge *a = gauges + pipe->from;
             const int32_t there = a->beside[pipe->side];
             const ks_live *other = reach[pipe->side][there >> 6];
             const int32_t end = other ? ks_pipe_end(other->tile, there & 63, pipe) : -1;
-            if (end < 0) continue;
-            ks_gauge *b = other->gauges + end;
+            ks_gauge *b = end < 0 ? NULL : other->gauges + end;
             const double sill = pipe->sill / KS_MARKS_PER_M;
-            if (ks_fmax(a->head, b->head) - sill < THINNEST_M || (a->fixed & b->fixed)) continue;
+            if (!b || ks_fmax(a->head, b->head) - sill < THINNEST_M || (a->fixed & b->fixed)) {
+                pipe->flow = 0;
+                continue;
+            }
             s->batch.rise[0][n] = (float)(a->head - sill);
             s->batch.rise[1][n] = (float)(b->head - sill);
             s->batch.opening[n] = (float)(pipe->lintel / KS_MARKS_PER_M - sill);
             s->batch.push[n] = (float)(ks_fmax(a->ahead, sill) - ks_fmax(b->ahead, sill));
             s->batch.limit[n] = least(a->limit, b->limit);
             s->batch.damping[n] = most(a->damping, b->damping);
-            s->batch.flow[n] = flow;
-            transfers[n++] = (transfer){pipe, {a, b}};
+            s->batch.flow[n] = pipe->flow;
+            s->batch.pipe[n] = pipe;
+            s->batch.end[n++] = b;
         }
-        s->transfers.count += n;
-        finish_batch(s, n);
+        finish_batch(s, live, n);
     }
-    live->transfers_end = s->transfers.count;
 }
 
-// Outflows that exceed what a span has are scaled down together. True if any is large.
-static bool make_transfers(const transfer *t, size_t count) {
-    int32_t largest = 0;
-    for (; count; count--, t++) {
-        int32_t flow = t->pipe->flow;
-        const ks_gauge *from = t->ends[flow < 0];
-        if (from->out > from->have) t->pipe->flow = flow = (int32_t)(flow * from->have / from->out);
-        t->ends[0]->change -= flow;
-        t->ends[1]->change += flow;
-        largest = ks_max(largest, abs(flow));
+// Scales down the outflows of a span that has given more than it had, and takes the rest back.
+static void call_back(const ks_water *water, ks_place place) {
+    ks_gauge *gauge = place.live->gauges + place.air;
+    const int32_t here = ks_air_at(place)->column;
+    const int64_t have = ks_air_at(place)->volume;
+    for (int32_t side = 0; side < KS_SIDES; side++) {
+        ks_live *other =
+            ks_column_on_edge(here, side) ? awake_beside(water, place.live, side) : place.live;
+        if (!other) continue;
+        const bool own = side < KS_WEST;
+        const int32_t there = ks_column_beside(here, side);
+        const ks_live *holder = own ? place.live : other;
+        const uint16_t *first = &holder->tile->first_pipe[2 * (own ? here : there) + (side & 1)];
+        for (ks_pipe *pipe = holder->pipes + first[0]; pipe < holder->pipes + first[1]; pipe++) {
+            const int32_t end =
+                ks_pipe_end((own ? other : place.live)->tile, own ? there : here, pipe);
+            if ((own ? pipe->from : end) != place.air || (own ? pipe->flow <= 0 : pipe->flow >= 0))
+                continue;
+            const int32_t flow = (int32_t)(pipe->flow * have / gauge->out),
+                          back = abs(pipe->flow - flow);
+            pipe->flow = flow;
+            gauge->change += back;
+            other->gauges[own ? end : pipe->from].change -= back;
+        }
     }
-    return largest > BUSY_FLOW;
+}
+
+static void settle_debts(const ks_water *water, ks_live *live) {
+    const int32_t count = ks_air_count(live->tile);
+    for (int32_t i = 0; i < count; i++)
+        if (live->gauges[i].out > live->airs[i].volume && live->airs[i].kind != KS_AIR_SEA)
+            call_back(water, (ks_place){live, i});
 }
 
 static void apply_changes(ks_water *water, ks_live *live) {
@@ -316,13 +336,11 @@ static bool step(stepper *s) {
     ks_tree_visit(water->grid.snapshot->trees[KS_WATER_SETTINGS], ks_source_keys(1), run_source,
                   water);
     const size_t count = water->awake.count;
-    if (!count || water->result != KARST_OK || !prepare(s)) return false;
     ks_live *const *awake = water->awake.items;
-    for (size_t i = 0; i < count; i++) read_gauges(awake[i], water->grid.sea_level);
-    for (size_t i = 0; i < count; i++) plan_transfers(s, awake[i]);
-    for (size_t i = 0, first = 0; i < count; first = awake[i++]->transfers_end)
-        awake[i]->busy |=
-            make_transfers(s->transfers.items + first, awake[i]->transfers_end - first);
+    s->step++;
+    for (size_t i = 0; i < count; i++) run_pipes(s, awake[i]);
+    if (!count || water->result != KARST_OK) return false;
+    for (size_t i = 0; i < count; i++) settle_debts(water, awake[i]);
     for (size_t i = 0; i < count; i++) apply_changes(water, awake[i]);
     count_down(water);
     water->books.clock = water->awake.count ? (water->books.clock + 1) % KS_RELIEF_STEPS : 0;
@@ -339,7 +357,6 @@ karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress p
     for (int32_t i = 0; result == KARST_OK && i < steps && step(&s); i++)
         if (i % STEPS_PER_REPORT == 0)
             result = ks_progress_report(progress, "Flowing", (double)i / steps, error);
-    ks_free(draft->context, s.transfers.items);
     ks_free(draft->context, s.body.items);
     return ks_water_finish(&s.water, draft, result, error);
 }

@@ -21,7 +21,7 @@ typedef struct ks_live {
     struct ks_live *beside[KS_SIDES]; // Those that have been looked up.
     int64_t *marks;                   // See ks_water_mark.
     ks_gauge *gauges;                 // The step's notes on each span.
-    size_t transfers_end;             // And where its transfers end in the step's list.
+    int32_t gauged_step;              // When they were taken.
     bool owned, written, listed, busy;
 } ks_live;
 

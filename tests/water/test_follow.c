@@ -1,4 +1,6 @@
 // Water and the ground's changes: edits, sculpting, holes, undo, and saves of the ground alone.
+#include <karst/manage.h>
+
 #include "scenes.h"
 
 #define PIT BOX(20.25, -3, 20.25, 28.25, 1, 28.25) // 64 m^2.
@@ -77,6 +79,23 @@ TEST(water_falls_out_of_the_world_through_a_hole) {
     assert_ok(karst_world_write_holes(world, (karst_rect){31, 31, 2, 2}, holes, &test_error));
     flow(world, 40);
     assert_near(ledger_of(world).escaped_m3, poured, 0.2);
+    karst_world_destroy(world);
+}
+
+TEST(deleting_a_component_empties_a_pit_that_reaches_into_it) {
+    karst_world_def def = test_flat_def();
+    def.section_quads = 31;
+    def.width = def.height = 63;
+    karst_world *world;
+    assert_ok(karst_world_create(&def, &world, &test_error));
+    dig(world, karst_ball(P(31, 0, 15), 3));
+    dig(world, karst_ball(P(10, 0, 15), 3));
+    const double lost = pour(world, P(31, 0, 15), 20), kept = pour(world, P(10, 0, 15), 10);
+    flow(world, 5);
+    assert_ok(karst_world_delete_components(world, (karst_rect){1, 0, 1, 1}, &test_error));
+    flow(world, 20);
+    assert_near(ledger_of(world).escaped_m3, lost, 0.05);
+    assert_near(volume(world), kept, 0.05);
     karst_world_destroy(world);
 }
 
@@ -188,7 +207,9 @@ TEST(edits_far_from_water_leave_it_alone_and_near_ones_say_where) {
 TEST_MAIN(T(filling_into_water_raises_it_by_the_volume_of_the_fill),
           T(water_with_nowhere_to_go_is_reported_and_jumps_no_wall),
           T(water_rides_on_sculpted_ground_and_runs_out_of_a_sculpted_breach),
-          T(water_falls_out_of_the_world_through_a_hole), T(undoing_a_breach_puts_the_pond_back),
+          T(water_falls_out_of_the_world_through_a_hole),
+          T(deleting_a_component_empties_a_pit_that_reaches_into_it),
+          T(undoing_a_breach_puts_the_pond_back),
           T(undoing_the_ground_alone_leaves_the_water_where_it_ran),
           T(the_ground_can_be_saved_and_loaded_alone),
           T(ground_of_another_size_or_cell_keeps_the_ledger_true),
