@@ -62,6 +62,7 @@ karst_params karst_export_params(void) {
          "The width of a tile, or 0 for one file.", NULL},
         {"simplify", KARST_PARAM_NUMBER, offsetof(karst_export_def, simplify_m), 0, 1e4, "m",
          "How far simplifying may move the surface, or 0 for none.", NULL},
+        SWITCH(karst_export_def, ground_only, "Leave the water out of a GLB file."),
     };
     return TABLE(items);
 }

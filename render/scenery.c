@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "state.h"
+#include "water_panes.h"
 #include "water_trim.h"
 
 #define COARSE_DETAIL 1.0
@@ -119,15 +120,20 @@ static karst_result take_fine(void *user, const karst_mesh *mesh, karst_error *e
     return show(job, mesh, error);
 }
 
+static karst_result show_water(void *user, const karst_water_mesh *mesh, karst_error *error) {
+    scenery *job = user;
+    KR_TRY(karst_renderer_upload_water(job->renderer, ++job->last_id, mesh, error));
+    karst_renderer_show(job->renderer, job->last_id, true);
+    return KARST_OK;
+}
+
 static karst_result take_water(void *user, const karst_water_mesh *mesh, karst_error *error) {
     scenery *job = user;
     karst_water_mesh trimmed;
     karst_context *context = karst_snapshot_context(job->snapshot);
     void *memory = kr_water_trim(context, mesh, job->water_box, &trimmed);
     if (!memory) return KR_NO_MEMORY(error);
-    const karst_result result =
-        karst_renderer_upload_water(job->renderer, ++job->last_id, &trimmed, error);
-    karst_renderer_show(job->renderer, job->last_id, true);
+    const karst_result result = show_water(job, &trimmed, error);
     karst_context_free(context, memory);
     return result;
 }
@@ -138,7 +144,10 @@ static karst_result load_water(scenery *job, karst_error *error) {
     land.min.y = -HUGE_VAL, land.max.y = HUGE_VAL;
     job->water_box = (karst_box){kr_bounds_nearest(job->extract.clip, land.min),
                                  kr_bounds_nearest(job->extract.clip, land.max)};
-    return karst_snapshot_extract_water(job->snapshot, &job->water_box, take_water, job, error);
+    karst_box surfaces = job->water_box;
+    surfaces.max.y = HUGE_VAL;
+    KR_TRY(karst_snapshot_extract_water(job->snapshot, &surfaces, take_water, job, error));
+    return kr_water_panes(job->snapshot, job->water_box, show_water, job, error);
 }
 
 static karst_result load_plants(scenery *job, karst_error *error) {

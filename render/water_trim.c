@@ -14,21 +14,23 @@ typedef struct trim {
 } trim;
 
 // A bit for each side that a vertex is on or beyond: west, east, north, south, then below, above.
+// Water that reaches down into the box is not above it.
 static uint32_t sides_of(const trim *job, uint32_t vertex) {
     const karst_point at = kr_point_of(job->mesh->positions + 3 * (size_t)vertex);
     const karst_box box = job->box;
     return (at.x < box.min.x + SLACK_M ? 1U : 0U) | (at.x > box.max.x - SLACK_M ? 2U : 0U) |
            (at.z < box.min.z + SLACK_M ? 4U : 0U) | (at.z > box.max.z - SLACK_M ? 8U : 0U) |
-           (at.y < box.min.y ? 16U : 0U) | (at.y > box.max.y ? 32U : 0U);
+           (at.y < box.min.y ? 16U : 0U) |
+           (at.y - job->mesh->depths[vertex] > box.max.y ? 32U : 0U);
 }
 
-// A copy of a vertex, inside the box and `down` times its depth lower.
-static void add_vertex(trim *job, uint32_t from, karst_point normal, double down) {
+// A copy of a vertex, inside the box.
+static void add_vertex(trim *job, uint32_t from, karst_point normal) {
     const size_t to = job->vertex_count++;
     if (!job->indices) return;
     const karst_point at =
         kr_bounds_nearest(job->box, kr_point_of(job->mesh->positions + 3 * (size_t)from));
-    const double place[] = {at.x, at.y - down * job->mesh->depths[from], at.z},
+    const double place[] = {at.x, fmin(at.y, job->box.max.y - SLACK_M), at.z},
                  facing[] = {normal.x, normal.y, normal.z};
     for (size_t i = 0; i < 3; i++) {
         job->positions[3 * to + i] = (float)place[i];
@@ -42,29 +44,17 @@ static void add_triangle(trim *job, const uint32_t corners[3]) {
     job->index_count += 3;
 }
 
-static void add_pane(trim *job, uint32_t a, uint32_t b, uint32_t sides) {
-    const uint32_t first = job->vertex_count;
-    const karst_point normal = sides & 3 ? kr_point(1, 0, 0) : kr_point(0, 0, 1);
-    for (int i = 0; i < 4; i++) add_vertex(job, i & 1 ? b : a, normal, i & 2 ? 1.02 : 0.0);
-    add_triangle(job, (uint32_t[]){first, first + 1, first + 2});
-    add_triangle(job, (uint32_t[]){first + 1, first + 3, first + 2});
-}
-
 static void run(trim *job) {
     const karst_water_mesh *mesh = job->mesh;
     job->vertex_count = job->index_count = 0;
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        add_vertex(job, i, kr_point_of(mesh->normals + 3 * (size_t)i), 0.0);
+        add_vertex(job, i, kr_point_of(mesh->normals + 3 * (size_t)i));
     for (const uint32_t *corners = mesh->indices; corners < mesh->indices + mesh->index_count;
          corners += 3) {
         const uint32_t sides[] = {sides_of(job, corners[0]), sides_of(job, corners[1]),
                                   sides_of(job, corners[2])};
         if (sides[0] & sides[1] & sides[2]) continue;
         add_triangle(job, corners);
-        for (size_t i = 0; i < 3; i++) {
-            const uint32_t shared = sides[i] & sides[(i + 1) % 3] & 15;
-            if (shared) add_pane(job, corners[i], corners[(i + 1) % 3], shared);
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-// water_trim.h: cuts water off at the sides of a box, and closes the cut as a tank's glass does.
+// water_trim.h: cuts a surface of water off at the sides of a box, and lowers it to its top.
 #ifndef KR_WATER_TRIM_H
 #define KR_WATER_TRIM_H
 

@@ -98,6 +98,7 @@ static karst_result take_mesh(void *user, const karst_mesh *mesh, karst_error *e
 karst_result kf_mesh_file_write(kf_mesh_file file, const karst_extract_def *extract,
                                 kf_take_fn *take, void *user, karst_export_report *report,
                                 karst_error *error) {
+    file.select = extract->select;
     for (;;) {
         kf_mesh_file attempt = file;
         karst_result result = karst_snapshot_extract(file.snapshot, extract, take_mesh,

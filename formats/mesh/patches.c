@@ -253,6 +253,7 @@ karst_result karst_snapshot_export_patches(const karst_snapshot *snapshot, const
     KF_TRY(kf_mesh_file_prepare(&file, snapshot, mesh_path, def, &full, error));
     KF_TRY(kf_byte_writer_for(mask_path, &write_mask, error));
     full.region = karst_export_def_default().region;
+    full.ground_only = true;
     patches p = {.snapshot = snapshot, .info = kf_world_info(snapshot)};
     if (!p.info.has_volume_edits)
         return KF_FAIL(error, KARST_ERR_STATE,

@@ -3,13 +3,14 @@
 
 #include "mesh/file.h"
 #include "mesh/glb.h"
+#include "mesh/water.h"
 
 #define FLOAT_REACH_M 8192 // Up to here a float holds millimetres.
 #define BATCH_TRIANGLES 50000
 
 typedef struct scene {
     kf_glb *glb;
-    uint32_t ground_material;
+    uint32_t ground_material, water_material; // The second is 0 until there is water.
     double origin[3]; // The same for all tiles of an export, so that shared vertices round alike.
 } scene;
 
@@ -32,7 +33,7 @@ static karst_result begin(kf_mesh_file *file, karst_error *error) {
     if (!s) return KF_NO_MEMORY(error);
     *s = (scene){0};
     choose_origin(file, s->origin);
-    const size_t meshes = (size_t)(file->expected_triangles / BATCH_TRIANGLES) + 4;
+    const size_t meshes = (size_t)(file->expected_triangles / BATCH_TRIANGLES) + 6;
     const size_t room = file->header_room ? file->header_room
                                           : meshes * (KF_GLB_MESH_JSON + strlen(file->def->name));
     KF_TRY(kf_glb_begin(file->context, file->output, room, &s->glb, error));
@@ -41,12 +42,17 @@ static karst_result begin(kf_mesh_file *file, karst_error *error) {
     return KARST_OK;
 }
 
-static karst_result write_ground(kf_mesh_file *file, const kf_batch *batch, karst_error *error) {
+static karst_result write_batch(kf_mesh_file *file, const kf_batch *batch, const char *name,
+                                uint32_t material, karst_error *error) {
     const scene *s = file->state;
-    kf_glb_mesh mesh = {file->def->name,     batch->vertices,    batch->indices,
-                        batch->vertex_count, batch->index_count, {0},
-                        s->ground_material};
-    kf_glb_node node = {0};
+    kf_glb_mesh mesh = {name ? name : file->def->name,
+                        batch->vertices,
+                        batch->indices,
+                        batch->vertex_count,
+                        batch->index_count,
+                        {0},
+                        material};
+    kf_glb_node node = {.name = name};
     memcpy(mesh.origin, s->origin, sizeof s->origin);
     memcpy(node.translation, s->origin, sizeof s->origin);
     KF_TRY(kf_glb_add_mesh(s->glb, &mesh, &node.mesh, error));
@@ -56,8 +62,21 @@ static karst_result write_ground(kf_mesh_file *file, const kf_batch *batch, kars
     return KARST_OK;
 }
 
+static karst_result write_ground(kf_mesh_file *file, const kf_batch *batch, karst_error *error) {
+    return write_batch(file, batch, NULL, ((const scene *)file->state)->ground_material, error);
+}
+
+static karst_result write_water(kf_mesh_file *file, const kf_batch *batch, karst_error *error) {
+    scene *s = file->state;
+    if (!s->water_material)
+        s->water_material =
+            kf_glb_add_material(s->glb, &(kf_glb_material){"water", {1, 1, 1, 0.98}, 0.08, true});
+    return write_batch(file, batch, "water", s->water_material, error);
+}
+
 // Anything besides the ground goes in here, before the file is finished.
 static karst_result finish(kf_mesh_file *file, karst_error *error) {
+    if (!file->def->ground_only) KF_TRY(kf_water_batches(file, write_water, error));
     return kf_glb_finish(((scene *)file->state)->glb, file->def->name, &file->header_room, error);
 }
 

@@ -122,6 +122,24 @@ TEST(a_picture_shows_plants_and_the_cut_side_of_water) {
     karst_world_destroy(world);
 }
 
+TEST(a_cut_shows_a_flooded_passage_though_it_has_no_surface) {
+    karst_world *world = tunnel_world(NULL);
+    karst_picture_def def = small_picture();
+    def.has_eye = def.has_target = true;
+    def.target = P(32, -6, 32);
+    for (int wet = 0; wet < 2; wet++) {
+        if (wet) assert_ok(karst_world_fill_basin(world, def.target, -1, NULL, &test_error));
+        for (int level = 0; level < 2; level++) {
+            def.eye = level ? P(32, 20, 33) : P(32, -6, 64);
+            def.cut_axis = level ? KARST_AXIS_Y : KARST_AXIS_Z;
+            def.cut_m = level ? -6.0 : 32.0;
+            assert_ok(karst_snapshot_render(karst_world_snapshot(world), &def, rgba, &test_error));
+            assert_int_equal(is_blue(color_at(&def, def.target)), wet);
+        }
+    }
+    karst_world_destroy(world);
+}
+
 TEST(half_a_camera_is_completed_along_the_passage) {
     karst_world *world = tunnel_world(NULL);
     const karst_snapshot *snapshot = karst_world_snapshot(world);
@@ -174,5 +192,6 @@ TEST_MAIN(T(a_machine_with_no_driver_gets_an_error_and_no_file),
           T(the_whole_map_is_framed_with_north_away_and_east_on_the_right),
           T(a_cut_takes_away_the_side_of_the_eye_and_shows_the_tunnel),
           T(a_picture_shows_plants_and_the_cut_side_of_water),
+          T(a_cut_shows_a_flooded_passage_though_it_has_no_surface),
           T(half_a_camera_is_completed_along_the_passage),
           T(a_picture_that_fails_names_the_cause_and_leaves_no_file))

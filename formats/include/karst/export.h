@@ -26,7 +26,7 @@ typedef struct karst_export_def {
     karst_bool solid; ///< Add rim and floor, or cap the region, so that the mesh is closed.
     karst_up_axis up;
     karst_unit unit;
-    int32_t reserved;
+    karst_bool ground_only; ///< Leave the water out of a GLB file. The other formats never have it.
     /// Write square tiles named like `name_x0_y0.glb`, about this wide. They meet exactly, and with
     /// `solid` they are closed together. 0, the default, writes one file.
     double tile_m;
@@ -56,7 +56,7 @@ static inline karst_export_def karst_export_def_default(void) {
     return def;
 }
 
-/// detail, solid, up, unit, tile and simplify.
+/// detail, solid, up, unit, tile, simplify and ground_only.
 KARST_API karst_params karst_export_params(void);
 
 /// What an export wrote. Set `size` before the call.

@@ -1,0 +1,182 @@
+// water_panes.c: made from the water's columns, since a flooded passage has no surface to cut.
+// Panes stand just inside the box and overlap the ground, whose cut face hides their edges.
+#include "water_panes.h"
+
+#include "failure.h"
+#include "space.h"
+
+#define QUADS 512 // In one mesh.
+#define INSET_M 0.01
+#define MOST_ALONG 8192.0 // Samples on a side, and across the top.
+#define MOST_ACROSS 1024.0
+
+typedef struct glazing {
+    const karst_snapshot *snapshot;
+    karst_water_mesh_fn *take;
+    void *user;
+    karst_box box;
+    double column_m;
+    karst_water_mesh mesh;
+    float positions[12 * QUADS], normals[12 * QUADS], depths[4 * QUADS];
+    uint32_t indices[6 * QUADS];
+} glazing;
+
+typedef struct column {
+    size_t count;
+    karst_water_layer layers[KARST_MAX_WATER_LAYERS];
+} column;
+
+static karst_result flush(glazing *job, karst_error *error) {
+    if (job->mesh.index_count) KR_TRY(job->take(job->user, &job->mesh, error));
+    job->mesh.vertex_count = job->mesh.index_count = 0;
+    return KARST_OK;
+}
+
+// The corners are two pairs, in the same order.
+static karst_result add_quad(glazing *job, const karst_point corners[4], karst_point normal,
+                             double depth_m, karst_error *error) {
+    karst_water_mesh *mesh = &job->mesh;
+    if (mesh->vertex_count == 4 * QUADS) KR_TRY(flush(job, error));
+    if (!mesh->vertex_count) {
+        mesh->origin = kr_bounds_nearest(job->box, corners[0]);
+        mesh->bounds = kr_no_bounds();
+    }
+    static const uint32_t order[] = {0, 1, 2, 1, 3, 2};
+    for (size_t i = 0; i < 6; i++)
+        job->indices[mesh->index_count++] = mesh->vertex_count + order[i];
+    for (size_t i = 0; i < 4; i++) {
+        const karst_point inside = kr_bounds_nearest(job->box, corners[i]),
+                          at = kr_minus(inside, mesh->origin);
+        const double place[] = {at.x, at.y, at.z}, facing[] = {normal.x, normal.y, normal.z};
+        const size_t to = mesh->vertex_count++;
+        for (size_t axis = 0; axis < 3; axis++) {
+            job->positions[3 * to + axis] = (float)place[axis];
+            job->normals[3 * to + axis] = (float)facing[axis];
+        }
+        job->depths[to] = (float)depth_m;
+        mesh->bounds = kr_bounds_join(mesh->bounds, kr_bounds_around(inside, 0.0));
+    }
+    return KARST_OK;
+}
+
+static void read_column(const glazing *job, karst_point at, column *found) {
+    at = kr_bounds_nearest(job->box, at);
+    found->count = karst_snapshot_water_layers(job->snapshot, at.x, at.z, found->layers);
+}
+
+// Where a layer's pane ends towards its neighbour: half way, or at the centre of solid ground.
+typedef struct pane_edge {
+    double reach, bottom_m, top_m;
+} pane_edge;
+
+static pane_edge edge_toward(const karst_water_layer *layer, const column *next, double step_m) {
+    const double overlap_m = 0.4 * fmin(step_m, 1.0);
+    pane_edge edge = {1.0, layer->bottom_m, layer->top_m};
+    for (const karst_water_layer *other = next->layers; other < next->layers + next->count;
+         other++) {
+        if (other->bottom_m > layer->top_m + overlap_m ||
+            other->top_m < layer->bottom_m - overlap_m)
+            continue;
+        edge.reach = 0.5;
+        if (fabs(other->bottom_m - layer->bottom_m) < 2.0 * step_m)
+            edge.bottom_m = (layer->bottom_m + other->bottom_m) / 2.0;
+        if (fabs(other->top_m - layer->top_m) < 1.5 * step_m)
+            edge.top_m = (layer->top_m + other->top_m) / 2.0;
+    }
+    edge.bottom_m -= overlap_m;
+    if (layer->flooded) edge.top_m += overlap_m;
+    return edge;
+}
+
+static karst_result add_side(glazing *job, karst_point corner, karst_point along,
+                             karst_error *error) {
+    const double start_m = kr_inner(corner, along),
+                 length_m = (along.x != 0.0 ? job->box.max.x : job->box.max.z) - start_m;
+    const double step_m = job->column_m * fmax(1.0, ceil(length_m / job->column_m / MOST_ALONG));
+    const karst_point first = kr_along(corner, along, floor(start_m / step_m) * step_m - start_m);
+    column columns[3];
+    read_column(job, first, &columns[0]);
+    columns[2] = columns[0];
+    for (int32_t i = 0; i <= (int32_t)(length_m / step_m) + 2; i++) {
+        const karst_point centre = kr_along(first, along, i * step_m);
+        const column *here = &columns[i % 3];
+        read_column(job, kr_along(centre, along, step_m), &columns[(i + 1) % 3]);
+        for (const karst_water_layer *layer = here->layers; layer < here->layers + here->count;
+             layer++) {
+            karst_point corners[4];
+            for (int32_t end = 0; end < 2; end++) {
+                const pane_edge edge = edge_toward(layer, &columns[(i + 2 - end) % 3], step_m);
+                corners[end] = corners[end + 2] =
+                    kr_along(centre, along, (end ? step_m : -step_m) * edge.reach);
+                corners[end].y = edge.top_m;
+                corners[end + 2].y = edge.bottom_m;
+            }
+            KR_TRY(add_quad(job, corners, kr_point(along.z, 0.0, along.x),
+                            layer->top_m - layer->bottom_m, error));
+        }
+    }
+    return KARST_OK;
+}
+
+// Only volume edits have ceilings.
+static karst_result add_top(glazing *job, karst_box edits, karst_error *error) {
+    const double y = job->box.max.y;
+    if (y < edits.min.y || y > edits.max.y) return KARST_OK;
+    const karst_point low = kr_bounds_nearest(job->box, edits.min),
+                      size = kr_minus(kr_bounds_nearest(job->box, edits.max), low);
+    const double step_m =
+        job->column_m * fmax(1.0, ceil(fmax(size.x, size.z) / job->column_m / MOST_ACROSS));
+    const double reach_m = 0.9 * step_m;
+    column here;
+    for (int32_t row = 0; row <= (int32_t)(size.z / step_m) + 1; row++) {
+        for (int32_t i = 0; i <= (int32_t)(size.x / step_m) + 1; i++) {
+            const double x = (floor(low.x / step_m) + i) * step_m,
+                         z = (floor(low.z / step_m) + row) * step_m;
+            read_column(job, kr_point(x, y, z), &here);
+            for (const karst_water_layer *layer = here.layers; layer < here.layers + here.count;
+                 layer++) {
+                if (!layer->flooded || y < layer->bottom_m || y > layer->top_m) continue;
+                const karst_point corners[] = {{x - reach_m, y, z - reach_m},
+                                               {x - reach_m, y, z + reach_m},
+                                               {x + reach_m, y, z - reach_m},
+                                               {x + reach_m, y, z + reach_m}};
+                KR_TRY(add_quad(job, corners, kr_point(0, 1, 0), y - layer->bottom_m, error));
+            }
+        }
+    }
+    return KARST_OK;
+}
+
+static karst_result add_all(glazing *job, const karst_world_info *world, karst_error *error) {
+    const karst_point low = job->box.min, high = job->box.max;
+    KR_TRY(add_side(job, kr_point(low.x, 0, low.z), kr_point(1, 0, 0), error));
+    KR_TRY(add_side(job, kr_point(low.x, 0, high.z), kr_point(1, 0, 0), error));
+    KR_TRY(add_side(job, kr_point(low.x, 0, low.z), kr_point(0, 0, 1), error));
+    KR_TRY(add_side(job, kr_point(high.x, 0, low.z), kr_point(0, 0, 1), error));
+    if (world->has_volume_edits) KR_TRY(add_top(job, world->edits, error));
+    return flush(job, error);
+}
+
+karst_result kr_water_panes(const karst_snapshot *snapshot, karst_box box,
+                            karst_water_mesh_fn *take, void *user, karst_error *error) {
+    karst_world_info world = {.size = sizeof world};
+    karst_water_def water = karst_water_def_default();
+    karst_snapshot_info(snapshot, &world);
+    karst_snapshot_water_settings(snapshot, &water);
+    karst_context *context = karst_snapshot_context(snapshot);
+    glazing *job = karst_context_allocate(context, 1, sizeof *job);
+    if (!job) return KR_NO_MEMORY(error);
+    const karst_point all = {1.0, 1.0, 1.0};
+    *job = (glazing){.snapshot = snapshot,
+                     .take = take,
+                     .user = user,
+                     .box = {kr_along(box.min, all, INSET_M), kr_along(box.max, all, -INSET_M)},
+                     .column_m = world.cell_m * water.column_cells,
+                     .mesh = {.positions = job->positions,
+                              .normals = job->normals,
+                              .depths = job->depths,
+                              .indices = job->indices}};
+    const karst_result result = add_all(job, &world, error);
+    karst_context_free(context, job);
+    return result;
+}

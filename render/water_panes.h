@@ -1,0 +1,11 @@
+// water_panes.h: closes water where a box cuts it, as a tank's glass does.
+#ifndef KR_WATER_PANES_H
+#define KR_WATER_PANES_H
+
+#include <karst/water.h>
+
+// Gives `take` the panes on the four sides of `box`, and the flooded passages that its top cuts.
+karst_result kr_water_panes(const karst_snapshot *snapshot, karst_box box,
+                            karst_water_mesh_fn *take, void *user, karst_error *error);
+
+#endif
