@@ -22,18 +22,43 @@ static float *fractions_of(const ks_patch *patch) {
     return entry ? (float *)entry->pointer + ks_patch_place(patch, 0, 0) : NULL;
 }
 
+// The commonest path of all, so the tile is changed in its new block. Nothing beyond the rim
+// weighs anything, which leaves only a level tile to be packed.
 static bool change_bare_heights(const ks_patch *patch, float gain) {
+    karst_context *context = patch->snapshot->context;
     const ks_plane plane = ks_heights_plane(patch->dab->layout);
-    uint16_t heights[KS_TILE_AREA];
+    ks_block *block = ks_block_new(context, KARST_OWNER_TILES, KS_TILE_AREA * sizeof(uint16_t));
+    if (!block) return false;
+    uint16_t *heights = ks_block_bytes(block);
     ks_tile_unpack(&plane, ks_get(patch->snapshot, KS_HEIGHTS, patch->tile), heights);
-    patch->writes->clamped += KS_KERNEL(patch->snapshot->context->avx2, ks_settle)(
+    patch->writes->clamped += KS_KERNEL(context->avx2, ks_settle)(
         patch->values, gain, patch->rect.width, patch->rect.height, fractions_of(patch),
         heights + ks_patch_place(patch, 0, 0));
-    return ks_writes_tile(patch->writes, &plane, patch->tile, heights);
+    if (memcmp(heights, heights + 1, block->size - sizeof *heights) != 0)
+        return ks_writes_block(patch->writes, KS_HEIGHTS, patch->tile, block);
+    const bool ok = ks_writes_tile(patch->writes, &plane, patch->tile, heights);
+    ks_block_release(context, block);
+    return ok;
+}
+
+// At full strength a layer's steps are the ground's, so the kernel for bare heights serves.
+static bool change_whole_layer(const ks_patch *patch, float gain) {
+    const int32_t id = patch->dab->layer->id, first = ks_patch_place(patch, 0, 0);
+    const int32_t from = first & -KS_TILE, to = from + patch->rect.height * KS_TILE;
+    int32_t sum[KS_TILE_AREA], own[KS_TILE_AREA];
+    uint16_t was[KS_TILE_AREA], is[KS_TILE_AREA];
+    ks_layers_sum(patch->snapshot, patch->tile, sum);
+    ks_layer_load(patch->snapshot, id, patch->tile, own);
+    for (int32_t i = from; i < to; i++) was[i] = is[i] = (uint16_t)ks_clamp(sum[i], 0, 65535);
+    patch->writes->clamped += KS_KERNEL(patch->snapshot->context->avx2, ks_settle)(
+        patch->values, gain, patch->rect.width, patch->rect.height, fractions_of(patch),
+        is + first);
+    for (int32_t i = from; i < to; i++) own[i] += (is[i] - sum[i]) & -(is[i] != was[i]);
+    return ks_heights_emit(patch->snapshot, patch->tile, id, own, patch->writes);
 }
 
 // The layer moves by as much as makes the ground that shows move by the change.
-static bool change_layered_heights(const ks_patch *patch, float gain) {
+static bool change_scaled_layer(const ks_patch *patch, float gain) {
     const ks_layer *layer = patch->dab->layer;
     const float per_step = (float)(1.0 / layer->strength);
     int32_t sum[KS_TILE_AREA], own[KS_TILE_AREA];
@@ -99,11 +124,13 @@ bool ks_patch_change(const ks_patch *patch, float gain) {
     switch (patch->dab->tool->target) {
     case KS_TARGET_PAINT: return change_paint(patch, gain);
     case KS_TARGET_MASK: return change_mask(patch, gain);
-    default:
-        return patch->dab->layer->id || ks_heights_covered(patch->snapshot, patch->tile)
-                   ? change_layered_heights(patch, gain)
-                   : change_bare_heights(patch, gain);
+    default: break;
     }
+    const ks_layer *layer = patch->dab->layer;
+    if (!layer->id && !ks_heights_covered(patch->snapshot, patch->tile))
+        return change_bare_heights(patch, gain);
+    return layer->strength == 1.0 ? change_whole_layer(patch, gain)
+                                  : change_scaled_layer(patch, gain);
 }
 
 bool ks_patch_mix(const ks_patch *patch, const ks_coat *coat) {
