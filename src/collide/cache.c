@@ -123,8 +123,9 @@ static uint64_t signature_of(const karst_snapshot *snapshot, karst_node node) {
     const ks_span samples = ks_node_samples(node);
     if (!ks_field_survey(&field, 0, samples)) return BARE;
     // Slopes read one column beyond the samples.
-    const karst_box box = ks_samples_box(ks_span_grow(samples, 1), field.layout->cell);
-    const karst_rect vertices = ks_rect_grow(ks_box_rect(field.layout, box), 2);
+    const ks_layout *layout = ks_layout_of(snapshot);
+    const karst_box box = ks_samples_box(ks_span_grow(samples, 1), layout->cell);
+    const karst_rect vertices = ks_rect_grow(ks_box_rect(layout, box), 2);
     uint64_t hash = ks_node_id(node);
     hash = ks_mix64(hash) + ks_tree_hash(snapshot->trees[KS_LAYOUT]);
     hash = ks_mix64(hash) + ks_tree_hash(snapshot->trees[KS_MATERIALS]);

@@ -98,14 +98,14 @@ static double bound_nodes(const listing *list, ks_span nodes) {
     const ks_span samples = {
         ks_node_samples((karst_node){nodes.min.x, nodes.min.y, nodes.min.z, 0}).min,
         ks_node_samples((karst_node){nodes.max.x, nodes.max.y, nodes.max.z, 0}).max};
-    const double cell = list->field.layout->cell;
+    const ks_layout *layout = ks_layout_of(list->field.snapshot);
+    const double cell = layout->cell;
     karst_box box = ks_samples_box(ks_span_grow(samples, -1), cell);
     const double bound = search->bound(search, &box);
     if (!list->surveyed || !worth(search, bound)) return bound;
     const uint32_t found = ks_field_survey(&list->field, 0, samples);
     if (!found) return HUGE_VAL;
     if (found & KS_MAY_EDITS) return bound;
-    const ks_layout *layout = list->field.layout;
     const ks_range range =
         ks_surface_range(list->field.snapshot, layout, ks_samples_box(samples, cell));
     karst_box land = ks_rect_box(layout, layout->vertices);
@@ -146,7 +146,7 @@ static bool list_nodes(const listing *list, ks_span nodes) {
 void ks_search_list(const karst_snapshot *snapshot, ks_search *search, karst_box within,
                     ks_node_fn *take, void *user) {
     listing list = {ks_field_of(snapshot), search, false, take, user};
-    const double cell = list.field.layout->cell, scale = 1.0 / (cell * KS_NODE);
+    const double cell = ks_layout_of(snapshot)->cell, scale = 1.0 / (cell * KS_NODE);
     const karst_point low = ks_scale(within.min, scale),
                       high = ks_scale(ks_box_grow(within, cell).max, scale);
     const ks_span all = ks_span_grow((ks_span){{0, 0, 0}, {0, 0, 0}}, KS_FAR_NODES);
@@ -208,11 +208,12 @@ ks_contact ks_nearest(ks_reader *reader, karst_point a, karst_point b, double ma
     // A wide search goes quicker once it has a near answer to beat, so the reach grows by steps.
     double reach = 0.5 * KS_NODE_UNITS * reader->unit_m;
     const double furthest = 4.0 * (KARST_MAX_QUERY_M + reach * KS_FAR_NODES);
-    for (;; reach *= 4.0) {
+    for (;;) {
         query.search.limit = ks_fmin(reach, max_m);
         ks_search_run(reader, &query.search, ks_box_grow(query.axis, query.search.limit));
         if (query.contact.found || reader->failed || reach >= ks_fmin(max_m, furthest))
             return query.contact;
+        reach *= 4.0;
     }
 }
 

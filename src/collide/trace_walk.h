@@ -6,7 +6,7 @@
 #include "collide/trace.h"
 
 #define BRANCH_LINES 6 // Fetched ahead: a branch mostly has four to six children.
-#define BUNDLE_LINES 6
+#define BUNDLE_LINES 9
 #define BOX_STEP ((float)(1 << KS_BOX_SHIFT))
 #define BOX_SLACK 0.5F   // In units. Rounding is below 0.01.
 #define EDGE_SLACK 64.0F // In square units: that rounding times the longest edge, and more.

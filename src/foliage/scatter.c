@@ -217,9 +217,10 @@ static karst_result sow(karst_snapshot *draft, const karst_scatter_def *def,
                         const karst_plant_brush *brush, size_t *count, karst_error *error) {
     KS_TRY(ks_kind_require(draft, def->kind, error));
     const ks_kind *kind = ks_kind_of(draft, def->kind);
+    const ks_layout *layout = ks_layout_of(draft);
     sowing work = {.field = ks_field_of(draft), .def = *def, .brush = brush, .kind = kind};
-    work.def.region = meet(meet(def->region, ks_plant_space()),
-                           ks_rect_box(work.field.layout, work.field.layout->vertices));
+    work.def.region =
+        meet(meet(def->region, ks_plant_space()), ks_rect_box(layout, layout->vertices));
     if (ks_box_empty(work.def.region)) return KARST_OK;
     work.steepest_y = ks_cos(kind->max_slope_deg * (KS_PI / 180.0)) - 1e-12;
     work.flattest_y = ks_cos(kind->min_slope_deg * (KS_PI / 180.0)) + 1e-12;

@@ -88,11 +88,13 @@ TEST(sweeps_agree_with_brute_force) {
             &soup, ks_box_join(box_around(body.a, body.b, body.radius_m),
                                box_around(ks_add(body.a, by), ks_add(body.b, by), body.radius_m)));
         // Moving by the room that there is can never pass a triangle.
-        double moved = 0.0, room;
-        for (int step = 0; moved <= max_m; step++, moved += room) {
+        double moved = 0.0;
+        while (moved <= max_m) {
             const karst_point at = ks_scale(direction, moved);
-            room = slow_distance(&some, ks_add(body.a, at), ks_add(body.b, at)) - body.radius_m;
+            const double room =
+                slow_distance(&some, ks_add(body.a, at), ks_add(body.b, at)) - body.radius_m;
             if (room < 1e-5) break;
+            moved += room;
         }
         karst_hit hit;
         assert_ok(karst_snapshot_sweep(scene(), &body, direction, max_m, &hit, &test_error));

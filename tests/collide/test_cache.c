@@ -9,7 +9,7 @@ static uint64_t built(const karst_world *world) {
 
 static void rain(const karst_snapshot *snapshot) {
     for (int i = 0; i < 64; i++)
-        assert_true(cast(snapshot, P(4 + i % 8 * 8, 5, 4 + i / 8 * 8), down, 20.0).found);
+        assert_true(cast(snapshot, P(4 + i % 8 * 8, 5, 4 + i - i % 8), down, 20.0).found);
 }
 
 TEST(colliders_outlast_edits_elsewhere_and_return_with_undo) {
@@ -86,7 +86,7 @@ TEST(the_cache_keeps_within_its_cap_and_keeps_what_is_used) {
     assert_true(karst_context_memory(context, KARST_OWNER_COLLIDERS) > 200000);
     cast(SNAP(world), P(4, 5, 4), down, 20.0);
     for (int i = 8; i < 64; i++) {
-        cast(SNAP(world), P(4 + i % 8 * 8, 5, 4 + i / 8 * 8), down, 20.0);
+        cast(SNAP(world), P(4 + i % 8 * 8, 5, 4 + i - i % 8), down, 20.0);
         const uint64_t before = built(world);
         cast(SNAP(world), P(4, 5, 4), down, 20.0);
         assert_int_equal(built(world), before);

@@ -94,7 +94,8 @@ TEST(it_climbs_a_step_within_its_limit_and_not_beyond) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         karst_world *world = test_flat_world(NULL);
         build_box(world, P(20.125, -1.125, 24.125), P(28.125, cases[i][0], 36.125));
-        for (double speed = 0.5; speed < 10.0; speed *= 4.0) {
+        for (int pace = 1; pace <= 16; pace *= 4) {
+            const double speed = 0.5 * pace;
             player p = dropped(world, P(19.4, 0.1, 30));
             p.def.step_m = cases[i][1];
             run(&p, world, speed, 0.3 * speed, (int)(150 / speed));

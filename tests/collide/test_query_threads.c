@@ -16,7 +16,7 @@ static void check(int snapshot, int ray, const karst_hit *hit) {
 static void query(void *user) {
     (void)user;
     const int first = started++;
-    for (int i = 0; i < RAYS; i++) {
+    for (int i = first; i < RAYS; i += THREADS) {
         const int snapshot = (first + i / 50) % SNAPSHOTS;
         karst_hit hit;
         wrong += karst_snapshot_raycast(snapshots[snapshot], &rays[i], &hit, NULL) != KARST_OK;

@@ -101,7 +101,8 @@ TEST(a_ray_from_far_away_agrees) {
         const karst_point down = i % 2 ? P(0, -1, 0) : P(0.1, -1, -0.2);
         const karst_hit near = cast(SNAP(world), at, down, HUGE_VAL);
         assert_true(near.found);
-        for (double away = 1e6; away < 1e10; away *= 1000.0) {
+        for (int further = 0; further < 2; further++) {
+            const double away = further ? 1e9 : 1e6;
             const karst_hit far =
                 cast(SNAP(world), ks_sub(at, ks_scale(down, away)), down, HUGE_VAL);
             assert_near(ks_length(ks_sub(far.at, near.at)), 0.0, 1e-4);
