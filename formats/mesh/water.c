@@ -31,15 +31,22 @@ static kf_vertex vertex_of(const karst_water_mesh *mesh, size_t index, karst_box
     return vertex;
 }
 
+static bool on_side(const kf_vertex corners[3], size_t axis, double side) {
+    return corners[0].position[axis] == side && corners[1].position[axis] == side &&
+           corners[2].position[axis] == side;
+}
+
 // A triangle goes to the tile that holds its middle, unless the region has left nothing of it.
 static bool belongs(const kf_mesh_file *file, const kf_vertex corners[3]) {
     const double *a = corners[0].position, *b = corners[1].position, *c = corners[2].position;
     const karst_point middle = {(a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3,
                                 (a[2] + b[2] + c[2]) / 3};
     const karst_box tile = file->select, region = file->def->region;
-    return (b[2] - a[2]) * (c[0] - a[0]) > (b[0] - a[0]) * (c[2] - a[2]) &&
-           middle.x >= tile.min.x && middle.x < tile.max.x && middle.z >= tile.min.z &&
-           middle.z < tile.max.z && middle.y >= region.min.y && middle.y <= region.max.y;
+    const bool flattened = on_side(corners, 0, region.min.x) || on_side(corners, 0, region.max.x) ||
+                           on_side(corners, 2, region.min.z) || on_side(corners, 2, region.max.z);
+    return !flattened && middle.x >= tile.min.x && middle.x < tile.max.x &&
+           middle.z >= tile.min.z && middle.z < tile.max.z && middle.y >= region.min.y &&
+           middle.y <= region.max.y;
 }
 
 static karst_result flush(gathering *g, karst_error *error) {

@@ -180,7 +180,7 @@ KARST_API void karst_snapshot_water_ledger(const karst_snapshot *snapshot,
 
 // Surfaces.
 
-/// A patch of the water's surface, counter-clockwise seen from above. It reaches a little into
+/// A patch of the water's surface, counter-clockwise seen from the air. It reaches a little into
 /// the shore, so draw it after the ground, with the depth test on. karst owns it, and may add
 /// fields.
 typedef struct karst_water_mesh {

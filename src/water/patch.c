@@ -19,16 +19,39 @@ uint32_t ks_patch_vertex(ks_patch *patch, int32_t x, int32_t z, double y_m, doub
     return index;
 }
 
-void ks_patch_triangle(ks_patch *patch, uint32_t a, uint32_t b, uint32_t c) {
+static void add_indices(ks_patch *patch, uint32_t a, uint32_t b, uint32_t c) {
     ks_water *water = &patch->water;
-    if (water->result != KARST_OK) return;
-    const float *p = patch->vertices.items[a].position, *q = patch->vertices.items[b].position,
-                *r = patch->vertices.items[c].position;
-    if ((q[2] - p[2]) * (r[0] - p[0]) <= (q[0] - p[0]) * (r[2] - p[2])) return; // Beyond the rim.
     if (!ks_water_need(water, KS_RESERVE(water->context, patch->indices, patch->indices.count + 3)))
         return;
     memcpy(patch->indices.items + patch->indices.count, (uint32_t[]){a, b, c}, 3 * sizeof a);
     patch->indices.count += 3;
+}
+
+void ks_patch_triangle(ks_patch *patch, uint32_t a, uint32_t b, uint32_t c) {
+    if (patch->water.result != KARST_OK) return;
+    const float *p = patch->vertices.items[a].position, *q = patch->vertices.items[b].position,
+                *r = patch->vertices.items[c].position;
+    // What lay beyond the rim has no area left.
+    if ((q[2] - p[2]) * (r[0] - p[0]) > (q[0] - p[0]) * (r[2] - p[2])) add_indices(patch, a, b, c);
+}
+
+void ks_patch_curtain(ks_patch *patch, uint32_t a, uint32_t b, double a_m, double b_m) {
+    if (patch->water.result != KARST_OK) return;
+    const ks_water_vertex ends[2] = {patch->vertices.items[a], patch->vertices.items[b]};
+    const float east = ends[1].position[0] - ends[0].position[0],
+                south = ends[1].position[2] - ends[0].position[2],
+                length = sqrtf(east * east + south * south);
+    if (length == 0.0F) return;
+    const uint32_t first = (uint32_t)patch->vertices.count;
+    for (int32_t i = 0; i < 4; i++) {
+        ks_water_vertex vertex = ends[i & 1];
+        if (i & 2) vertex.position[1] = (float)((i & 1 ? b_m : a_m) - patch->origin.y);
+        memcpy(vertex.normal, (float[]){-south / length, 0.0F, east / length},
+               sizeof vertex.normal);
+        if (!KS_WATER_PUSH(&patch->water, patch->vertices, vertex)) return;
+    }
+    add_indices(patch, first, first + 2, first + 3);
+    add_indices(patch, first, first + 3, first + 1);
 }
 
 static karst_water_mesh *pack(const ks_patch *patch) {

@@ -25,6 +25,9 @@ uint32_t ks_patch_vertex(ks_patch *patch, int32_t x, int32_t z, double y_m, doub
                          karst_point normal);
 void ks_patch_triangle(ks_patch *patch, uint32_t a, uint32_t b, uint32_t c);
 
+// Hangs a vertical sheet from the edge that runs from `a` to `b`, down to a height under each.
+void ks_patch_curtain(ks_patch *patch, uint32_t a, uint32_t b, double a_m, double b_m);
+
 // Gives NULL for no triangles, and frees the rest of the patch. False if anything has failed.
 bool ks_patch_finish(ks_patch *patch, karst_water_mesh **mesh);
 

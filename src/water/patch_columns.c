@@ -86,27 +86,49 @@ static stack stack_at(ks_water *water, int32_t x, int32_t z) {
     return (stack){{live, first[0]}, first[1]};
 }
 
-// It takes the mean of the surfaces around it, so that every square that uses it agrees.
-static uint32_t shore_vertex(ks_patch *patch, int32_t x, int32_t z, int64_t y) {
+// Where a sheet at height `y` ends: in the shore, or at the brink of a fall, where it has begun to
+// drop. It takes the mean of the surfaces around it, so that every square that uses it agrees.
+static uint32_t edge_vertex(ks_patch *patch, int32_t x, int32_t z, int64_t y, bool brink) {
     ks_water *water = &patch->water;
-    int64_t sum = 0, count = 0;
+    int64_t tops = 0, depths = 0, count = 0;
     for (int32_t i = 0; i < 9; i++) {
         for (stack s = stack_at(water, x + i % 3 - 1, z + i / 3 - 1); s.place.air < s.end;
              s.place.air++) {
             const int64_t top = ks_top_at(water, s.place);
-            if (has_surface(ks_air_at(s.place)) && llabs(top - y) <= steepest(water))
-                sum += top, count++;
+            if (!has_surface(ks_air_at(s.place)) || llabs(top - y) > steepest(water)) continue;
+            tops += top;
+            depths += ks_min64(top - ks_marks_units(ks_air_at(s.place)->floor), steepest(water));
+            count++;
         }
     }
-    if (count) y = sum / count;
-    const uint64_t key =
-        (uint64_t)(y + KS_MAX_HEAD) << 12 | ((uint32_t)z & 63) << 6 | ((uint32_t)x & 63);
+    const int64_t depth = brink && count ? depths / count : 0;
+    if (count) y = tops / count - depth / 2;
+    const uint64_t key = (uint64_t)(y + KS_MAX_HEAD) << 13 | (uint64_t)brink << 12 |
+                         ((uint32_t)z & 63) << 6 | ((uint32_t)x & 63);
     ks_map_entry *entry = ks_map_add(water->context, &patch->shared, key);
     ks_water_need(water, entry != NULL);
     if (!entry) return 0;
     if (!entry->number)
-        entry->number = 1 + (uint64_t)ks_patch_vertex(patch, x, z, ks_units_m(y), 0.0, up);
+        entry->number =
+            1 + (uint64_t)ks_patch_vertex(patch, x, z, ks_units_m(y), ks_units_m(depth), up);
     return (uint32_t)(entry->number - 1);
+}
+
+// A corner of a sheet. A fall is drawn clear of its cliff, as a brink with a curtain under it.
+typedef struct sheet_corner {
+    uint32_t vertex;
+    bool brink;
+    double foot_m;
+} sheet_corner;
+
+static void add_triangle(ks_patch *patch, sheet_corner a, sheet_corner b, sheet_corner c) {
+    if (a.brink && b.brink && c.brink) { // It would hang over nothing but the fall.
+        ks_patch_curtain(patch, a.vertex, c.vertex, a.foot_m, c.foot_m);
+        return;
+    }
+    ks_patch_triangle(patch, a.vertex, b.vertex, c.vertex);
+    if (a.brink && b.brink) ks_patch_curtain(patch, a.vertex, b.vertex, a.foot_m, b.foot_m);
+    if (b.brink && c.brink) ks_patch_curtain(patch, b.vertex, c.vertex, b.foot_m, c.foot_m);
 }
 
 static bool is_open_air(ks_water *water, int32_t x, int32_t z, int64_t y) {
@@ -132,21 +154,25 @@ static void add_sheet(ks_patch *patch, int32_t x, int32_t z, int32_t first, ks_p
     // A thin wall may run between the corner and the one opposite.
     const bool half = !ring[2].live &&
                       is_open_air(water, x + ks_corner_x(first + 2), z + ks_corner_z(first + 2), y);
-    uint32_t vertices[4] = {0};
+    sheet_corner corners[4] = {{0}};
     for (int32_t i = 0; i < 4; i++) {
         const int32_t corner = (first + i) & 3, cx = x + ks_corner_x(corner),
                       cz = z + ks_corner_z(corner);
         if (!ring[i].live) {
-            if (i != 2 || !half) vertices[i] = shore_vertex(patch, cx, cz, y);
+            if (i != 2 || !half) corners[i].vertex = edge_vertex(patch, cx, cz, y, false);
             continue;
         }
-        vertices[i] = surface_vertex(patch, ring[i]);
-        if (llabs(ks_top_at(water, ring[i]) - y) < steepest(water))
+        const int64_t top = ks_top_at(water, ring[i]);
+        const bool brink = y - top > 3 * steepest(water);
+        corners[i] = (sheet_corner){brink ? edge_vertex(patch, cx, cz, y, true)
+                                          : surface_vertex(patch, ring[i]),
+                                    brink, ks_units_m(top)};
+        if (llabs(top - y) < steepest(water))
             drawn[corner] |=
                 1U << (ring[i].air - ring[i].live->tile->first_air[ks_column_index(cx, cz)]);
     }
-    ks_patch_triangle(patch, vertices[0], vertices[1], vertices[3]);
-    if (!half) ks_patch_triangle(patch, vertices[1], vertices[2], vertices[3]);
+    ks_patch_triangle(patch, corners[0].vertex, corners[1].vertex, corners[3].vertex);
+    if (!half) add_triangle(patch, corners[1], corners[2], corners[3]);
 }
 
 static void add_square(ks_patch *patch, int32_t x, int32_t z, bool with_sea) {

@@ -7,7 +7,7 @@ typedef struct probe {
     double x, z;
     int hits;
     double y[8], depth[8];
-    double area, lowest, highest;
+    double area, curtain_m2, lowest, highest;
     int visible_edges; // Vertices of no depth that are not hidden in the ground.
     const karst_snapshot *snapshot;
 } probe;
@@ -40,7 +40,12 @@ static karst_result take(void *user, const karst_water_mesh *mesh, karst_error *
                           c = vertex_of(mesh, t[2]);
         const karst_point at = P(p->x, 0, p->z);
         const double whole = twice_area(a, b, c);
-        assert_true(whole > 0); // It faces up.
+        assert_true(whole >= 0); // It faces up, or is the curtain of a fall.
+        if (whole == 0) {
+            p->curtain_m2 += hypot(c.x - a.x, c.z - a.z) * fmax(a.y - b.y, c.y - b.y) / 2;
+            assert_false(karst_snapshot_is_solid(p->snapshot, P(a.x, (a.y + b.y + c.y) / 3, a.z)));
+            continue;
+        }
         p->area += whole / 2;
         const double u = twice_area(at, b, c) / whole, v = twice_area(a, at, c) / whole,
                      w = 1 - u - v;
@@ -97,6 +102,17 @@ TEST(each_storey_has_its_own_sheet_and_a_full_cave_has_none) {
     set_sea(world, 2);
     assert_int_equal(karst_snapshot_water_layers(karst_world_snapshot(world), 5, 5, layers), 1);
     assert_true(layers[0].sea && layers[0].top_m == 2);
+    karst_world_destroy(world);
+}
+
+TEST(a_fall_hangs_clear_of_its_cliff) {
+    karst_world *world = test_flat_world(NULL);
+    dig(world, block(BOX(20.25, -1, 30.25, 31, 1, 32.25)));
+    dig(world, block(BOX(30.25, -9, 26, 40, 1, 36)));
+    const karst_source_def spring = karst_spring(P(22, 0, 31), 0.5);
+    assert_ok(karst_world_add_source(world, &spring, NULL, &test_error));
+    flow(world, 20);
+    assert_in_range(look(world, 0, 0).curtain_m2, 1.5 * 7.5, 3 * 8.5); // About 2 m by 8.
     karst_world_destroy(world);
 }
 
@@ -214,6 +230,7 @@ TEST(deeper_water_is_darker_and_more_opaque) {
 
 TEST_MAIN(T(a_pond_is_one_level_sheet_whose_edge_is_in_the_shore),
           T(each_storey_has_its_own_sheet_and_a_full_cave_has_none),
+          T(a_fall_hangs_clear_of_its_cliff),
           T(the_sea_and_a_channel_meet_with_no_gap_or_overlap_and_a_pit_beside_them_is_dry),
           T(rebuilding_only_the_reported_patches_gives_the_whole_surface),
           T(an_edit_far_from_water_reports_no_patch),
