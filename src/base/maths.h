@@ -17,6 +17,14 @@
 // Shifting a negative number right must round down: it finds the brick or tile of a coordinate.
 _Static_assert((-1 >> 1) == -1, "karst needs an arithmetic right shift");
 
+#ifdef __GNUC__
+#define KS_ALWAYS_INLINE inline __attribute__((always_inline))
+#define KS_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define KS_ALWAYS_INLINE inline
+#define KS_PREFETCH(address) ((void)(address))
+#endif
+
 #define KS_PI 3.14159265358979323846
 
 static inline int32_t ks_min(int32_t a, int32_t b) {

@@ -159,14 +159,23 @@ static inline void store_vertices(__m256i a, __m256i b, __m256i c, __m256i d, ks
     store(out + 6, _mm256_permute2x128_si256(v26, v37, 0x31));
 }
 
-// The two corners along x at an offset from each of eight cells.
-static inline void load_corners(const uint8_t *values, __m256i cells, __m256 *west, __m256 *east) {
-    const __m256i words = _mm256_i32gather_epi32((const int *)(const void *)values, cells, 1),
-                  byte = _mm256_set1_epi32(255);
+static inline int16_t pair_at(const uint8_t *values) {
+    int16_t pair;
+    memcpy(&pair, values, sizeof pair);
+    return pair;
+}
+
+// The two corners along x at an offset from each of eight cells. Eight inserts beat one gather.
+static inline void load_corners(const uint8_t *values, const uint16_t *cells, __m256 *west,
+                                __m256 *east) {
+    const __m256i words = _mm256_cvtepu16_epi32(_mm_setr_epi16(
+        pair_at(values + cells[0]), pair_at(values + cells[1]), pair_at(values + cells[2]),
+        pair_at(values + cells[3]), pair_at(values + cells[4]), pair_at(values + cells[5]),
+        pair_at(values + cells[6]), pair_at(values + cells[7])));
     const __m256 surface = _mm256_set1_ps(127.5F);
-    *west = _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_and_si256(words, byte)), surface);
-    *east = _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_and_si256(_mm256_srli_epi32(words, 8), byte)),
-                          surface);
+    *west =
+        _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_and_si256(words, _mm256_set1_epi32(255))), surface);
+    *east = _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_srli_epi32(words, 8)), surface);
 }
 
 // Exact for all that fits a window, since the half keeps quotients clear of whole numbers.
@@ -185,10 +194,10 @@ void ks_vertices_avx2(const ks_lattice *lattice, const uint16_t *cells, uint32_t
     for (uint32_t i = 0; i < count; i += 8) {
         const __m256i index = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(cells + i)));
         __m256 v[8];
-        load_corners(values, index, &v[0], &v[1]);
-        load_corners(values + stride, index, &v[2], &v[3]);
-        load_corners(values + area, index, &v[4], &v[5]);
-        load_corners(values + area + stride, index, &v[6], &v[7]);
+        load_corners(values, cells + i, &v[0], &v[1]);
+        load_corners(values + stride, cells + i, &v[2], &v[3]);
+        load_corners(values + area, cells + i, &v[4], &v[5]);
+        load_corners(values + area + stride, cells + i, &v[6], &v[7]);
         const edges x = cross(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]);
         const edges y = cross(v[0], v[4], v[1], v[5], v[2], v[6], v[3], v[7]);
         const edges z = cross(v[0], v[2], v[1], v[3], v[4], v[6], v[5], v[7]);

@@ -9,7 +9,7 @@ void ks_signs_plain(const uint8_t *values, int32_t count, uint8_t *bits) {
     for (int32_t i = 0; i < count / 8; i++) {
         uint64_t eight;
         memcpy(&eight, values + 8 * i, sizeof eight);
-        bits[i] = (uint8_t)(((eight & 0x8080808080808080U) * 0x0002040810204081U) >> 56);
+        bits[i] = (uint8_t)ks_high_bits(eight);
     }
 }
 

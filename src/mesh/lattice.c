@@ -44,7 +44,7 @@ static void keep_built(const ks_lattice *shape, const uint8_t *raw, const uint8_
         uint64_t built, solid;
         memcpy(&built, materials + start, sizeof built);
         memcpy(&solid, raw + start, sizeof solid);
-        for (uint64_t left = built & solid & 0x8080808080808080U; left; left &= left - 1) {
+        for (uint64_t left = built & solid & KS_HIGH_BITS; left; left &= left - 1) {
             const int32_t at = start + ks_lowest_bit(left) / 8;
             out[at] = raw[at];
             // A step past a row's or slice's end lands on an outermost sample, which nothing uses.
@@ -61,8 +61,7 @@ static void keep_built(const ks_lattice *shape, const uint8_t *raw, const uint8_
 void ks_lattice_filter(const ks_lattice *shape, const uint8_t *raw, const uint8_t *materials,
                        bool avx2, uint8_t *out) {
     memcpy(out, raw, (size_t)shape->area * (size_t)shape->rows);
-    for (int32_t y = shape->live.first; y <= shape->live.last; y++)
-        KS_KERNEL(avx2, ks_filter)
-        (raw + y * shape->area, shape->stride, shape->area, out + y * shape->area);
+    for (int32_t y = shape->live.first; y <= shape->live.last; y++) KS_KERNEL(avx2, ks_filter)
+    (raw + y * shape->area, shape->stride, shape->area, out + y * shape->area);
     if (materials) keep_built(shape, raw, materials, out);
 }

@@ -2,6 +2,8 @@
 #ifndef KS_LATTICE_H
 #define KS_LATTICE_H
 
+#include <string.h>
+
 #include "base/context.h"
 #include "base/maths.h"
 #include "mesh/net.h"
@@ -54,6 +56,23 @@ static inline int32_t ks_corner_bit(int32_t axis) {
 
 static inline int32_t ks_corner_offset(const ks_lattice *lattice, int32_t corner) {
     return (corner & 1) + (corner >> 1 & 1) * lattice->stride + (corner >> 2) * lattice->area;
+}
+
+#define KS_HIGH_BITS ((uint64_t)0x8080808080808080U)
+
+// One of a lattice's arrays at the corners of a cell, as eight bytes in their order.
+static inline uint64_t ks_cell_bytes(const ks_lattice *lattice, const uint8_t *array,
+                                     int32_t cell) {
+    uint16_t pairs[4];
+    for (int32_t i = 0; i < 4; i++)
+        memcpy(&pairs[i], array + cell + ks_corner_offset(lattice, 2 * i), sizeof pairs[i]);
+    return pairs[0] | (uint64_t)pairs[1] << 16 | (uint64_t)pairs[2] << 32 |
+           (uint64_t)pairs[3] << 48;
+}
+
+// The high bit of each of eight bytes.
+static inline uint32_t ks_high_bits(uint64_t bytes) {
+    return (uint32_t)(((bytes & KS_HIGH_BITS) * 0x0002040810204081U) >> 56);
 }
 
 // The slices of unfiltered values in and beside which a sign can change, filtered or not.

@@ -89,8 +89,7 @@ void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint
                         uint32_t count, ks_vertex *out) {
     for (uint32_t i = count; i % 8; i++) cells[i] = cells[0];
     KS_KERNEL(mesher->avx2, ks_vertices)(lattice, cells, count, out);
-    if (lattice->walls || lattice->materials)
-        for (uint32_t i = 0; i < count; i++) ks_vertex_sharpen(lattice, cells[i], &out[i]);
+    ks_vertices_sharpen(lattice, cells, count, out);
 }
 
 static void list_edges(ks_mesher *mesher, ks_net *net) {
@@ -131,12 +130,14 @@ static void join_quads(ks_mesher *mesher, const ks_lattice *own, ks_net *net) {
     }
     if (!own->walls && !own->materials) return;
     net->styles = mesher->styles;
+    const ks_lattice local = *own; // Writing styles cannot change this one.
     for (uint32_t q = 0; q < count; q++) {
         const uint32_t vertex = mesher->edges[q] >> 2, axis = mesher->edges[q] & 3;
-        const int32_t start = mesher->cells[vertex], end = start + steps[axis];
-        net->styles[q] = own->values[start] >= KS_GROUND
-                             ? ks_quad_style(own, start, own, end, false)
-                             : ks_quad_style(own, end, own, start, axis == 1);
+        const int32_t start = mesher->cells[vertex], step = steps[axis];
+        const bool starts_air = (mesher->vertices[vertex].flags & KS_STARTS_SOLID) == 0;
+        const int32_t solid = start + step * starts_air;
+        mesher->styles[q] = ks_quad_style(&local, solid, &local, 2 * start + step - solid,
+                                          starts_air & (axis == 1));
     }
 }
 

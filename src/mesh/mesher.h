@@ -47,12 +47,20 @@ void ks_net_finish(const ks_mesher *mesher, ks_net *net);
 void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint16_t *cells,
                         uint32_t count, ks_vertex *out);
 
-// Moves a vertex to its cell's centre if it touches built ground, and onto any wall in its cell.
-void ks_vertex_sharpen(const ks_lattice *lattice, int32_t cell, ks_vertex *vertex);
+// Moves each vertex to its cell's centre if it touches built ground, and onto any wall in its cell.
+void ks_vertices_sharpen(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
+                         ks_vertex *vertices);
 
 // The style of the quad between a solid sample and an air one, which may be of different levels.
-uint8_t ks_quad_style(const ks_lattice *solid, int32_t solid_index, const ks_lattice *air,
-                      int32_t air_index, bool faces_down);
+static inline uint8_t ks_quad_style(const ks_lattice *solid, int32_t solid_index,
+                                    const ks_lattice *air, int32_t air_index, bool faces_down) {
+    const bool walled =
+        air->walls && air->walls[air_index] > (solid->walls ? solid->walls[solid_index] : 0);
+    const uint8_t material = solid->materials ? solid->materials[solid_index] : 0;
+    return walled                 ? (uint8_t)(KS_STYLE_RIM + faces_down)
+           : material >= KS_BUILT ? material
+                                  : KS_STYLE_SMOOTH;
+}
 
 // The quad around an edge, from the vertices of its cell and of the three before that one, in
 // the order -u, -u -v, -v, where u and v are the axes after the edge's.

@@ -6,53 +6,32 @@ static void place(ks_vertex *vertex, int32_t axis, int32_t units) {
     vertex->position[axis] = (uint16_t)((vertex->position[axis] & ~(KS_UNITS - 1)) | units);
 }
 
-static bool touches_built(const ks_lattice *lattice, int32_t cell) {
-    uint8_t both = 0;
-    for (int32_t c = 0; c < 8; c++) {
-        const int32_t at = cell + ks_corner_offset(lattice, c);
-        both |= lattice->values[at] & lattice->materials[at];
-    }
-    return both >= 128;
+static bool touches_built(const ks_lattice *lattice, int32_t cell, uint64_t values) {
+    return (values & ks_cell_bytes(lattice, lattice->materials, cell) & KS_HIGH_BITS) != 0;
 }
 
-// A cell that a wall runs through: which corners are in front of it, and their values.
-typedef struct walled_cell {
-    uint8_t values[8];
-    bool open[8];
-} walled_cell;
-
-// False if there is no wall in the cell, or if a fill stands behind it.
-static bool read_walled(const ks_lattice *lattice, int32_t cell, walled_cell *out) {
-    uint8_t walls[8], nearest = 255, furthest = 0;
-    for (int32_t c = 0; c < 8; c++) {
-        walls[c] = lattice->walls[cell + ks_corner_offset(lattice, c)];
-        nearest = ks_min8(nearest, walls[c]);
-        furthest = ks_max8(furthest, walls[c]);
-    }
-    if (nearest == furthest) return false;
-    for (int32_t c = 0; c < 8; c++) {
-        out->values[c] = lattice->values[cell + ks_corner_offset(lattice, c)];
-        out->open[c] = walls[c] == nearest;
-        if (!out->open[c] && out->values[c] >= KS_GROUND) return false;
-    }
-    return true;
+// One bit for each corner that is in front of the cell's walls. Walls are numbered 0, 1 and 2.
+static uint32_t open_corners(uint64_t walls) {
+    const uint32_t first = ks_high_bits(walls << 7), second = ks_high_bits(walls << 6);
+    const uint32_t inside = ~(first | second) & 255;
+    return inside ? inside : first ? first : second;
 }
 
 // The vertex goes to the mean of the crossings in front of the wall, and from there onto it.
-static void meet_wall(const ks_lattice *lattice, int32_t cell, const walled_cell *corners,
+static void meet_wall(const ks_lattice *lattice, int32_t cell, uint64_t values, uint32_t open,
                       bool built, ks_vertex *vertex) {
+    static const uint32_t starts[3] = {0x55, 0x0f, 0x33}; // The corners at which edges start.
+    const uint32_t solid = ks_high_bits(values);
     int32_t sums[3] = {0, 0, 0}, count = 0;
-    bool walled[3] = {false, false, false};
+    bool walled[3];
     for (int32_t axis = 0; axis < 3; axis++) {
-        for (int32_t a = 0; a < 8; a++) {
-            const int32_t b = a | ks_corner_bit(axis), from = corners->values[a],
-                          to = corners->values[b];
-            if ((from >= KS_GROUND) == (to >= KS_GROUND)) continue;
-            if (!corners->open[a] || !corners->open[b]) {
-                walled[axis] = true;
-                continue;
-            }
-            count++;
+        const int32_t step = ks_corner_bit(axis);
+        const uint32_t crossed = (solid ^ solid >> step) & starts[axis],
+                       in_front = open & open >> step;
+        walled[axis] = (crossed & ~in_front) != 0;
+        for (uint32_t left = crossed & in_front; left; left &= left - 1, count++) {
+            const int32_t a = ks_lowest_bit(left), from = (uint8_t)(values >> 8 * a),
+                          to = (uint8_t)(values >> 8 * (a + step));
             sums[axis] += (2 * from - 255) * (KS_UNITS / 2) / (from - to);
             for (int32_t other = 0; other < 3; other++)
                 sums[other] += a & ks_corner_bit(other) ? KS_UNITS : 0;
@@ -70,29 +49,30 @@ static void meet_wall(const ks_lattice *lattice, int32_t cell, const walled_cell
         return;
     }
     // The surface keeps its own normal up to the edge.
-    ks_lattice open = *lattice;
-    open.values = lattice->unwalled;
+    ks_lattice no_walls = *lattice;
+    no_walls.values = lattice->unwalled;
     const uint16_t index = (uint16_t)cell;
     ks_vertex unwalled;
-    ks_vertices_plain(&open, &index, 1, &unwalled);
+    ks_vertices_plain(&no_walls, &index, 1, &unwalled);
     for (int32_t axis = 0; axis < 3; axis++) vertex->normal[axis] = unwalled.normal[axis];
 }
 
-void ks_vertex_sharpen(const ks_lattice *lattice, int32_t cell, ks_vertex *vertex) {
-    if (vertex->flags & KS_NO_CROSSING) return;
-    const bool built = lattice->materials && touches_built(lattice, cell);
-    walled_cell corners;
-    if (lattice->walls && read_walled(lattice, cell, &corners))
-        meet_wall(lattice, cell, &corners, built, vertex);
+static inline void sharpen(const ks_lattice *lattice, int32_t cell, ks_vertex *vertex) {
+    const uint64_t walls = lattice->walls ? ks_cell_bytes(lattice, lattice->walls, cell) : 0;
+    if ((!walls && !lattice->materials) || vertex->flags & KS_NO_CROSSING) return;
+    const uint64_t values = ks_cell_bytes(lattice, lattice->values, cell);
+    const bool built = lattice->materials && touches_built(lattice, cell, values);
+    const uint32_t open = open_corners(walls);
+    // A fill that stands behind the wall keeps its own shape.
+    if (open != 255 && !(ks_high_bits(values) & ~open))
+        meet_wall(lattice, cell, values, open, built, vertex);
     else if (built)
         for (int32_t axis = 0; axis < 3; axis++) place(vertex, axis, KS_UNITS / 2);
 }
 
-uint8_t ks_quad_style(const ks_lattice *solid, int32_t solid_index, const ks_lattice *air,
-                      int32_t air_index, bool faces_down) {
-    if (air->walls && air->walls[air_index] > (solid->walls ? solid->walls[solid_index] : 0))
-        return faces_down ? KS_STYLE_FLOOR : KS_STYLE_RIM;
-    return solid->materials && solid->materials[solid_index] >= KS_BUILT
-               ? solid->materials[solid_index]
-               : KS_STYLE_SMOOTH;
+void ks_vertices_sharpen(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
+                         ks_vertex *vertices) {
+    if (!lattice->walls && !lattice->materials) return;
+    const ks_lattice local = *lattice; // Writing vertices cannot change this one.
+    for (uint32_t i = 0; i < count; i++) sharpen(&local, cells[i], &vertices[i]);
 }

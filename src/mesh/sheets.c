@@ -108,7 +108,7 @@ static void place_sheet(const ks_lattice *lattice, int32_t cell, const sheets *f
                                             ks_clamp((sums[axis] + count / 2) / count, 1, 255));
         if (length > 0.0) vertex->normal[axis] = (int16_t)(facing[axis] * 32767.0 / length);
     }
-    if (lattice->materials || lattice->walls) ks_vertex_sharpen(lattice, cell, vertex);
+    ks_vertices_sharpen(lattice, &(uint16_t){(uint16_t)cell}, 1, vertex);
 }
 
 // Programs that read the mesh join equal positions, so no two sheets may have one.

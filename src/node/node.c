@@ -65,11 +65,11 @@ bool ks_surface_build(const ks_field *field, karst_node node, ks_build how, ks_s
     bool ok = !scratch->overflowed;
     if (ok && net.run_ends[KS_RUN_COUNT - 1]) {
         ks_net_finish(&scratch->mesher, &net);
-        ks_mix_vertices(field, own, net.vertices, net.own_count, 0, &scratch->paint,
+        ks_mix_vertices(field, own, net.vertices, net.own_count, 0, &scratch->mixing,
                         scratch->mixes);
         if (seams)
             ks_mix_vertices(field, parent, net.vertices + net.own_count,
-                            net.vertex_count - net.own_count, 1, &scratch->paint,
+                            net.vertex_count - net.own_count, 1, &scratch->mixing,
                             scratch->mixes + net.own_count);
         ok = keep(context, node, &net, scratch->mixes, surface);
     }

@@ -18,11 +18,19 @@ typedef struct ks_window {
     uint8_t materials[KS_SAMPLES_ROOM], walls[KS_SAMPLES_ROOM];
 } ks_window;
 
+// By cell of a window's footprint.
+typedef struct ks_mixing {
+    ks_paint paint;
+    ks_mix painted[KS_WINDOW_AREA];
+    int32_t height[KS_WINDOW_AREA];
+    int16_t steep[KS_WINDOW_AREA];
+} ks_mixing;
+
 struct ks_scratch {
     ks_scratch *next;
     bool overflowed; // Why the last build failed, if not for lack of memory.
     ks_window own, parent;
-    ks_paint paint;
+    ks_mixing mixing;
     ks_mesher mesher;
     ks_mix mixes[KS_MAX_VERTICES];
 };
@@ -36,6 +44,6 @@ void ks_window_prepare(const ks_field *field, ks_window *window);
 
 // The materials of vertices that were made from `window`. Those of parent cells have `shift` 1.
 void ks_mix_vertices(const ks_field *field, const ks_window *window, const ks_vertex *vertices,
-                     uint32_t count, int32_t shift, ks_paint *paint, ks_mix *mixes);
+                     uint32_t count, int32_t shift, ks_mixing *work, ks_mix *mixes);
 
 #endif

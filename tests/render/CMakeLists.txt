@@ -1,2 +1,5 @@
+if(NOT TARGET karst-render)
+  return()
+endif()
 karst_add_tests(karst-render PkgConfig::KARST_RENDER_DEPS)
 target_include_directories(render-test-helpers PUBLIC ${PROJECT_SOURCE_DIR})
