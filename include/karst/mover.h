@@ -32,7 +32,7 @@ typedef struct karst_mover {
     karst_point feet;          ///< The capsule's lowest point.
     karst_point ground_normal; ///< Of what it stands on, or zeros.
     int32_t ground_material;   ///< Or 0.
-    karst_bool grounded;       ///< It stands on ground that is not too steep.
+    karst_bool grounded;       ///< It stands on ground that is not too steep, or is wedged.
     karst_bool hit_wall, hit_roof;
     karst_bool squeezed; ///< It still overlaps ground: being pushed out, or with no room.
     karst_bool buried;   ///< All its axis is in the ground, so it stays put until it is dug out.

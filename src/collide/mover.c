@@ -248,10 +248,14 @@ static void stride(walker *w, karst_point motion) {
             ground = nearest(w, w->reach + 0.5 * w->def.skin_m, w->flattest_y);
         if (!ground.found) w->at.feet = fallen;
     }
-    // Wedged between steep walls it stands too, or it would fall for ever on the spot.
-    if (!ground.found && (met & CORNERED) && motion.y < -w->margin &&
-        before.y - w->at.feet.y < -0.02 * motion.y)
+    // Wedged between steep walls, or jammed in new ground, it stands too. Otherwise it would fall
+    // for ever on the spot.
+    const bool wedged = (met & CORNERED) || (met && w->at.squeezed);
+    if (!ground.found && wedged && motion.y < -w->margin &&
+        before.y - w->at.feet.y < -0.02 * motion.y) {
         ground = nearest(w, w->reach + w->def.skin_m, 0.0);
+        if (!ground.found) ground = deepest(w);
+    }
     stand_on(w, &ground);
 }
 
