@@ -8,6 +8,8 @@
 
 #define WHOLE (255U * KS_FULL_SHARE)
 
+static const uint8_t none[KS_TILE_AREA] = {0};
+
 karst_result ks_paint_require(const karst_snapshot *snapshot, int32_t material,
                               karst_error *error) {
     KS_TRY(ks_material_require(snapshot, material, error));
@@ -85,16 +87,23 @@ bool ks_coat_load(const karst_snapshot *snapshot, int32_t id, ks_key tile, ks_co
            (!id || add_see_through(coat));
 }
 
-// Scales one vertex of the blended planes, but for one, from their `sum` to `target`.
-static void rescale(ks_coat *coat, int32_t at, int32_t left_out, uint32_t sum, uint32_t target) {
-    uint32_t running = 0, given = 0;
+// Scales the blended planes, but for one, from their `sums` to 255 less `taken`. The numbers are
+// small enough for floats to divide exactly, which lets compilers vectorise the loop.
+static void rescale(ks_coat *coat, int32_t left_out, const uint16_t *restrict sums,
+                    const uint8_t *restrict taken) {
+    uint16_t running[KS_TILE_AREA] = {0};
+    uint8_t given[KS_TILE_AREA] = {0};
     for (int32_t j = 0; j < coat->mixed_count; j++) {
-        uint8_t *value = &coat->planes[coat->mixed[j]][at];
-        if (coat->mixed[j] == left_out || !*value) continue;
-        running += *value;
-        const uint32_t due = (running * target + sum / 2) / sum;
-        *value = (uint8_t)(due - given);
-        given = due;
+        if (coat->mixed[j] == left_out) continue;
+        uint8_t *restrict values = coat->planes[coat->mixed[j]];
+        for (int32_t i = 0; i < KS_TILE_AREA; i++) {
+            running[i] = (uint16_t)(running[i] + values[i]);
+            const float scaled =
+                (float)running[i] * (float)(255 - taken[i]) + (float)(sums[i] >> 1);
+            const uint8_t due = (uint8_t)(int32_t)(scaled / (float)(sums[i] + (sums[i] == 0)));
+            values[i] = (uint8_t)(due - given[i]);
+            given[i] = due;
+        }
     }
 }
 
@@ -106,49 +115,38 @@ static int32_t heir_of(const ks_coat *coat, int32_t material) {
     return -1;
 }
 
+// Gives the blended planes, but for one, all that `taken` leaves of 255.
+static bool share_rest(ks_coat *coat, int32_t left_out, const uint8_t *taken, int32_t heir) {
+    uint16_t sums[KS_TILE_AREA];
+    sum_planes(coat, left_out, sums);
+    rescale(coat, left_out, sums, taken);
+    int32_t bare = 0;
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) bare |= (sums[i] == 0) & (taken[i] != 255);
+    if (!bare) return true;
+    uint8_t *rest = ks_coat_plane(coat, heir);
+    for (int32_t i = 0; rest && i < KS_TILE_AREA; i++)
+        if (!sums[i]) rest[i] = (uint8_t)(255 - taken[i]);
+    return rest != NULL;
+}
+
 bool ks_coat_set(ks_coat *coat, int32_t material, const uint8_t *values) {
     uint8_t *own = ks_coat_plane(coat, material);
     if (!own) return false;
-    if (!coat->blended[material]) {
-        memcpy(own, values, KS_TILE_AREA);
-        return true;
-    }
+    memcpy(own, values, KS_TILE_AREA);
+    if (!coat->blended[material]) return true;
     const int32_t heir = heir_of(coat, material);
-    uint16_t others[KS_TILE_AREA];
-    sum_planes(coat, material, others);
-    for (int32_t i = 0; i < KS_TILE_AREA; i++) {
-        if (own[i] == values[i] || heir < 0) continue;
-        own[i] = values[i];
-        if (others[i]) {
-            rescale(coat, i, material, others[i], 255U - values[i]);
-        } else {
-            uint8_t *rest = ks_coat_plane(coat, heir);
-            if (!rest) return false;
-            rest[i] = (uint8_t)(255 - values[i]);
-        }
-    }
     if (heir < 0) memset(own, 255, KS_TILE_AREA);
-    return true;
+    return heir < 0 || share_rest(coat, material, own, heir);
 }
 
 bool ks_coat_normalize(ks_coat *coat) {
     const int32_t heir = heir_of(coat, -1);
-    uint16_t sums[KS_TILE_AREA];
-    sum_planes(coat, -1, sums);
-    for (int32_t i = 0; i < KS_TILE_AREA; i++) {
-        if (sums[i] && sums[i] != 255) rescale(coat, i, -1, sums[i], 255);
-        if (sums[i] || heir < 0) continue;
-        uint8_t *all = ks_coat_plane(coat, heir);
-        if (!all) return false;
-        all[i] = 255;
-    }
-    return true;
+    return heir < 0 || share_rest(coat, -1, none, heir);
 }
 
 // Makes each blended plane (theirs * taken + ours * kept) / WHOLE.
 static bool blend(ks_coat *coat, const ks_coat *other, int32_t left_out,
                   const uint16_t *restrict taken, const uint16_t *restrict kept) {
-    static const uint8_t none[KS_TILE_AREA] = {0};
     for (int32_t m = 0; m < KARST_FIRST_BUILT; m++)
         if (other->planes[m] && m != left_out && !ks_coat_plane(coat, m)) return false;
     uint32_t running[KS_TILE_AREA] = {0};
@@ -240,8 +238,8 @@ static bool has_coat(const karst_snapshot *snapshot, int32_t id, ks_key tile) {
 static bool keep_base(const karst_snapshot *snapshot, ks_key tile, ks_coat *base, bool covered,
                       ks_writes *writes) {
     const uint8_t mark = 1;
-    ks_coat none = {.snapshot = snapshot};
-    if (!ks_coat_store(snapshot, 0, tile, covered ? base : &none, writes)) return false;
+    ks_coat empty = {.snapshot = snapshot};
+    if (!ks_coat_store(snapshot, 0, tile, covered ? base : &empty, writes)) return false;
     const ks_block *block =
         covered ? ks_block_from(snapshot->context, KARST_OWNER_TILES, &mark, 1) : NULL;
     return (block || !covered) && ks_writes_block(writes, KS_LAYER_WEIGHTS, tile, block);

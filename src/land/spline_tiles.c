@@ -100,6 +100,14 @@ static bool draw_tile(const void *user, const karst_snapshot *snapshot, ks_key t
            ks_writes_tile(writes, &marked, tile, marks);
 }
 
+// Every piece visits all that it reaches, so a wide line is cut into longer ones.
+static double piece_length_m(const drawing *d) {
+    double reach = 0.0;
+    for (size_t i = 0; i < d->def.count; i++)
+        reach = ks_fmax(reach, 0.5 * d->def.points[i].width_m + d->def.points[i].falloff_m);
+    return ks_fmax(2.0 * d->spacing, ks_fmax(reach, d->def.clearance_m) / 32.0);
+}
+
 bool ks_spline_draw(karst_snapshot *draft, int32_t id, ks_tile_set *touched, uint64_t *clamped) {
     const ks_layout *layout = ks_layout_of(draft);
     drawing d = {.layout = layout,
@@ -107,7 +115,8 @@ bool ks_spline_draw(karst_snapshot *draft, int32_t id, ks_tile_set *touched, uin
                  .id = id,
                  .spacing = ks_fmax(layout->spacing_x, layout->spacing_z)};
     karst_snapshot_spline(draft, id, &d.def);
-    karst_spline_point *line = ks_spline_trace(draft->context, &d.def, 2.0 * d.spacing, &d.count);
+    karst_spline_point *line =
+        ks_spline_trace(draft->context, &d.def, piece_length_m(&d), &d.count);
     d.line = line;
     ks_tile_set tiles = {.context = draft->context};
     bool ok = line != NULL;

@@ -117,6 +117,31 @@ check.case("components are managed", function()
   check.equal({ info.spacing, info.origin, info.range }, { { 2, 2 }, { 100, -7 }, { 1, 9 } })
 end)
 
+check.case("a heightmap is imported into a region, under the layers", function()
+  local source, w = check.flat(), check.flat()
+  source:sculpt{ brush = "all", amount = 5 }
+  source:export(check.path("five.png"))
+  w:add_layer()
+  w:sculpt{ path = { { 20, 20 } }, radius = 30, falloff = 0 }
+  w:import_region(check.path("five.png"), { 10, 10, 20, 5 })
+  check.equal({ w:height(10, 10), w:height(29, 14), w:height(30, 14), w:height(29, 15) }, { 6, 6, 1, 1 })
+  check.fails("must lie inside", w.import_region, w, check.path("five.png"), { 60, 0, 9, 9 })
+end)
+
+check.case("plants stay on the ground as the landscape is managed", function()
+  local w = check.flat()
+  w:sculpt{ tool = "noise", brush = "all", amount = 3, size = 30 }
+  w:scatter{ kind = "pine", count = 40, seed = 1 }
+  w:add_components{ -1, 0 }
+  w:resample(60, 50)
+  w:set_range(-50, 70)
+  w:set_component_size(7)
+  check.equal(#w:plants(), 40)
+  for _, plant in ipairs(w:plants()) do
+    check.near(plant.at[2] - plant.offset, w:height(plant.at[1], plant.at[3]), 0.02)
+  end
+end)
+
 check.case("layers and splines are edited, saved and opened", function()
   local w = check.flat()
   check.equal({ w:add_layer{ name = "Hill" }, w:add_layer() }, { "Hill", "Layer 2" })
