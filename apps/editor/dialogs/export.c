@@ -1,0 +1,163 @@
+#include <karst/export.h>
+#include <karst/heightmap.h>
+
+#include "dialogs.h"
+#include "document.h"
+#include "task.h"
+#include "ui/form.h"
+#include "ui/sheet.h"
+#include "ui/widgets.h"
+#include "viewport.h"
+
+typedef enum product { MESH, PATCHES, HEIGHTS, WEIGHTS, HOLES, PICTURE, PRODUCTS } product;
+
+static const char *const formats[PRODUCTS][6] = {[MESH] = {"glb", "obj", "stl"},
+                                                 [PATCHES] = {"glb", "obj", "stl"},
+                                                 [HEIGHTS] = {"png", "r16", "raw", "tif", "exr"},
+                                                 [WEIGHTS] = {"png", "tif"},
+                                                 [HOLES] = {"png", "tif"},
+                                                 [PICTURE] = {"png"}};
+
+typedef struct dialog {
+    product product;
+    int32_t format;
+    karst_export_def mesh;
+    karst_image_def image;
+    karst_picture_def picture;
+    int32_t materials[4];
+    const karst_snapshot *snapshot;
+    char *path, *folder;
+    sheet *sheet;
+    GtkWidget *options;
+} dialog;
+
+static void close_dialog(void *data) {
+    dialog *self = data;
+    karst_snapshot_release(self->snapshot);
+    g_free(self->path);
+    g_free(self->folder);
+    g_free(self);
+}
+
+static karst_result write_file(void *data, karst_progress progress, karst_error *error) {
+    dialog *self = data;
+    const karst_snapshot *world = self->snapshot;
+    const char *path = self->path;
+    self->mesh.progress = self->image.progress = self->picture.progress = progress;
+    g_autofree char *mask =
+        g_strdup_printf("%.*s_holes.png", (int)(strrchr(path, '.') - path), path);
+    int32_t materials[4];
+    size_t count = 0;
+    for (int i = 0; i < 4; i++)
+        if (self->materials[i]) materials[count++] = self->materials[i];
+    switch (self->product) {
+    case MESH: return karst_snapshot_export_mesh(world, path, &self->mesh, NULL, error);
+    case PATCHES: return karst_snapshot_export_patches(world, path, mask, &self->mesh, NULL, error);
+    case HEIGHTS: return karst_snapshot_export_heights(world, path, &self->image, error);
+    case WEIGHTS:
+        return karst_snapshot_export_weights(world, path, materials, count, &self->image, error);
+    case HOLES: return karst_snapshot_export_holes(world, path, &self->image, error);
+    default: return karst_snapshot_render_png(world, &self->picture, path, error);
+    }
+}
+
+static void written(editor *ed, void *data, karst_result result, const karst_error *error) {
+    dialog *self = data;
+    if (!editor_check(ed, "The export failed", result, error)) return;
+    g_autofree char *name = g_filename_display_basename(self->path);
+    g_autofree char *notes = editor_take_notes(ed);
+    g_autofree char *title = g_strdup_printf("Exported %s", name);
+    sheet_close(self->sheet);
+    // The notes hold numbers that another program will ask for, so they wait to be read.
+    if (notes)
+        sheet_button(sheet_open(ed, title, notes, NULL, NULL), "Close",
+                     SHEET_DEFAULT | SHEET_ESCAPE, NULL);
+    else
+        viewport_toast(ed, "%s.", title);
+}
+
+static void start(editor *ed, void *data) {
+    task_run(ed, "Exporting", write_file, written, data);
+}
+
+static void chosen(editor *ed, const char *const *paths, void *data) {
+    dialog *self = data;
+    g_autofree char *name = g_path_get_basename(paths[0]);
+    const bool bare = !strchr(name, '.');
+    g_free(self->path);
+    self->path =
+        g_strconcat(paths[0], bare ? "." : NULL, formats[self->product][self->format], NULL);
+    if (bare)
+        sheet_confirm_replace(ed, self->path, start, self);
+    else
+        start(ed, self);
+}
+
+static void accepted(editor *ed, void *data) {
+    const dialog *self = data;
+    const char *format = formats[self->product][self->format];
+    g_autofree char *name = g_strdup_printf("%s.%s", document_name(ed), format);
+    sheet_choose_file(ed, &(file_request){"Export", name, format, format, false, chosen, data});
+}
+
+static void add_options(editor *ed, void *data) {
+    dialog *self = data;
+    ui_empty(self->options);
+    form *rows = form_new(ed, self->options, self);
+    form_on_change(rows, NULL, false);
+    self->format = 0;
+    form_choice(rows, "Format", &self->format, formats[self->product], "Of the file.");
+    if (self->product == MESH) {
+        form_choice(
+            rows, "Levels", &self->mesh.levels,
+            (const char *[]){"fine where dug", "one level everywhere", "as seen from here", NULL},
+            "How the detail is spread.");
+        form_integer(rows, "Level", &self->mesh.level, 0, KARST_MAX_LEVEL, "",
+                     "For one level everywhere. 0 is the finest.");
+        form_params(rows, karst_export_params(), &self->mesh, NULL);
+    } else if (self->product == PATCHES) {
+        form_params(rows, karst_export_params(), &self->mesh, "detail solid tile");
+        form_note(rows, "For engines with their own heightfield. The holes that the mesh fits are "
+                        "written beside it, as NAME_holes.png.");
+    } else if (self->product == PICTURE) {
+        form_integer(rows, "Width", &self->picture.width, 16, KARST_MAX_PICTURE_SIDE, "px",
+                     "Of the picture.");
+        form_integer(rows, "Height", &self->picture.height, 16, KARST_MAX_PICTURE_SIDE, "px",
+                     "Of the picture.");
+    } else {
+        for (int i = 0; i < 4 && self->product == WEIGHTS; i++)
+            form_material(rows, (const char *[]){"Material", "Second", "Third", "Fourth"}[i],
+                          &self->materials[i], i == 0,
+                          "One gives grey; more give red, green, blue and alpha.");
+        form_params(rows, karst_image_params(), &self->image,
+                    self->product == HEIGHTS ? NULL : "normalized");
+    }
+}
+
+void export_dialog_open(editor *ed) {
+    dialog *self = g_new(dialog, 1);
+    *self = (dialog){.mesh = karst_export_def_default(),
+                     .image = karst_image_def_default(),
+                     .picture = karst_picture_def_default(),
+                     .materials = {ed->material},
+                     .snapshot = karst_snapshot_retain(editor_snapshot(ed)),
+                     .folder = document_folder(ed)};
+    self->mesh.eye = self->picture.eye = ed->camera.eye;
+    self->picture.target = camera_target(&ed->camera);
+    self->picture.has_eye = self->picture.has_target = true;
+    self->picture.field_of_view_deg = ed->camera.field_of_view_deg;
+    self->picture.texture_folder = self->folder;
+
+    self->sheet = sheet_open(ed, "Export", NULL, self, close_dialog);
+    form *rows = form_new(ed, sheet_body(self->sheet), self);
+    form_on_change(rows, add_options, false);
+    form_choice(rows, "What", &self->product,
+                (const char *[]){"the ground as a mesh", "only the dug places, as a mesh",
+                                 "a heightmap", "paint weights", "the mask of holes",
+                                 "a picture of this view", NULL},
+                "What to write.");
+    self->options = ui_add(sheet_body(self->sheet), ui_column(0, NULL));
+    add_options(ed, self);
+    sheet_button(self->sheet, "Cancel", SHEET_ESCAPE, NULL);
+    sheet_button(self->sheet, "Export…", SHEET_DEFAULT | SHEET_STAY, accepted);
+}

@@ -1,0 +1,276 @@
+// import.c: reads a heightmap, shows it with the scale that it would get, and makes a world of it
+// or lays it over the open one. A file that cannot be read keeps the sheet open, since the options
+// for reading may be what it lacks.
+#include <karst/heightmap.h>
+
+#include "dialogs.h"
+#include "document.h"
+#include "settings.h"
+#include "task.h"
+#include "ui/form.h"
+#include "ui/sheet.h"
+#include "ui/widgets.h"
+
+typedef enum purpose { AS_WORLD, AS_HEIGHTS, AS_PAINT, AS_SPLAT } purpose;
+
+typedef struct dialog {
+    editor *editor;
+    char **paths;
+    karst_read_def reading;
+    karst_import_def def;
+    purpose purpose;
+    int32_t materials[4];
+    karst_heightmap *map, *fresh;
+    karst_heightmap_info info;
+    karst_world *world;
+    sheet *sheet;
+    GtkWidget *picture, *caption, *notes, *accept;
+    GtkWidget *scale_box, *world_box, *paint_box, *splat_box;
+    form *scale_rows, *world_rows;
+    bool range_typed, spacing_typed;
+} dialog;
+
+static void close_dialog(void *data) {
+    dialog *self = data;
+    karst_heightmap_destroy(self->map);
+    g_strfreev(self->paths);
+    g_free(self);
+}
+
+static void flip(uint16_t *values, int32_t width, int32_t height, const karst_import_def *def) {
+    g_autofree uint16_t *copy = g_memdup2(values, (size_t)(width * height) * sizeof *values);
+    for (int32_t z = 0; z < height; z++)
+        for (int32_t x = 0; x < width; x++)
+            values[z * width + x] = copy[(def->flip_z ? height - 1 - z : z) * width +
+                                         (def->flip_x ? width - 1 - x : x)];
+}
+
+static void show_preview(dialog *self) {
+    const karst_heightmap_info *info = &self->info;
+    const karst_import_def *def = &self->def;
+    const double width_m = (info->width - 1) * def->spacing_x_m,
+                 depth_m = (info->height - 1) * def->spacing_z_m;
+    const double metres =
+        info->full_scale > 0.0 ? (def->high_m - def->low_m) / info->full_scale : 1.0;
+    const double zero_m = info->full_scale > 0.0 ? def->low_m : 0.0;
+    int32_t width = 0, height = 0;
+    preview_fit(width_m, depth_m, &width, &height);
+    g_autofree uint16_t *values = g_new(uint16_t, (size_t)(width * height));
+    if (karst_heightmap_resample(self->map, width, height, true, values, NULL) != KARST_OK) return;
+    flip(values, width, height, def);
+    const double slope = preview_show(self->picture, values, width, height, width_m / (width - 1),
+                                      (info->max - info->min) * metres);
+    ui_set_text(self->caption,
+                "%s, %d × %d values of %d bits.\n%.6g × %.6g m, from %.0f to %.0f m high.\n"
+                "The mean slope is about %.0f°.%s",
+                info->format, info->width, info->height, info->depth, width_m, depth_m,
+                zero_m + info->min * metres, zero_m + info->max * metres, slope,
+                slope > 40.0 ? " That is steep: try a wider spacing or a narrower range." : "");
+}
+
+static void changed(editor *ed G_GNUC_UNUSED, void *data) {
+    dialog *self = data;
+    gtk_widget_set_visible(self->scale_box,
+                           self->purpose <= AS_HEIGHTS && self->info.full_scale > 0.0);
+    gtk_widget_set_visible(self->world_box, self->purpose == AS_WORLD);
+    gtk_widget_set_visible(self->paint_box, self->purpose >= AS_PAINT);
+    gtk_widget_set_visible(self->splat_box, self->purpose == AS_SPLAT);
+    gtk_widget_set_sensitive(self->accept, self->map != NULL);
+    form_sync(self->scale_rows);
+    form_sync(self->world_rows);
+    if (self->map) show_preview(self);
+}
+
+static void range_changed(editor *ed, void *data) {
+    ((dialog *)data)->range_typed = true;
+    changed(ed, data);
+}
+
+static void spacing_changed(editor *ed, void *data) {
+    dialog *self = data;
+    self->spacing_typed = true;
+    self->def.spacing_z_m = self->def.spacing_x_m;
+    changed(ed, data);
+}
+
+// Shows what the library would choose where nothing has been typed.
+static void suggest_scale(editor *ed, void *data) {
+    dialog *self = data;
+    const karst_world_def fresh = karst_world_def_default();
+    if (!self->range_typed) {
+        self->def.low_m = self->purpose == AS_WORLD ? fresh.low_m : editor_info(ed).low_m;
+        self->def.high_m = self->purpose == AS_WORLD ? fresh.high_m : editor_info(ed).high_m;
+    }
+    if (!self->spacing_typed) {
+        self->def.spacing_x_m = self->info.spacing_x_m > 0.0 ? self->info.spacing_x_m : 1.0;
+        self->def.spacing_z_m = self->info.spacing_z_m > 0.0 ? self->info.spacing_z_m : 1.0;
+    }
+    changed(ed, data);
+}
+
+// Reading.
+
+static karst_result read_files(void *data, karst_progress progress, karst_error *error) {
+    dialog *self = data;
+    karst_read_def def = self->reading;
+    def.progress = progress;
+    return karst_heightmap_read_tiles((const char *const *)self->paths, g_strv_length(self->paths),
+                                      &def, &self->fresh, error);
+}
+
+static void files_read(editor *ed, void *data, karst_result result, const karst_error *error) {
+    dialog *self = data;
+    karst_heightmap_destroy(self->map);
+    self->map = g_steal_pointer(&self->fresh);
+    g_autofree char *notes = editor_take_notes(ed);
+    ui_set_text(self->notes, "%s", notes ? notes : "");
+    if (result == KARST_OK) {
+        karst_heightmap_get_info(self->map, &self->info);
+        gtk_widget_remove_css_class(self->caption, "warning-text");
+    } else {
+        g_autofree char *cause = ui_sentence(error->message);
+        ui_set_text(self->caption, "%s.", cause);
+        gtk_widget_add_css_class(self->caption, "warning-text");
+        gtk_picture_set_paintable(GTK_PICTURE(self->picture), NULL);
+    }
+    suggest_scale(ed, self);
+}
+
+static void reread(editor *ed, void *data) {
+    if (!ed->task && g_list_find(ed->sheets, ((dialog *)data)->sheet))
+        task_run(ed, "Reading the heightmap", read_files, files_read, data);
+}
+
+// Importing.
+
+static karst_result import(void *data, karst_progress progress, karst_error *error) {
+    dialog *self = data;
+    karst_import_def def = self->def;
+    def.progress = progress;
+    if (!self->range_typed || self->info.full_scale == 0.0) def.low_m = def.high_m = 0.0;
+    if (!self->spacing_typed) def.spacing_x_m = def.spacing_z_m = 0.0;
+    const karst_heightmap *map = self->map;
+    const karst_rect all = {0};
+    switch (self->purpose) {
+    case AS_WORLD: return karst_world_import(map, &def, &self->world, error);
+    case AS_HEIGHTS: return karst_world_import_heights(self->world, map, all, &def, error);
+    case AS_PAINT:
+        return karst_world_import_weights(self->world, &map, self->materials, 1, all, &def, error);
+    default:
+        return karst_world_import_splat(self->world, self->paths[0], self->materials,
+                                        (size_t)self->info.channels, all, &def, error);
+    }
+}
+
+static void imported(editor *ed, void *data, karst_result result, const karst_error *error) {
+    dialog *self = data;
+    karst_world *world = g_steal_pointer(&self->world);
+    karst_error late;
+    bool done = editor_check(ed, "The import failed", result, error);
+    if (done && self->purpose == AS_WORLD) {
+        g_autofree char *name = document_stem(self->paths[0]);
+        document_adopt(ed, g_steal_pointer(&world), name, NULL, false);
+    } else if (done) {
+        const char *name = self->purpose == AS_HEIGHTS ? "Import heights" : "Import paint";
+        done = editor_check(ed, "The import failed", task_commit(ed, name, world, &late), &late);
+    }
+    karst_world_destroy(world);
+    if (done) sheet_close(self->sheet);
+}
+
+static void start_import(editor *ed, void *data) {
+    task_run(ed, "Importing", import, imported, data);
+}
+
+static void accepted(editor *ed, void *data) {
+    dialog *self = data;
+    karst_error error;
+    if (!self->map || ed->task) return;
+    if (self->purpose == AS_WORLD)
+        document_guard(ed, start_import, self, NULL);
+    else if (editor_check(ed, "The import failed",
+                          karst_world_from_snapshot(editor_snapshot(ed), &self->world, &error),
+                          &error))
+        start_import(ed, self);
+}
+
+// The sheet.
+
+static form *add_part(dialog *self, GtkWidget *column, GtkWidget **box, form_fn *on_change) {
+    GtkWidget *part = ui_add(column, ui_column(0, NULL));
+    form *rows = form_new(self->editor, part, self);
+    form_on_change(rows, on_change, false);
+    if (box) *box = part;
+    return rows;
+}
+
+static void add_options(dialog *self, GtkWidget *column) {
+    karst_import_def *def = &self->def;
+    form_choice(add_part(self, column, NULL, suggest_scale), "Use as", &self->purpose,
+                (const char *[]){"a new world", "this world's heights", "one material's paint",
+                                 "a splat map", NULL},
+                "All but a new world are stretched over the open landscape.");
+    form *rows = self->scale_rows = add_part(self, column, &self->scale_box, range_changed);
+    form_number(rows, "Lowest", &def->low_m, -1e6, 1e6, "m",
+                "The height of the lowest possible value.");
+    form_number(rows, "Highest", &def->high_m, -1e6, 1e6, "m",
+                "The height of the highest possible value.");
+    rows = self->world_rows = add_part(self, column, &self->world_box, spacing_changed);
+    form_number(rows, "Spacing", &def->spacing_x_m, 0.01, 1e5, "m",
+                "Between two values on the ground.");
+    form_on_change(rows, changed, false);
+    form_params(rows, karst_import_params(), def, "flip_x flip_z smooth");
+    form_material(add_part(self, column, &self->paint_box, NULL), "Material", &self->materials[0],
+                  0, "What a grey image paints, or the red of a splat map.");
+    rows = add_part(self, column, &self->splat_box, NULL);
+    for (int i = 1; i < 4; i++)
+        form_material(rows, (const char *[]){"Green", "Blue", "Alpha"}[i - 1], &self->materials[i],
+                      0, "What this channel paints.");
+    form_params(add_part(self, column, NULL, changed), karst_import_params(), def,
+                "cell voids paint");
+
+    rows = add_part(self, column, NULL, reread);
+    form_heading(rows, "Reading the file");
+    form_params(rows, karst_read_params(), &self->reading, "depth");
+    form_ids(rows, "Depth", &self->reading.depth,
+             (const char *[]){"auto", "8 bits", "16 bits", "32-bit floats", NULL},
+             (const int32_t[]){0, 8, 16, 32}, "Of a RAW file's values.");
+    form_integer(rows, "Columns", &self->reading.width, 0, 1e6, "", "Of a RAW file; 0 finds out.");
+    form_integer(rows, "Rows", &self->reading.height, 0, 1e6, "", "Of a RAW file; 0 finds out.");
+}
+
+void import_dialog_open(editor *ed, const char *const *paths) {
+    dialog *self = g_new(dialog, 1);
+    *self = (dialog){.editor = ed,
+                     .paths = g_strdupv((char **)paths),
+                     .reading = karst_read_def_default(),
+                     .def = karst_import_def_default(),
+                     .materials = {ed->material},
+                     .info.size = sizeof self->info};
+    self->reading.context = ed->context;
+    g_autofree char *whole = g_canonicalize_filename(paths[0], NULL);
+    settings_set_folder_of(ed, whole);
+    g_autofree char *name = g_filename_display_basename(paths[0]);
+    g_autofree char *title = paths[1]
+                                 ? g_strdup_printf("Import %u tiles", g_strv_length(self->paths))
+                                 : g_strdup_printf("Import %s", name);
+    self->sheet = sheet_open(ed, title, NULL, self, close_dialog);
+    GtkWidget *row = ui_add(sheet_body(self->sheet), ui_row(22, NULL));
+    self->picture = preview_add(row, &self->caption);
+    self->notes = ui_add(gtk_widget_get_parent(self->caption), ui_paragraph("", "note"));
+    GtkWidget *column = ui_add(row, ui_column(5, NULL));
+    gtk_widget_set_size_request(column, 290, -1);
+    add_options(self, column);
+    sheet_button(self->sheet, "Cancel", SHEET_ESCAPE, NULL);
+    self->accept = sheet_button(self->sheet, "Import", SHEET_DEFAULT | SHEET_STAY, accepted);
+    reread(ed, self);
+}
+
+static void chosen(editor *ed, const char *const *paths, void *data G_GNUC_UNUSED) {
+    import_dialog_open(ed, paths);
+}
+
+void import_dialog_choose(editor *ed) {
+    sheet_choose_file(ed, &(file_request){"Import a heightmap, or a set of tiles", NULL,
+                                          "Heightmaps", HEIGHTMAP_EXTENSIONS, true, chosen, NULL});
+}

@@ -1,0 +1,138 @@
+// materials.c: one material, and the strata under the surface.
+#include "dialogs.h"
+#include "document.h"
+#include "task.h"
+#include "ui/form.h"
+#include "ui/sheet.h"
+#include "ui/widgets.h"
+
+typedef struct material_dialog {
+    int32_t id; // 0 adds one.
+    karst_material material;
+    karst_bool built;
+    form *rows;
+    sheet *sheet;
+} material_dialog;
+
+static void keep_material(editor *ed, void *data) {
+    material_dialog *self = data;
+    karst_error error;
+    const karst_result result =
+        self->id ? karst_world_set_material(ed->world, self->id, &self->material, &error)
+                 : karst_world_add_material(ed->world, &self->material, self->built, &ed->material,
+                                            &error);
+    if (editor_check(ed, "The material was not changed", result, &error)) sheet_close(self->sheet);
+}
+
+static karst_result remove_material(edit_job *job, karst_error *error) {
+    return karst_world_remove_material(job->world, *(const int32_t *)job->arguments, 0, error);
+}
+
+static void remove_clicked(editor *ed, void *data) {
+    task_edit(ed, "Remove material", remove_material, &((material_dialog *)data)->id,
+              sizeof(int32_t));
+}
+
+// A texture beside the world's file is named relative to it, so that the two can move together.
+static void texture_chosen(editor *ed, const char *const *paths, void *data) {
+    material_dialog *self = data;
+    g_autofree char *folder = document_folder(ed);
+    const size_t length = folder ? strlen(folder) : 0;
+    const bool beside = folder && g_str_has_prefix(paths[0], folder) && paths[0][length] == '/';
+    const char *path = beside ? paths[0] + length + 1 : paths[0];
+    if (strlen(path) >= sizeof self->material.texture || !g_utf8_validate(path, -1, NULL)) {
+        sheet_error(ed, "That texture cannot be used",
+                    "its path must be UTF-8, of at most 255 bytes");
+        return;
+    }
+    memset(self->material.texture, 0, sizeof self->material.texture);
+    g_strlcpy(self->material.texture, path, sizeof self->material.texture);
+    form_sync(self->rows);
+}
+
+static void choose_texture(editor *ed, void *data) {
+    sheet_choose_file(ed, &(file_request){"Choose a texture", NULL, "PNG images", "png", false,
+                                          texture_chosen, data});
+}
+
+static void open_material(editor *ed, int32_t id) {
+    material_dialog *self = g_new0(material_dialog, 1);
+    karst_material *material = &self->material;
+    *material = karst_material_default();
+    self->id = id;
+    if (id) karst_snapshot_material(editor_snapshot(ed), id, material);
+    self->sheet = sheet_open(ed, id ? "Edit material" : "New material", NULL, self, g_free);
+    form *rows = self->rows = form_new(ed, sheet_body(self->sheet), self);
+    form_on_change(rows, NULL, false);
+    form_text(rows, "Name", material->name, sizeof material->name,
+              "Words such as rock, grass, mud, sand or snow in it choose the built-in pattern.");
+    form_colour(rows, "Colour", material->color, "Of the built-in pattern.");
+    form_text(rows, "Texture", material->texture, sizeof material->texture,
+              "The path of a PNG, or nothing for the built-in pattern.");
+    form_button(rows, "Choose texture…", "A PNG that tiles.", choose_texture);
+    form_params(rows, karst_material_params(), material, NULL);
+    if (!id) form_flag(rows, "Built", &self->built, "Meshes as sharp boxes, like brick.");
+    if (id) sheet_button(self->sheet, "Remove", SHEET_DANGER, remove_clicked);
+    sheet_button(self->sheet, "Cancel", SHEET_ESCAPE, NULL);
+    sheet_button(self->sheet, id ? "Apply" : "Add", SHEET_DEFAULT | SHEET_STAY, keep_material);
+}
+
+void material_dialog_add(editor *ed) {
+    open_material(ed, 0);
+}
+
+void material_dialog_edit(editor *ed) {
+    open_material(ed, ed->material);
+}
+
+typedef struct strata_dialog {
+    karst_strata strata;
+    GtkWidget *list;
+    sheet *sheet;
+} strata_dialog;
+
+static void list_strata(editor *ed, void *data) {
+    strata_dialog *self = data;
+    karst_strata *strata = &self->strata;
+    ui_empty(self->list);
+    form *rows = form_new(ed, self->list, self);
+    form_on_change(rows, NULL, false);
+    for (int32_t i = 0; i < strata->count; i++) {
+        g_autofree char *name = g_strdup_printf("Stratum %d", i + 1);
+        form_material(rows, name, &strata->materials[i], 1, "What lies at this depth.");
+        if (i + 1 == strata->count) break;
+        const double above = i ? strata->to_depth_m[i - 1] : strata->surface_m;
+        if (!(strata->to_depth_m[i] > above && strata->to_depth_m[i] < 1e6))
+            strata->to_depth_m[i] = above + 5.0;
+        form_number(rows, "Down to", &strata->to_depth_m[i], 0, 1e6, "m", "Below the surface.");
+    }
+}
+
+static void keep_strata(editor *ed, void *data) {
+    strata_dialog *self = data;
+    karst_error error;
+    if (editor_check(ed, "The strata were not changed",
+                     karst_world_set_strata(ed->world, &self->strata, &error), &error))
+        sheet_close(self->sheet);
+}
+
+void strata_dialog_open(editor *ed) {
+    strata_dialog *self = g_new0(strata_dialog, 1);
+    self->strata.size = sizeof self->strata;
+    karst_snapshot_strata(editor_snapshot(ed), &self->strata);
+    self->sheet =
+        sheet_open(ed, "Strata", "What a dig finds under the landscape's paint.", self, g_free);
+    form *rows = form_new(ed, sheet_body(self->sheet), self);
+    form_on_change(rows, NULL, false);
+    form_number(rows, "Paint", &self->strata.surface_m, 0, 1e4, "m",
+                "How thick the landscape's paint is.");
+    form_material(rows, "Bedrock", &self->strata.bedrock, 1, "The metre above the world's floor.");
+    form_on_change(rows, list_strata, false);
+    form_integer(rows, "Strata", &self->strata.count, 1, KARST_MAX_STRATA, "",
+                 "How many there are.");
+    self->list = ui_column(0, NULL);
+    gtk_widget_set_size_request(ui_add(sheet_body(self->sheet), ui_scroller(self->list)), -1, 220);
+    list_strata(ed, self);
+    sheet_button(self->sheet, "Cancel", SHEET_ESCAPE, NULL);
+    sheet_button(self->sheet, "Apply", SHEET_DEFAULT | SHEET_STAY, keep_strata);
+}

@@ -1,0 +1,79 @@
+#include "gesture.h"
+
+#include "commands.h"
+#include "input.h"
+
+static bool usable(const editor *ed, const pick *pointer) {
+    return pointer && (modes_tool(ed).anywhere ? pointer->found : pointer->on_ground);
+}
+
+static void close_gesture(editor *ed) {
+    karst_snapshot_release(ed->gesture->ground);
+    g_clear_pointer(&ed->gesture, g_free);
+    commands_refresh(ed);
+    editor_refresh(ed, STALE_VALUES);
+    input_repick(ed);
+}
+
+void gesture_cancel(editor *ed) {
+    if (!ed->gesture) return;
+    if (mode_of(ed->mode)->cancel) mode_of(ed->mode)->cancel(ed);
+    karst_world_cancel_group(ed->world);
+    close_gesture(ed);
+}
+
+// A failure takes the whole gesture back.
+static bool run(editor *ed, gesture_fn *act) {
+    karst_error error;
+    const karst_result result = act ? act(ed, ed->gesture, &error) : KARST_OK;
+    if (result == KARST_OK) return true;
+    gesture_cancel(ed);
+    g_autofree char *title = g_strdup_printf("“%s” was not applied", modes_tool(ed).title);
+    return editor_check(ed, title, result, &error);
+}
+
+void gesture_press(editor *ed, pick pointer) {
+    viewport_pick(ed, editor_snapshot(ed), &pointer);
+    if (ed->gesture || !usable(ed, &pointer)) return;
+    karst_error error;
+    if (!editor_check(ed, "The tool cannot start",
+                      karst_world_begin_group(ed->world, modes_tool(ed).title, &error), &error))
+        return;
+    ed->gesture = g_new(gesture, 1);
+    *ed->gesture =
+        (gesture){karst_snapshot_retain(editor_snapshot(ed)), pointer, pointer, editor_now()};
+    commands_refresh(ed);
+    editor_edited_at(ed, pointer.at, NULL);
+    run(ed, mode_of(ed->mode)->press);
+    viewport_redraw(ed);
+}
+
+void gesture_move(editor *ed, pick pointer) {
+    gesture *drag = ed->gesture;
+    if (!drag) return;
+    viewport_pick(ed, drag->ground, &pointer);
+    if (!usable(ed, &pointer)) return;
+    if (pointer.x != drag->last.x || pointer.y != drag->last.y) drag->moved_s = editor_now();
+    drag->last = pointer;
+    run(ed, mode_of(ed->mode)->move);
+    viewport_redraw(ed);
+}
+
+bool gesture_step(editor *ed) {
+    return ed->gesture && mode_of(ed->mode)->tick && run(ed, mode_of(ed->mode)->tick);
+}
+
+void gesture_release(editor *ed) {
+    if (!ed->gesture || !run(ed, mode_of(ed->mode)->release)) return;
+    karst_world_end_group(ed->world);
+    gesture done = *ed->gesture;
+    done.ground = NULL;
+    close_gesture(ed);
+    if (mode_of(ed->mode)->click) mode_of(ed->mode)->click(ed, &done);
+}
+
+void gesture_draw(editor *ed, guides *drawn) {
+    const pick *pointer = ed->gesture ? &ed->gesture->last : input_hover(ed);
+    if (mode_of(ed->mode)->draw)
+        mode_of(ed->mode)->draw(ed, usable(ed, pointer) ? pointer : NULL, ed->gesture, drawn);
+}

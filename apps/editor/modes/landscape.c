@@ -1,0 +1,360 @@
+// landscape.c: the Sculpt and Paint modes, which are the library's strokes. Their tools and
+// panels come from its table; Copy, which edits nothing, is the editor's own.
+#include <karst/heightmap.h>
+#include <karst/manage.h>
+#include <karst/stroke.h>
+
+#include "mode.h"
+#include "task.h"
+#include "ui/sheet.h"
+#include "ui/widgets.h"
+
+#define MAX_TOOLS 64
+#define IMAGE_SIDE 1024
+#define COPY ((karst_tool)(MAX_TOOLS - 1))
+
+typedef struct landscape {
+    karst_stroke_def defs[MAX_TOOLS];
+    karst_stroke_def brush; // All tools share the size, and brush tools the whole brush.
+    karst_stroke *stroke;
+    karst_stencil image;
+    char *image_name;
+    const karst_snapshot *copied;
+    karst_rect copied_rect;
+    karst_point copied_size;
+} landscape;
+
+static landscape *state_of(const editor *ed) {
+    return ed->states[MODE_SCULPT];
+}
+
+static karst_tool_info info_of(karst_tool tool) {
+    karst_tool_info info = {.size = sizeof info};
+    karst_tool_describe(tool, &info);
+    return info;
+}
+
+// The tool at a place in a group's list, which has Copy before Paste.
+static bool find_tool(karst_tool_group group, int place, karst_tool *tool) {
+    karst_tool_info info = {.size = sizeof info};
+    for (*tool = 0; *tool < COPY && karst_tool_describe(*tool, &info); ++*tool) {
+        if (info.group != group) continue;
+        if (*tool == KARST_TOOL_PASTE && place-- == 0) *tool = COPY;
+        if (*tool == COPY || place-- == 0) return true;
+    }
+    return false;
+}
+
+static karst_tool chosen(const editor *ed) {
+    karst_tool tool = KARST_TOOL_RAISE;
+    find_tool(ed->mode == MODE_PAINT ? KARST_TOOLS_PAINT : KARST_TOOLS_SCULPT, ed->tools[ed->mode],
+              &tool);
+    return tool;
+}
+
+static bool describe(karst_tool_group group, int place, tool_info *out) {
+    static const char *const faces[MAX_TOOLS][2] = {
+        [KARST_TOOL_THERMAL] = {"Thermal", "thermal"},
+        [KARST_TOOL_HYDRAULIC] = {"Hydraulic", "hydraulic"},
+        [KARST_TOOL_MASK] = {"Mask", "mask"},
+        [KARST_TOOL_ERASE] = {"Erase", "erase"},
+        [KARST_TOOL_PAINT] = {"Paint", "brush"},
+        [KARST_TOOL_PAINT_ERASE] = {"Erase", "erase"},
+        [KARST_TOOL_PAINT_SMOOTH] = {"Smooth", "smooth"},
+        [KARST_TOOL_PAINT_FLATTEN] = {"Flatten", "weight"},
+        [KARST_TOOL_PAINT_NOISE] = {"Noise", "patches"},
+        [KARST_TOOL_PAINT_RULE] = {"By rule", "rule"}};
+    karst_tool tool;
+    if (!find_tool(group, place, &tool)) return false;
+    if (tool == COPY) {
+        *out = (tool_info){"Copy", "copy", "Copy", "Drag over a piece of landscape to copy it.",
+                           .anywhere = true};
+        return true;
+    }
+    const karst_tool_info info = info_of(tool);
+    *out = (tool_info){faces[tool][0] ? faces[tool][0] : info.title,
+                       faces[tool][1] ? faces[tool][1] : info.name,
+                       info.title,
+                       info.help,
+                       *info.inverse ? info.inverse : NULL,
+                       true};
+    return true;
+}
+
+static bool describe_sculpt(int place, tool_info *info) {
+    return describe(KARST_TOOLS_SCULPT, place, info);
+}
+
+static bool describe_paint(int place, tool_info *info) {
+    return describe(KARST_TOOLS_PAINT, place, info);
+}
+
+// The library's defaults suit one dab from a script. A hand wants gentler ones, sized to the map.
+static void adopt(editor *ed) {
+    landscape *self = state_of(ed);
+    const double radius = tidy(fmax(box_width(editor_info(ed).bounds) / 22.0, 2.0));
+    for (karst_tool tool = 0; tool < COPY; tool++) {
+        karst_stroke_def *def = &self->defs[tool];
+        *def = karst_stroke_def_default(tool);
+        def->amount_m = tidy(radius * (tool == KARST_TOOL_STAMP ? 0.6 : 0.03));
+        def->scale_m = tidy(radius / 2.0);
+        if (tool == KARST_TOOL_SMOOTH || tool == KARST_TOOL_FLATTEN ||
+            (tool >= KARST_TOOL_PAINT && tool < KARST_TOOL_PAINT_RULE))
+            def->strength = 0.5;
+    }
+    self->brush = karst_stroke_def_default(KARST_TOOL_RAISE);
+    self->brush.radius_m = radius;
+    self->brush.falloff = 0.7;
+}
+
+static karst_stroke_def definition(const editor *ed) {
+    const landscape *self = state_of(ed);
+    const karst_tool tool = chosen(ed);
+    karst_stroke_def def = self->defs[tool];
+    const karst_params brush = karst_brush_params(self->brush.brush);
+    for (size_t i = 0; i < brush.count && info_of(tool).gesture == KARST_GESTURE_BRUSH; i++) {
+        const karst_param *param = &brush.items[i];
+        memcpy((char *)&def + param->offset, (const char *)&self->brush + param->offset,
+               param->type == KARST_PARAM_NUMBER ? sizeof(double) : sizeof(int32_t));
+    }
+    def.radius_m = self->brush.radius_m;
+    def.material = ed->material;
+    def.image = self->image;
+    def.source = self->copied;
+    def.source_rect = self->copied_rect;
+    return def;
+}
+
+static bool needs_image(const karst_stroke_def *def) {
+    return info_of(def->tool).needs_image || def->brush == KARST_BRUSH_ALPHA ||
+           def->brush == KARST_BRUSH_PATTERN;
+}
+
+// The image of stamps and brushes.
+
+typedef struct image_load {
+    char *path;
+    karst_context *context;
+    uint16_t *values;
+    int32_t width, height;
+} image_load;
+
+static karst_result read_image(void *data, karst_progress progress, karst_error *error) {
+    image_load *job = data;
+    karst_read_def def = karst_read_def_default();
+    def.context = job->context;
+    def.progress = progress;
+    karst_heightmap *map = NULL;
+    TRY(karst_heightmap_read(job->path, &def, &map, error));
+    karst_heightmap_info info = {.size = sizeof info};
+    karst_heightmap_get_info(map, &info);
+    const double scale = fmin(1.0, (double)IMAGE_SIDE / MAX(info.width, info.height));
+    job->width = MAX((int32_t)(info.width * scale), 2);
+    job->height = MAX((int32_t)(info.height * scale), 2);
+    job->values = g_new(uint16_t, (size_t)job->width * (size_t)job->height);
+    const karst_result result =
+        karst_heightmap_resample(map, job->width, job->height, true, job->values, error);
+    karst_heightmap_destroy(map);
+    return result;
+}
+
+static void take_image(editor *ed, void *data, karst_result result, const karst_error *error) {
+    image_load *job = data;
+    landscape *self = state_of(ed);
+    if (editor_check(ed, "The image could not be read", result, error)) {
+        g_free((void *)self->image.values);
+        g_free(self->image_name);
+        self->image = (karst_stencil){g_steal_pointer(&job->values), job->width, job->height};
+        self->image_name = g_filename_display_basename(job->path);
+        editor_refresh(ed, STALE_TOOL);
+    }
+    g_free(job->values);
+    g_free(job->path);
+    g_free(job);
+}
+
+static void image_chosen(editor *ed, const char *const *paths, void *data G_GNUC_UNUSED) {
+    image_load *job = g_new0(image_load, 1);
+    job->path = g_strdup(paths[0]);
+    job->context = ed->context;
+    task_run(ed, "Reading the image", read_image, take_image, job);
+}
+
+static void choose_image(editor *ed, void *data G_GNUC_UNUSED) {
+    sheet_choose_file(ed, &(file_request){"Choose an image", NULL, "Heightmaps",
+                                          HEIGHTMAP_EXTENSIONS, false, image_chosen, NULL});
+}
+
+// The panel.
+
+static void rebuild(editor *ed, void *data G_GNUC_UNUSED) {
+    editor_refresh(ed, STALE_TOOL);
+}
+
+static void values_changed(editor *ed, void *data G_GNUC_UNUSED) {
+    editor_refresh(ed, STALE_VALUES);
+}
+
+static void clear_mask(editor *ed, void *data G_GNUC_UNUSED) {
+    karst_error error;
+    editor_check(ed, "The mask was not cleared", karst_world_clear_mask(ed->world, &error), &error);
+}
+
+static karst_result apply_everywhere(edit_job *job, karst_error *error) {
+    const karst_pointer anywhere = karst_pointer_at(0.0, 0.0);
+    return karst_world_stroke(job->world, job->arguments, &anywhere, 1, NULL, error);
+}
+
+static void everywhere(editor *ed, void *data G_GNUC_UNUSED) {
+    karst_stroke_def def = definition(ed);
+    def.brush = KARST_BRUSH_ALL;
+    task_edit(ed, info_of(def.tool).title, apply_everywhere, &def, sizeof def);
+}
+
+static karst_result paint_default(edit_job *job, karst_error *error) {
+    return karst_world_paint_default(job->world, error);
+}
+
+static void repaint(editor *ed, void *data G_GNUC_UNUSED) {
+    task_edit(ed, "Default paint", paint_default, NULL, 0);
+}
+
+static void panel(editor *ed, form *rows) {
+    landscape *self = state_of(ed);
+    const karst_tool tool = chosen(ed);
+    if (tool == COPY) return;
+    const karst_tool_info info = info_of(tool);
+    const karst_stroke_def def = definition(ed);
+    form_on_change(rows, values_changed, true);
+    form_param(rows, info.params, "material", &ed->material);
+    form_param(rows, info.params, "radius", &self->brush.radius_m);
+    form_params(rows, info.params, &self->defs[tool],
+                "material radius mask clear_volume clear_depth only_existing");
+    if (info.gesture == KARST_GESTURE_BRUSH) {
+        const karst_params brush = karst_brush_params(self->brush.brush);
+        form_heading(rows, "Brush");
+        form_on_change(rows, rebuild, true);
+        form_param(rows, brush, "brush", &self->brush.brush);
+        form_on_change(rows, NULL, true);
+        form_params(rows, brush, &self->brush, "brush");
+    }
+    if (needs_image(&def)) {
+        form_button(rows, "Choose image…", "Any heightmap or grey image.", choose_image);
+        form_note(rows, self->image_name ? self->image_name : "No image has been chosen yet.");
+    }
+    if (tool == KARST_TOOL_PASTE && !self->copied) form_note(rows, "Nothing has been copied yet.");
+
+    form_heading(rows, "More");
+    form_param(rows, info.params, "mask", &self->defs[tool].mask);
+    form_param(rows, info.params, "only_existing", &self->defs[tool].only_existing);
+    form_param(rows, info.params, "clear_volume", &self->defs[tool].clear_volume);
+    form_param(rows, info.params, "clear_depth", &self->defs[tool].clear_m);
+    if (tool == KARST_TOOL_MASK)
+        form_button(rows, "Clear the mask", "Lets the tools act everywhere again.", clear_mask);
+    else if (info.gesture == KARST_GESTURE_BRUSH && tool > KARST_TOOL_LOWER &&
+             tool != KARST_TOOL_HOLES)
+        form_button(rows, "Apply to the whole map", "One dab over all that is selected.",
+                    everywhere);
+    if (tool == KARST_TOOL_PAINT_RULE)
+        form_button(rows, "Repaint with the defaults",
+                    "Grass, soil, rock and snow by slope and height.", repaint);
+}
+
+// The stroke.
+
+static karst_result move(editor *ed, gesture *drag, karst_error *error) {
+    if (!state_of(ed)->stroke) return KARST_OK;
+    const karst_pointer pointer = {drag->last.at.x, drag->last.at.z,   drag->last.pressure,
+                                   editor_now(),    drag->last.invert, 0};
+    editor_edited_at(ed, drag->last.at, NULL);
+    return karst_stroke_move(state_of(ed)->stroke, pointer, error);
+}
+
+static karst_result press(editor *ed, gesture *drag, karst_error *error) {
+    if (chosen(ed) == COPY) return KARST_OK;
+    const karst_stroke_def def = definition(ed);
+    if (needs_image(&def) && !def.image.values)
+        return karst_error_set(error, KARST_ERR_STATE, "choose an image in the tool's panel first");
+    if (def.tool == KARST_TOOL_PASTE && !def.source)
+        return karst_error_set(error, KARST_ERR_STATE, "drag with the Copy tool first");
+    TRY(karst_stroke_begin(ed->world, &def, &state_of(ed)->stroke, error));
+    return move(ed, drag, error);
+}
+
+static karst_result tick(editor *ed, gesture *drag G_GNUC_UNUSED, karst_error *error) {
+    karst_stroke *stroke = state_of(ed)->stroke;
+    return stroke ? karst_stroke_tick(stroke, editor_now(), error) : KARST_OK;
+}
+
+static karst_result release(editor *ed, gesture *drag G_GNUC_UNUSED, karst_error *error) {
+    landscape *self = state_of(ed);
+    if (self->stroke) TRY(karst_stroke_end(self->stroke, NULL, error));
+    self->stroke = NULL;
+    return KARST_OK;
+}
+
+static void cancel(editor *ed) {
+    g_clear_pointer(&state_of(ed)->stroke, karst_stroke_cancel);
+}
+
+static void click(editor *ed, const gesture *drag) {
+    if (chosen(ed) != COPY) return;
+    landscape *self = state_of(ed);
+    const karst_rect rect =
+        karst_snapshot_vertices_in(editor_snapshot(ed), box_between(drag->first.at, drag->last.at));
+    if (rect.width < 2 || rect.height < 2) {
+        viewport_toast(ed, "Drag from one corner of the piece to the other.");
+        return;
+    }
+    const karst_world_info info = editor_info(ed);
+    snapshot_hold(&self->copied, editor_snapshot(ed));
+    self->copied_rect = rect;
+    self->copied_size =
+        point((rect.width - 1) * info.spacing_x_m, 0.0, (rect.height - 1) * info.spacing_z_m);
+    viewport_toast(ed, "Copied %d × %d vertices. Click to paste them.", rect.width, rect.height);
+    modes_choose(ed, MODE_SCULPT, ed->tools[MODE_SCULPT] + 1);
+}
+
+static void draw(editor *ed, const pick *pointer, const gesture *drag, guides *drawn) {
+    if (!pointer) return;
+    const karst_snapshot *snapshot = editor_snapshot(ed);
+    guide_dot(drawn, pointer->at, 5.0F, INK_PLAIN);
+    if (chosen(ed) == COPY) {
+        if (drag)
+            guide_plot(drawn, snapshot, box_between(drag->first.at, pointer->at), 0, INK_CHOSEN);
+        return;
+    }
+    const karst_stroke_def def = definition(ed);
+    const karst_tool_info info = info_of(def.tool);
+    const ink colour = pointer->invert && *info.inverse ? INK_REMOVE : INK_PLAIN;
+    if (drag && info.gesture == KARST_GESTURE_LINE)
+        guide_draped(drawn, snapshot, drag->first.at, pointer->at, INK_CHOSEN);
+    if (def.tool == KARST_TOOL_PASTE) {
+        const karst_point half = scaled(state_of(ed)->copied_size, def.scale / 2.0);
+        guide_plot(drawn, snapshot,
+                   (karst_box){minus(pointer->at, half), along(pointer->at, half, 1)},
+                   def.angle_deg, colour);
+    } else if (def.tool == KARST_TOOL_STAMP || def.brush == KARST_BRUSH_ALPHA) {
+        guide_plot(drawn, snapshot, box_around(pointer->at, def.radius_m), def.angle_deg, colour);
+    } else if (def.brush == KARST_BRUSH_COMPONENT) {
+        const karst_rect one = karst_snapshot_component_at(snapshot, pointer->at.x, pointer->at.z);
+        guide_plot(drawn, snapshot, mode_components_box(ed, one), 0.0, colour);
+    } else if (def.brush != KARST_BRUSH_ALL && def.tool != KARST_TOOL_MIRROR) {
+        guide_ring(drawn, KARST_RING_CIRCLE, pointer->at, def.radius_m, def.falloff, colour);
+    }
+}
+
+static void resize(editor *ed, double factor) {
+    landscape *self = state_of(ed);
+    if (chosen(ed) == KARST_TOOL_PASTE)
+        mode_scale(&self->defs[KARST_TOOL_PASTE].scale, factor, 0.05, 20.0);
+    else
+        mode_scale(&self->brush.radius_m, factor, 0.25, 1e5);
+}
+
+#define STROKES                                                                                    \
+    .panel = panel, .press = press, .move = move, .tick = tick, .release = release,                \
+    .cancel = cancel, .click = click, .draw = draw, .resize = resize
+
+const mode sculpt_mode = {"Sculpt", "mountain", sizeof(landscape), describe_sculpt, adopt, STROKES};
+const mode paint_mode = {"Paint", "brush", 0, describe_paint, NULL, STROKES};

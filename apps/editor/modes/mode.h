@@ -1,0 +1,62 @@
+// mode.h: what a mode offers. A mode turns picks into calls of the library, and describes its
+// panel. It never sees an event.
+#ifndef EDITOR_MODE_H
+#define EDITOR_MODE_H
+
+#include "guides.h"
+#include "ui/form.h"
+#include "viewport.h"
+
+typedef struct tool_info {
+    const char *label; // On its button.
+    const char *icon;
+    const char *title;   // Of its panel, and the name of its undo step.
+    const char *help;    // A sentence or two.
+    const char *inverse; // What it does with Shift, or NULL.
+    bool anywhere;       // It also acts beyond the rim, and over holes.
+} tool_info;
+
+// One press of the button, until its release. It is one undo step, and Esc takes it back.
+typedef struct gesture {
+    const karst_snapshot *ground; // What is picked: the world before the press.
+    pick first, last;             // Where it began, and the latest place that was found.
+    double moved_s;               // When the pointer last moved.
+} gesture;
+
+typedef karst_result gesture_fn(editor *ed, gesture *drag, karst_error *error);
+
+// Only `describe` and `panel` are needed. All act for the tool `ed->tools[ed->mode]`.
+typedef struct mode {
+    const char *title, *icon;
+    size_t state_size;                              // Of `ed->states[]`, which starts as zeros.
+    bool (*describe)(int tool, tool_info *info);    // False past the last tool.
+    void (*adopt)(editor *ed);                      // Suits the state to a world that was opened.
+    void (*panel)(editor *ed, form *rows);          // Adds the tool's rows.
+    bool (*sync)(editor *ed);                       // Rereads the world. True asks for a new panel.
+    gesture_fn *press, *move, *tick, *release;      // `tick` runs on, whether or not it moves.
+    void (*cancel)(editor *ed);                     // In place of `release`, and after a failure.
+    void (*click)(editor *ed, const gesture *drag); // After the undo step: may start long work.
+    // `pointer` is NULL where the tool would not act, and `drag` is NULL between drags.
+    void (*draw)(editor *ed, const pick *pointer, const gesture *drag, guides *drawn);
+    void (*resize)(editor *ed, double factor); // For [ and ].
+    bool (*key)(editor *ed, guint key);        // Enter, Escape and Delete.
+} mode;
+
+extern const mode manage_mode, sculpt_mode, paint_mode, volume_mode, water_mode, foliage_mode,
+    splines_mode;
+
+const mode *mode_of(mode_id id);
+tool_info modes_tool(const editor *ed);
+void modes_adopt(editor *ed);
+void modes_choose(editor *ed, mode_id id, int tool);
+
+// For modes whose tools are a plain table.
+bool mode_describe_row(const tool_info *rows, size_t count, int tool, tool_info *info);
+
+// Scales a size, keeping it a round number within its limits.
+void mode_scale(double *size, double factor, double least, double most);
+
+// The ground that these components would cover if they were whole.
+karst_box mode_components_box(const editor *ed, karst_rect components);
+
+#endif

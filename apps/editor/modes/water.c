@@ -1,0 +1,248 @@
+// water.c: the Water mode.
+#include <karst/water.h>
+
+#include "mode.h"
+#include "task.h"
+#include "ui/widgets.h"
+
+#define GRIP_PX 14.0
+
+enum { POUR, BASIN, PUMP, DRY, SPRING, DRAIN, SEA };
+
+static const tool_info tools[] = {
+    {"Pour", "drop", "Pour water",
+     "Click to pour. The water comes to rest in the lowest space nearby.", "Pumps it out.", false},
+    {"Basin", "basin", "Fill basin", "Click a hollow or a cave's floor to flood it to a depth.",
+     NULL, false},
+    {"Pump", "pump", "Pump water out", "Click a body of water to lower it.", "Pours.", false},
+    {"Dry", "dry", "Dry", "Drag to remove the water around the pointer.", NULL, false},
+    {"Spring", "spring", "Spring", "Click to add a spring, or click one to change it.",
+     "Removes it.", false},
+    {"Drain", "drain", "Drain", "Click to add a drain, or click one to change it.", "Removes it.",
+     false},
+    {"Sea", "sea", "Set the sea", "Click the ground to bring the sea up to it.", "Removes the sea.",
+     false},
+};
+
+typedef struct water {
+    double volume_m3, depth_m, radius_m, ahead_s;
+    karst_source_def sources[2]; // The next spring and drain, or the chosen one.
+    int32_t chosen;              // A source's id, or 0.
+    karst_water_def settings;
+} water;
+
+typedef struct request {
+    int tool;
+    karst_point at;
+    double amount;
+} request;
+
+static water *state_of(const editor *ed) {
+    return ed->states[MODE_WATER];
+}
+
+static bool describe(int tool, tool_info *info) {
+    return mode_describe_row(tools, G_N_ELEMENTS(tools), tool, info);
+}
+
+static void adopt(editor *ed) {
+    const double scale = within(box_width(editor_info(ed).bounds) / 250.0, 1.0, 5.0);
+    const karst_point nowhere = {0};
+    *state_of(ed) = (water){tidy(100.0 * scale * scale),
+                            tidy(2.0 * scale),
+                            tidy(6.0 * scale),
+                            60.0,
+                            .sources = {karst_spring(nowhere, 1.0), karst_drain(nowhere, 1.0)},
+                            .settings = karst_water_def_default()};
+}
+
+static bool sync_state(editor *ed) {
+    water *self = state_of(ed);
+    karst_snapshot_water_settings(editor_snapshot(ed), &self->settings);
+    karst_source_def def = {.size = sizeof def};
+    if (self->chosen &&
+        karst_snapshot_next_source(editor_snapshot(ed), self->chosen - 1, &def) == self->chosen &&
+        SPRING + (int)def.kind == ed->tools[MODE_WATER])
+        self->sources[def.kind] = def;
+    else
+        self->chosen = 0;
+    return false;
+}
+
+// Long work.
+
+static karst_result move_water(edit_job *job, karst_error *error) {
+    const request *asked = job->arguments;
+    double moved = 0.0;
+    if (asked->tool == POUR)
+        TRY(karst_world_pour(job->world, asked->at, asked->amount, &moved, error));
+    else if (asked->tool == BASIN)
+        TRY(karst_world_fill_basin(job->world, asked->at, asked->amount, &moved, error));
+    else
+        TRY(karst_world_remove_water(job->world, asked->at, asked->amount, &moved, error));
+    snprintf(job->outcome, sizeof job->outcome, "%s %.1f m³.",
+             asked->tool == PUMP ? "Pumped out" : "Poured", moved);
+    return KARST_OK;
+}
+
+static karst_result set_water(edit_job *job, karst_error *error) {
+    return karst_world_set_water(job->world, job->arguments, error);
+}
+
+static karst_result flow(edit_job *job, karst_error *error) {
+    return karst_world_flow(job->world, *(const double *)job->arguments, &job->progress, error);
+}
+
+static karst_result reset(edit_job *job, karst_error *error) {
+    return karst_world_reset_water(job->world, error);
+}
+
+// The panel.
+
+static void settings_changed(editor *ed, void *data G_GNUC_UNUSED) {
+    task_edit(ed, tools[SEA].title, set_water, &state_of(ed)->settings, sizeof(karst_water_def));
+}
+
+static void source_changed(editor *ed, void *data G_GNUC_UNUSED) {
+    const water *self = state_of(ed);
+    const karst_source_def *def = &self->sources[ed->tools[MODE_WATER] == DRAIN];
+    karst_error error;
+    if (self->chosen)
+        editor_check(ed, "The source was not changed",
+                     karst_world_set_source(ed->world, self->chosen, def, &error), &error);
+}
+
+static void flow_switched(editor *ed, void *data G_GNUC_UNUSED) {
+    editor_wake(ed);
+}
+
+static void run_ahead(editor *ed, void *data G_GNUC_UNUSED) {
+    task_edit(ed, "Run water ahead", flow, &state_of(ed)->ahead_s, sizeof(double));
+}
+
+static void remove_all(editor *ed, void *data G_GNUC_UNUSED) {
+    task_edit(ed, "Remove all water", reset, NULL, 0);
+}
+
+static void write_ledger(editor *ed, GtkWidget *label) {
+    karst_water_ledger ledger = {.size = sizeof ledger};
+    karst_snapshot_water_ledger(editor_snapshot(ed), &ledger);
+    ui_set_text(label, "The world holds %.1f m³ of water%s.", ledger.held_m3,
+                !ledger.awake_columns ? ""
+                : ed->water_flows     ? ", in motion"
+                                      : ", stopped");
+}
+
+static void panel(editor *ed, form *rows) {
+    water *self = state_of(ed);
+    const int tool = ed->tools[MODE_WATER];
+    if (tool == POUR || tool == PUMP) {
+        form_number(rows, "volume", &self->volume_m3, 0.01, 1e8, "m^3", "For each click.");
+    } else if (tool == BASIN) {
+        form_number(rows, "depth", &self->depth_m, 0.05, 1000, "m",
+                    "Above the place that you click.");
+    } else if (tool == DRY) {
+        form_number(rows, "radius", &self->radius_m, 0.5, 1000, "m", "Half the side of the box.");
+    } else if (tool == SEA) {
+        form_on_change(rows, settings_changed, false);
+        form_params(rows, karst_water_params(), &self->settings, "column_cells");
+        form_ids(rows, "Columns", &self->settings.column_cells,
+                 (const char *[]){"2 cells wide", "4 cells wide", NULL}, (const int32_t[]){2, 4},
+                 "Wider columns are coarser and faster. Choose before you add water.");
+    } else {
+        form_on_change(rows, source_changed, false);
+        form_params(rows, karst_source_params(), &self->sources[tool == DRAIN], "at kind");
+    }
+    form_heading(rows, "Simulation");
+    form_on_change(rows, flow_switched, false);
+    form_flag(rows, "Let water flow", &ed->water_flows, "Simulates it while you work.");
+    form_number(rows, "Time", &self->ahead_s, 1, 86400, "s", "How far to run ahead.");
+    form_button(rows, "Run ahead", "Simulates that time at full speed, as one undo step.",
+                run_ahead);
+    form_button(rows, "Remove all water", "With the sea, springs and drains.", remove_all);
+    form_readout(rows, write_ledger);
+}
+
+// The pointer.
+
+// A point of air just off the surface.
+static karst_point air_at(const editor *ed, const pick *pointer) {
+    return along(pointer->at, pointer->normal, 1.5 * editor_info(ed).cell_m);
+}
+
+static int32_t source_near(const editor *ed, const pick *pointer, karst_source_def *def) {
+    for (int32_t id = 0; (id = karst_snapshot_next_source(editor_snapshot(ed), id, def));)
+        if (viewport_pixels_to(ed, pointer, def->at) < GRIP_PX) return id;
+    return 0;
+}
+
+static karst_result dry(editor *ed, gesture *drag, karst_error *error) {
+    if (ed->tools[MODE_WATER] != DRY) return KARST_OK;
+    const karst_box box = box_around(drag->last.at, state_of(ed)->radius_m);
+    return karst_world_clear_water(ed->world, &box, NULL, error);
+}
+
+static karst_result release(editor *ed, gesture *drag, karst_error *error) {
+    water *self = state_of(ed);
+    const int tool = ed->tools[MODE_WATER];
+    if (tool != SPRING && tool != DRAIN) return KARST_OK;
+    karst_source_def def = {.size = sizeof def};
+    self->chosen = source_near(ed, &drag->first, &def);
+    if (drag->last.invert)
+        return self->chosen ? karst_world_remove_source(ed->world, self->chosen, error) : KARST_OK;
+    if (self->chosen && viewport_pixels_to(ed, &drag->last, def.at) < GRIP_PX) return KARST_OK;
+    if (!self->chosen) def = self->sources[tool == DRAIN];
+    def.at = air_at(ed, &drag->last);
+    return self->chosen ? karst_world_set_source(ed->world, self->chosen, &def, error)
+                        : karst_world_add_source(ed->world, &def, &self->chosen, error);
+}
+
+static void click(editor *ed, const gesture *drag) {
+    water *self = state_of(ed);
+    const pick *pointer = &drag->last;
+    int tool = ed->tools[MODE_WATER];
+    if (pointer->invert && (tool == POUR || tool == PUMP)) tool = POUR + PUMP - tool;
+    if (tool == SEA) {
+        self->settings.sea = !pointer->invert;
+        if (self->settings.sea) self->settings.sea_level_m = round(pointer->at.y * 10.0) / 10.0;
+        settings_changed(ed, NULL);
+    } else if (tool <= PUMP) {
+        const request asked = {tool, air_at(ed, pointer),
+                               tool == BASIN ? pointer->at.y + self->depth_m : self->volume_m3};
+        task_edit(ed, tools[tool].title, move_water, &asked, sizeof asked);
+    }
+}
+
+static void draw(editor *ed, const pick *pointer, const gesture *drag G_GNUC_UNUSED,
+                 guides *drawn) {
+    const water *self = state_of(ed);
+    karst_source_def def = {.size = sizeof def};
+    for (int32_t id = 0; (id = karst_snapshot_next_source(editor_snapshot(ed), id, &def));) {
+        guide_dot(drawn, def.at, 17.0F, id == self->chosen ? INK_CHOSEN : INK_PLAIN);
+        guide_dot(drawn, def.at, 12.0F, def.kind == KARST_SOURCE_SPRING ? INK_WATER : INK_REMOVE);
+    }
+    if (!pointer) return;
+    const int tool = ed->tools[MODE_WATER];
+    guide_dot(drawn, pointer->at, 7.0F, INK_WATER);
+    if (tool == DRY) {
+        guide_box(drawn, box_around(pointer->at, self->radius_m), INK_REMOVE);
+        return;
+    }
+    if (tool == BASIN)
+        guide_line(drawn, pointer->at, lifted(pointer->at, self->depth_m), INK_WATER);
+    guide_ring(drawn, KARST_RING_SPHERE, pointer->at, 0.02 * distance(pointer->at, ed->camera.eye),
+               0.0, INK_WATER);
+}
+
+static void resize(editor *ed, double factor) {
+    water *self = state_of(ed);
+    const int tool = ed->tools[MODE_WATER];
+    if (tool == POUR || tool == PUMP) mode_scale(&self->volume_m3, factor * factor, 0.01, 1e8);
+    if (tool == BASIN) mode_scale(&self->depth_m, factor, 0.05, 1000.0);
+    if (tool == DRY) mode_scale(&self->radius_m, factor, 0.5, 1000.0);
+}
+
+const mode water_mode = {
+    "Water",        "drop",       sizeof(water),   describe,    adopt,
+    panel,          sync_state,   .press = dry,    .move = dry, .release = release,
+    .click = click, .draw = draw, .resize = resize};

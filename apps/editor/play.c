@@ -1,0 +1,271 @@
+#include <karst/landscape.h>
+#include <karst/water.h>
+
+#include "commands.h"
+#include "input.h"
+#include "player.h"
+#include "ui/sheet.h"
+#include "ui/widgets.h"
+
+#define EYE_M 1.65
+#define WALK_M_S 4.5
+#define JUMP_M_S 6.0
+#define SWIM_M_S 2.0
+#define GRAVITY 18.0
+#define SLICE_S (1.0 / 60.0)
+#define CRUMB_M3 0.005 // Less than this counts as nothing.
+
+static const char *const tool_names[HAND_TOOLS] = {"Dig", "Fill", "Flatten"};
+
+const karst_point *play_feet(const editor *ed) {
+    return ed->play ? &ed->play->mover.feet : NULL;
+}
+
+static void show_hud(editor *ed) {
+    const play *self = ed->play;
+    for (hand_tool i = 0; i < HAND_TOOLS; i++)
+        gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->tools[i]), i == self->tool);
+    g_autoptr(GString) text = g_string_new("");
+    karst_material material = {.size = sizeof material};
+    for (int32_t id = 1; id < 256; id++)
+        if (self->carried_m3[id] >= 0.05 &&
+            karst_snapshot_material(editor_snapshot(ed), id, &material))
+            g_string_append_printf(text, "\n%.1f m³ of %s", self->carried_m3[id], material.name);
+    ui_set_text(self->bag, "Collected:%s", text->len ? text->str : " nothing yet");
+}
+
+void player_place(editor *ed, karst_point feet) {
+    ed->play->mover = karst_mover_at(feet);
+    ed->play->rising_m_s = 0.0;
+    ed->camera.eye = lifted(feet, EYE_M);
+    show_hud(ed);
+    input_repick(ed);
+    viewport_redraw(ed);
+}
+
+// Entering and leaving.
+
+static void tool_clicked(GtkButton *button, editor *ed) {
+    ed->play->tool = (hand_tool)ui_number(button);
+    show_hud(ed);
+}
+
+static void create_hud(editor *ed) {
+    static const char *const icons[HAND_TOOLS] = {"dig", "fill", "flatten"};
+    play *self = ed->play;
+    self->hud = ui_column(8, "hud");
+    GtkWidget *row = ui_add(self->hud, ui_row(2, NULL));
+    for (int i = 0; i < HAND_TOOLS; i++) {
+        g_autofree char *label = g_strdup_printf("%d %s", i + 1, tool_names[i]);
+        self->tools[i] = ui_add(
+            row, ui_dress(gtk_toggle_button_new(), icons[i], label, GTK_ORIENTATION_HORIZONTAL));
+        ui_name(self->tools[i], tool_names[i]);
+        ui_set_number(self->tools[i], i);
+        g_signal_connect(self->tools[i], "clicked", G_CALLBACK(tool_clicked), ed);
+    }
+    self->bag = ui_add(self->hud, ui_label("", "figure"));
+    viewport_float(ed, self->hud, GTK_ALIGN_START, GTK_ALIGN_START);
+}
+
+// The ground under the pointer, or else in the middle of the picture, or else of the map.
+static karst_point find_spawn(editor *ed) {
+    GtkWidget *canvas = viewport_canvas(ed);
+    pick place = {.x = gtk_widget_get_width(canvas) / 2.0,
+                  .y = gtk_widget_get_height(canvas) / 2.0};
+    if (input_hover(ed)) place = *input_hover(ed);
+    viewport_pick(ed, editor_snapshot(ed), &place);
+    karst_point at = along(place.at, place.normal, 0.5);
+    if (!place.on_ground) at = between(editor_info(ed).bounds.min, editor_info(ed).bounds.max, 0.5);
+    if (!place.on_ground || karst_snapshot_is_solid(editor_snapshot(ed), at))
+        at.y = karst_snapshot_height(editor_snapshot(ed), at.x, at.z) + 0.5;
+    return at;
+}
+
+static void enter(editor *ed) {
+    karst_error error;
+    const karst_point spawn = find_spawn(ed);
+    if (!editor_check(ed, "Play cannot start", karst_world_begin_group(ed->world, "Play", &error),
+                      &error))
+        return;
+    input_let_go(ed);
+    ed->play = g_new(play, 1);
+    *ed->play = (play){.radius_m = 1.2,
+                       .aim.size = sizeof(karst_aim),
+                       .spawn = spawn,
+                       .start_hash = karst_snapshot_hash(editor_snapshot(ed)),
+                       .editing = ed->camera};
+    ed->camera.pitch = -8.0 * RADIANS;
+    ed->camera.focus_m = 10.0;
+    ed->camera.field_of_view_deg = 65.0;
+    create_hud(ed);
+    player_place(ed, spawn);
+    gtk_widget_grab_focus(viewport_canvas(ed));
+    commands_refresh(ed);
+    editor_refresh(ed, STALE_TITLE);
+}
+
+void play_leave(editor *ed, bool keep) {
+    if (!ed->play) return;
+    input_let_go(ed);
+    if (keep)
+        karst_world_end_group(ed->world);
+    else
+        karst_world_cancel_group(ed->world);
+    ed->camera = ed->play->editing;
+    gtk_overlay_remove_overlay(GTK_OVERLAY(gtk_widget_get_parent(ed->play->hud)), ed->play->hud);
+    g_clear_pointer(&ed->play, g_free);
+    commands_refresh(ed);
+    editor_refresh(ed, STALE_TITLE | STALE_VALUES);
+    viewport_redraw(ed);
+}
+
+static void keep_changes(editor *ed, void *data G_GNUC_UNUSED) {
+    play_leave(ed, true);
+}
+
+static void discard_changes(editor *ed, void *data G_GNUC_UNUSED) {
+    play_leave(ed, false);
+}
+
+void play_toggle(editor *ed) {
+    if (!ed->play) {
+        enter(ed);
+    } else if (karst_snapshot_hash(editor_snapshot(ed)) == ed->play->start_hash) {
+        play_leave(ed, false);
+    } else {
+        sheet *prompt = sheet_open(ed, "Keep what was dug?",
+                                   "Kept, it becomes one step that you can undo.", NULL, NULL);
+        sheet_button(prompt, "Discard", SHEET_DANGER, discard_changes);
+        sheet_button(prompt, "Play on", SHEET_ESCAPE, NULL);
+        sheet_button(prompt, "Keep", SHEET_DEFAULT, keep_changes);
+    }
+}
+
+// The spade.
+
+static karst_result fill(editor *ed, karst_edit_report *report, karst_error *error) {
+    const play *self = ed->play;
+    karst_fill_def def = karst_fill_def_default(self->aim.shape);
+    for (int32_t id = 1; id < 256; id++)
+        if (self->carried_m3[id] > self->carried_m3[def.material]) def.material = id;
+    def.volume_m3 = self->carried_m3[def.material];
+    const karst_point chest = lifted(self->mover.feet, EYE_M - 0.3);
+    if (def.volume_m3 < CRUMB_M3)
+        viewport_toast(ed, "Dig first: filling uses what you have collected.");
+    else if (distance(chest, def.shape.at) > def.shape.radius_m + 0.2) // Or it buries the player.
+        return karst_world_fill(ed->world, &def, report, error);
+    return KARST_OK;
+}
+
+static karst_result use_tool(editor *ed, karst_error *error) {
+    play *self = ed->play;
+    karst_edit_report report = {.size = sizeof report};
+    if (self->tool == HAND_DIG) {
+        const karst_dig_def def = karst_dig_def_default(self->aim.shape);
+        TRY(karst_world_dig(ed->world, &def, &report, error));
+    } else if (self->tool == HAND_FILL) {
+        TRY(fill(ed, &report, error));
+    } else {
+        karst_flatten_volume_def def = karst_flatten_volume_def_default(self->aim.shape);
+        def.through = self->mover.feet;
+        def.material = 0;
+        TRY(karst_world_flatten_volume(ed->world, &def, &report, error));
+    }
+    for (int id = 1; id < 256; id++)
+        self->carried_m3[id] = fmax(self->carried_m3[id] - report.material_change_m3[id], 0.0);
+    editor_edited_at(ed, self->aim.hit.at, &report);
+    show_hud(ed);
+    return KARST_OK;
+}
+
+static karst_result aim(editor *ed, double elapsed_s, karst_error *error) {
+    play *self = ed->play;
+    const pick *pointer = input_hover(ed);
+    karst_aim_def def = karst_aim_def_default(
+        ed->camera.eye, pointer ? pointer->direction : camera_forward(&ed->camera));
+    def.radius_m = self->radius_m;
+    if (self->tool != HAND_DIG) def.sink = 0.0;
+    TRY(karst_aim_update(&self->aim, editor_snapshot(ed), &def, input_held(ed, HELD_USE), elapsed_s,
+                         error));
+    return self->aim.fire ? use_tool(ed, error) : KARST_OK;
+}
+
+// The legs.
+
+static karst_result walk(editor *ed, karst_point way, double seconds, karst_error *error) {
+    play *self = ed->play;
+    const karst_snapshot *snapshot = editor_snapshot(ed);
+    const bool jump = input_held(ed, HELD_JUMP);
+    if (karst_snapshot_water_at(snapshot, lifted(self->mover.feet, 1.1), NULL)) {
+        self->rising_m_s = jump ? SWIM_M_S : -SWIM_M_S / 2.0;
+        way = scaled(way, 0.6);
+    } else if (self->mover.grounded && jump) {
+        self->rising_m_s = JUMP_M_S;
+    } else {
+        self->rising_m_s = fmax(self->rising_m_s - GRAVITY * seconds, -55.0);
+    }
+    const karst_point motion = scaled(lifted(way, self->rising_m_s), seconds);
+    TRY(karst_snapshot_move(snapshot, NULL, &self->mover, motion, error));
+    if (self->rising_m_s < 0.0 ? self->mover.grounded : self->mover.hit_roof)
+        self->rising_m_s = 0.0;
+    return KARST_OK;
+}
+
+bool play_step(editor *ed, double elapsed_s) {
+    play *self = ed->play;
+    if (!self || ed->sheets) return false;
+    karst_point way =
+        scaled(heading(camera_forward(&ed->camera)), input_axis(ed, HELD_FORWARD, HELD_BACK));
+    way = along(way, camera_right(&ed->camera), input_axis(ed, HELD_RIGHT, HELD_LEFT));
+    const bool walking = dot(way, way) > 0.0;
+    if (walking) way = scaled(heading(way), WALK_M_S * (input_held(ed, HELD_FAST) ? 2.0 : 1.0));
+
+    karst_error error;
+    karst_result result = aim(ed, elapsed_s, &error);
+    const int slices = (int)(elapsed_s / SLICE_S) + 1;
+    for (int i = 0; i < slices && result == KARST_OK; i++)
+        result = walk(ed, way, elapsed_s / slices, &error);
+    if (!editor_check(ed, "Play was interrupted", result, &error)) return false;
+
+    const karst_world_info info = editor_info(ed);
+    const karst_point eye = lifted(self->mover.feet, EYE_M);
+    const bool beside = eye.x < info.bounds.min.x || eye.x > info.bounds.max.x ||
+                        eye.z < info.bounds.min.z || eye.z > info.bounds.max.z;
+    if (eye.y < (beside ? info.bounds.min.y - 30.0 : info.floor_m)) {
+        player_place(ed, self->spawn);
+        viewport_toast(ed, "You fell off the world.");
+    } else if (distance(ed->camera.eye, eye) > 1e-3) {
+        ed->camera.eye = eye;
+        input_repick(ed);
+        viewport_redraw(ed);
+    }
+    return walking || input_held(ed, HELD_USE) || input_held(ed, HELD_JUMP) || self->aim.fire ||
+           !(self->mover.grounded || self->mover.buried);
+}
+
+bool play_key(editor *ed, guint key, int digit) {
+    play *self = ed->play;
+    if (key == GDK_KEY_Escape) {
+        play_toggle(ed);
+        return true;
+    }
+    if (digit >= 1 && digit <= HAND_TOOLS)
+        self->tool = (hand_tool)(digit - 1);
+    else if (key == GDK_KEY_bracketleft || key == GDK_KEY_bracketright)
+        self->radius_m =
+            within(self->radius_m * (key == GDK_KEY_bracketleft ? 0.8 : 1.25), 0.5, 4.0);
+    else
+        return false;
+    show_hud(ed);
+    viewport_redraw(ed);
+    return true;
+}
+
+void play_draw(editor *ed, guides *drawn) {
+    static const ink colours[HAND_TOOLS] = {INK_CHOSEN, INK_ADD, INK_PLAIN};
+    const play *self = ed->play;
+    if (!self->aim.hit.found) return;
+    guide_ring(drawn, KARST_RING_SPHERE, self->aim.shape.at, self->radius_m, 0.0,
+               colours[self->tool]);
+    guide_dot(drawn, self->aim.hit.at, 5.0F, colours[self->tool]);
+}

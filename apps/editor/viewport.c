@@ -1,0 +1,338 @@
+#include "viewport.h"
+
+#include <epoxy/gl.h>
+#include <karst/landscape.h>
+
+#include "gesture.h"
+#include "input.h"
+#include "play.h"
+#include "scene.h"
+#include "settings.h"
+#include "ui/widgets.h"
+#include "window.h"
+
+#define REST_S 0.25       // After this long with no change, the picture is drawn at its best.
+#define SLOW_FRAME_S 0.05 // If the best takes longer, frames are rough while things move.
+
+typedef struct viewport {
+    GtkWidget *overlay, *toast, *failure;
+    GtkGLArea *canvas;
+    GArray *marks;
+    guint toast_timer;
+    bool software, welcome;
+    bool owed, queued, rough; // A frame is wanted; GTK was asked; the last was not the best.
+    double changed_s, drawn_s, cost_s, best_cost_s;
+    uint64_t frames, triangles;
+} viewport;
+
+static int width_of(const editor *ed) {
+    return MAX(gtk_widget_get_width(viewport_canvas(ed)), 1);
+}
+
+static int height_of(const editor *ed) {
+    return MAX(gtk_widget_get_height(viewport_canvas(ed)), 1);
+}
+
+// The world's floor may be hundreds of metres down, which would show it on top of a tower.
+static karst_box shown_box(const editor *ed) {
+    const karst_world_info info = editor_info(ed);
+    karst_box box = info.bounds;
+    if (info.has_volume_edits) box.min.y = fmin(box.min.y, info.edits.min.y);
+    box.min.y = fmax(box.min.y - fmax(0.03 * box_width(box), 6.0), info.floor_m);
+    return box;
+}
+
+static karst_frame_def describe_frame(editor *ed) {
+    const look *style = &ed->look;
+    const int scale = gtk_widget_get_scale_factor(viewport_canvas(ed));
+    karst_frame_def frame = karst_frame_def_default(width_of(ed) * scale, height_of(ed) * scale);
+    GLint framebuffer = 0;
+    glGetIntegerv(GL_FRAMEBUFFER_BINDING, &framebuffer);
+    frame.framebuffer = (uint32_t)framebuffer;
+    frame.quality = style->quality;
+    frame.camera = camera_lens(&ed->camera);
+    const camera to_sun = {.yaw = style->sun_from_deg * RADIANS,
+                           .pitch = style->sun_height_deg * RADIANS};
+    frame.sun = camera_forward(&to_sun);
+    frame.haze = style->haze;
+    frame.lamp = style->lamp;
+    frame.base_m = shown_box(ed).min.y;
+    if (scale > 1) frame.resolution = 1.0;
+    if (ed->play) return frame;
+    if (style->cut) {
+        frame.section_at = style->cut_at;
+        frame.section_normal = style->cut_normal;
+    }
+    frame.overlays =
+        (style->wireframe ? KARST_OVERLAY_WIREFRAME : 0U) |
+        (style->levels ? KARST_OVERLAY_LEVELS : 0U) |
+        (style->components || ed->mode == MODE_MANAGE ? KARST_OVERLAY_COMPONENTS : 0U) |
+        (style->selection ? KARST_OVERLAY_SELECTION : 0U);
+    return frame;
+}
+
+static void fail(editor *ed, const char *reason) {
+    g_autofree char *text = g_strdup_printf(
+        "The world cannot be drawn: %s.\nThe editor needs OpenGL 3.3 or OpenGL ES 3.0.", reason);
+    gtk_label_set_text(GTK_LABEL(ed->viewport->failure), text);
+    gtk_widget_set_visible(ed->viewport->failure, true);
+}
+
+static gboolean render(editor *ed) {
+    viewport *self = ed->viewport;
+    self->queued = self->owed = false;
+    if (!scene_view(ed)) {
+        glClearColor(0.09F, 0.1F, 0.11F, 1.0F);
+        glClear(GL_COLOR_BUFFER_BIT);
+        return true;
+    }
+    const double start = editor_now();
+    karst_frame_def frame = describe_frame(ed);
+    guides drawn = {frame.ring, g_array_set_size(self->marks, 0)};
+    if (ed->play)
+        play_draw(ed, &drawn);
+    else
+        gesture_draw(ed, &drawn);
+    frame.ring = drawn.ring;
+    frame.marks = (const karst_mark *)(void *)self->marks->data;
+    frame.mark_count = self->marks->len;
+    frame.hurry = start < self->changed_s + REST_S || !scene_settled(ed);
+    const bool coarse = frame.hurry && self->best_cost_s > SLOW_FRAME_S;
+    if (coarse) frame.resolution = 0.5;
+
+    karst_frame_report report = {.size = sizeof report, .settled = true};
+    karst_error error;
+    if (karst_renderer_draw(scene_renderer(ed), &frame, &report, &error) == KARST_OK)
+        gtk_widget_set_visible(self->failure, false);
+    else
+        fail(ed, error.message);
+    if (self->software) glFinish(); // Else the frame's cost would fall on whatever comes next.
+    self->drawn_s = editor_now();
+    self->cost_s = self->drawn_s - start;
+    if (!coarse) self->best_cost_s = self->cost_s;
+    self->rough = frame.hurry && (coarse || !report.settled);
+    self->triangles = report.triangles;
+    self->frames++;
+    editor_wake(ed);
+    return true;
+}
+
+static void queue(viewport *self) {
+    self->queued = true;
+    gtk_gl_area_queue_render(self->canvas);
+}
+
+void viewport_redraw(editor *ed) {
+    ed->viewport->changed_s = editor_now();
+    queue(ed->viewport);
+    editor_wake(ed);
+}
+
+void viewport_redraw_soon(editor *ed) {
+    ed->viewport->changed_s = editor_now();
+    ed->viewport->owed = true;
+    editor_wake(ed);
+}
+
+bool viewport_step(editor *ed) {
+    viewport *self = ed->viewport;
+    if (self->welcome && gtk_widget_get_width(viewport_canvas(ed)) > 0) {
+        self->welcome = false;
+        viewport_frame_all(ed);
+    }
+    window_show_status(ed);
+    if (self->queued || !ed->scene) return false; // The frame will wake the editor.
+    const double now = editor_now();
+    const bool settled = scene_settled(ed);
+    if (self->owed && (settled || now > self->drawn_s + self->cost_s)) queue(self);
+    if (self->rough && settled && now > self->changed_s + REST_S) queue(self);
+    return !self->queued && (self->owed || (self->rough && settled));
+}
+
+bool viewport_resting(const editor *ed) {
+    const viewport *self = ed->viewport;
+    return scene_settled(ed) && !self->welcome && !self->owed && !self->queued && !self->rough;
+}
+
+bool viewport_shows_newest(const editor *ed) {
+    const karst_view *view = scene_view(ed);
+    return view && karst_view_snapshot(view) == editor_snapshot(ed) && !ed->viewport->owed;
+}
+
+uint64_t viewport_frames(const editor *ed) {
+    return ed->viewport->frames;
+}
+
+uint64_t viewport_triangles(const editor *ed) {
+    return ed->viewport->triangles;
+}
+
+// Picking.
+
+// With a section, the ray starts or ends at the cut. Returns false if it sees nothing at all.
+static bool clip_to_section(const editor *ed, karst_ray *ray, bool *starts_on_cut) {
+    if (!ed->look.cut || ed->play) return true;
+    const double side = dot(minus(ray->from, ed->look.cut_at), ed->look.cut_normal);
+    const double approach = -dot(ray->direction, ed->look.cut_normal);
+    if (side <= 0.0) {
+        if (approach < 0.0) ray->max_m = side / approach;
+        return true;
+    }
+    if (approach <= 1e-9) return false;
+    ray->from = along(ray->from, ray->direction, side / approach);
+    *starts_on_cut = true;
+    return true;
+}
+
+static void pick_beyond_rim(const editor *ed, const karst_snapshot *snapshot, pick *pointer) {
+    const karst_box land = editor_info(ed).bounds;
+    double height = (land.min.y + land.max.y) / 2.0;
+    for (int i = 0; i < 6; i++) {
+        const double reach = (height - ed->camera.eye.y) / pointer->direction.y;
+        if (!(reach > 0.0 && reach < ed->camera.focus_m + 8.0 * box_width(land))) return;
+        pointer->at = along(ed->camera.eye, pointer->direction, reach);
+        height = (height + karst_snapshot_height(snapshot, pointer->at.x, pointer->at.z)) / 2.0;
+    }
+    pointer->normal = point(0.0, 1.0, 0.0);
+    pointer->found = true;
+}
+
+void viewport_pick(editor *ed, const karst_snapshot *snapshot, pick *pointer) {
+    const karst_camera lens = camera_lens(&ed->camera);
+    pointer->direction =
+        karst_camera_ray(&lens, width_of(ed), height_of(ed), pointer->x, pointer->y);
+    pointer->found = pointer->on_ground = false;
+    karst_ray ray = {lens.eye, pointer->direction, HUGE_VAL};
+    karst_hit hit = {0};
+    bool on_cut = false;
+    if (clip_to_section(ed, &ray, &on_cut)) karst_snapshot_raycast(snapshot, &ray, &hit, NULL);
+    if (on_cut && hit.inside) {
+        hit.at = ray.from;
+        hit.normal = ed->look.cut_normal;
+    }
+    if (!hit.found || hit.at.y < shown_box(ed).min.y) {
+        pick_beyond_rim(ed, snapshot, pointer);
+        return;
+    }
+    pointer->at = hit.at;
+    pointer->normal = hit.normal;
+    pointer->found = pointer->on_ground = true;
+}
+
+double viewport_pixels_to(const editor *ed, const pick *pointer, karst_point at) {
+    const karst_camera lens = camera_lens(&ed->camera);
+    double x = 0.0, y = 0.0;
+    if (!karst_camera_project(&lens, width_of(ed), height_of(ed), at, &x, &y)) return HUGE_VAL;
+    return hypot(x - pointer->x, y - pointer->y);
+}
+
+// Framing.
+
+void viewport_frame(editor *ed, karst_box box) {
+    camera_frame(&ed->camera, width_of(ed), height_of(ed), box);
+    input_repick(ed);
+    viewport_redraw(ed);
+}
+
+void viewport_frame_all(editor *ed) {
+    if (ed->camera.pitch > -15.0 * RADIANS) ed->camera.pitch = -30.0 * RADIANS;
+    viewport_frame(ed, shown_box(ed));
+}
+
+void viewport_welcome(editor *ed) {
+    ed->camera.yaw = -18.0 * RADIANS;
+    ed->camera.pitch = -30.0 * RADIANS;
+    ed->viewport->welcome = true;
+    editor_wake(ed);
+}
+
+// The widget.
+
+static gboolean hide_toast(void *user) {
+    viewport *self = user;
+    gtk_widget_set_visible(self->toast, false);
+    self->toast_timer = 0;
+    return G_SOURCE_REMOVE;
+}
+
+void viewport_toast(editor *ed, const char *format, ...) {
+    viewport *self = ed->viewport;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    gtk_label_set_text(GTK_LABEL(self->toast), text);
+    gtk_widget_set_visible(self->toast, true);
+    g_clear_handle_id(&self->toast_timer, g_source_remove);
+    self->toast_timer = g_timeout_add(2500 + 50 * (guint)strlen(text), hide_toast, self);
+}
+
+static void realize(editor *ed) {
+    viewport *self = ed->viewport;
+    gtk_gl_area_make_current(self->canvas);
+    const GError *trouble = gtk_gl_area_get_error(self->canvas);
+    karst_error error;
+    if (trouble || scene_create(ed, &error) != KARST_OK) {
+        fail(ed, trouble ? trouble->message : error.message);
+        return;
+    }
+    const karst_quality suggested = karst_renderer_suggest_quality(scene_renderer(ed));
+    self->software = suggested == KARST_QUALITY_LOW;
+    self->best_cost_s = self->software ? 1.0 : 0.0;
+    ed->look.quality = settings_quality(ed, suggested);
+    editor_refresh(ed, STALE_VALUES);
+}
+
+static void unrealize(editor *ed) {
+    if (viewport_make_current(ed)) scene_destroy(ed);
+}
+
+static void resize(editor *ed) {
+    ed->viewport->changed_s = editor_now();
+    editor_wake(ed);
+}
+
+bool viewport_make_current(editor *ed) {
+    if (ed->scene) gtk_gl_area_make_current(ed->viewport->canvas);
+    return ed->scene != NULL;
+}
+
+GtkWidget *viewport_canvas(const editor *ed) {
+    return GTK_WIDGET(ed->viewport->canvas);
+}
+
+void viewport_float(editor *ed, GtkWidget *widget, GtkAlign across, GtkAlign down) {
+    gtk_widget_set_halign(widget, across);
+    gtk_widget_set_valign(widget, down);
+    gtk_widget_add_css_class(widget, "floating");
+    gtk_overlay_add_overlay(GTK_OVERLAY(ed->viewport->overlay), widget);
+}
+
+static GtkWidget *add_message(editor *ed, GtkAlign down) {
+    GtkWidget *label = ui_paragraph("", "toast");
+    gtk_label_set_max_width_chars(GTK_LABEL(label), 70);
+    gtk_widget_set_visible(label, false);
+    gtk_widget_set_can_target(label, false);
+    viewport_float(ed, label, GTK_ALIGN_CENTER, down);
+    return label;
+}
+
+GtkWidget *viewport_create(editor *ed) {
+    viewport *self = ed->viewport = g_new0(viewport, 1);
+    self->marks = g_array_new(false, false, sizeof(karst_mark));
+    GtkWidget *canvas =
+        g_object_new(GTK_TYPE_GL_AREA, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, "auto-render",
+                     false, "focusable", true, "hexpand", true, "vexpand", true, NULL);
+    self->canvas = GTK_GL_AREA(canvas);
+    ui_name(canvas, "Viewport");
+    gtk_widget_set_size_request(canvas, 320, 240);
+    g_signal_connect_swapped(canvas, "realize", G_CALLBACK(realize), ed);
+    g_signal_connect_swapped(canvas, "unrealize", G_CALLBACK(unrealize), ed);
+    g_signal_connect_swapped(canvas, "resize", G_CALLBACK(resize), ed);
+    g_signal_connect_swapped(canvas, "render", G_CALLBACK(render), ed);
+    self->overlay = gtk_overlay_new();
+    gtk_overlay_set_child(GTK_OVERLAY(self->overlay), canvas);
+    self->failure = add_message(ed, GTK_ALIGN_CENTER);
+    self->toast = add_message(ed, GTK_ALIGN_END);
+    return self->overlay;
+}
