@@ -20,6 +20,10 @@ static void rotation_of(const ks_plant *plant, double rotation[4]) {
     rotation[1] = w * sine;
     rotation[2] = about_x * sine + about_z * cosine;
     rotation[3] = w * cosine;
+    // Rounding must not take a part past 1, which files refuse.
+    double square = 0.0;
+    for (int32_t i = 0; i < 4; i++) square += rotation[i] * rotation[i];
+    for (int32_t i = 0; i < 4; i++) rotation[i] /= sqrt(square);
 }
 
 static karst_plant expand(const ks_plant *plant) {
