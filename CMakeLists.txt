@@ -6,10 +6,15 @@ option(KARST_BUILD_TOOLS "Build the formats and render libraries and the program
 option(KARST_BUILD_TESTS "Build the tests and samples" OFF)
 option(KARST_BUILD_FUZZERS "Build the libFuzzer targets (needs clang)" OFF)
 option(KARST_BUILD_BENCH "Build the benchmark (needs its peers)" OFF)
+option(KARST_INSTALL "Build the shared libraries too, and add rules to install and pack" ${PROJECT_IS_TOP_LEVEL})
+option(KARST_ZSTD "Compress saves. Without it, files that are compressed cannot be read" ON)
+set(KARST_ZSTD_SOURCE "" CACHE PATH "A source folder of zstd to build in, in place of the system's")
+set(KARST_XXHASH_SOURCE "" CACHE PATH "A folder with xxhash.h to build in, in place of the system's")
 option(KARST_WERROR "Treat warnings as errors" OFF)
 set(KARST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Compile.cmake)
+include(cmake/Library.cmake)
 add_subdirectory(src)
 
 # Adds each of these folders that is part of the checkout.
@@ -24,6 +29,9 @@ endmacro()
 
 if(KARST_BUILD_TOOLS)
   karst_add_folders(formats render apps/cli apps/editor)
+endif()
+if(KARST_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 if(KARST_BUILD_TESTS)
   enable_testing()

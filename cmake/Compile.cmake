@@ -1,5 +1,11 @@
 # The language, warnings and output folders that every karst target shares.
-find_package(PkgConfig)
+if(KARST_BUILD_TOOLS OR KARST_BUILD_TESTS OR KARST_BUILD_FUZZERS OR KARST_BUILD_BENCH)
+  find_package(PkgConfig REQUIRED)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -8,9 +8,6 @@ add_custom_command(OUTPUT ${embedded} DEPENDS ${shaders} embed.cmake VERBATIM
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(karst-render ${sources} ${embedded})
-add_library(karst::render ALIAS karst-render)
-karst_target(karst-render)
-target_include_directories(karst-render PUBLIC include)
-target_compile_definitions(karst-render PRIVATE KARST_BUILDING)
-target_link_libraries(karst-render PUBLIC karst PRIVATE PkgConfig::KARST_RENDER_DEPS ${CMAKE_DL_LIBS})
+karst_library(karst-render SOURCES ${sources} ${embedded} HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include
+  DESCRIPTION "The OpenGL renderer of karst"
+  LINK PkgConfig::KARST_RENDER_DEPS NEEDS ${KARST_RENDER_DEPS_LIBRARIES} SYSTEM ${CMAKE_DL_LIBS})

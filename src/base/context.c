@@ -58,6 +58,7 @@ karst_result karst_context_create(const karst_context_def *def, karst_context **
     made->log = full.log;
     made->files = files;
     made->threads = full.threads ? full.threads : ks_clamp(ks_system_cores(), 1, KARST_MAX_THREADS);
+    if (!KS_HAVE_THREADS && !full.jobs.submit) made->threads = 1;
     const char *simd = getenv("KARST_SIMD");
     made->avx2 =
         ks_system_has_avx2() && !full.plain_kernels && !(simd && strcmp(simd, "none") == 0);

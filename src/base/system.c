@@ -65,9 +65,51 @@ uint64_t ks_system_now_ns(void) {
                       ticks.QuadPart % rate.QuadPart * 1000000000 / rate.QuadPart);
 }
 
+#elif !KS_HAVE_THREADS
+// With one thread no lock is ever contended, and nothing that has started is ever waited for.
+void ks_mutex_init(ks_mutex *mutex) {
+    (void)mutex;
+}
+void ks_mutex_destroy(ks_mutex *mutex) {
+    (void)mutex;
+}
+void ks_mutex_lock(ks_mutex *mutex) {
+    (void)mutex;
+}
+void ks_mutex_unlock(ks_mutex *mutex) {
+    (void)mutex;
+}
+void ks_signal_init(ks_signal *signal) {
+    (void)signal;
+}
+void ks_signal_destroy(ks_signal *signal) {
+    (void)signal;
+}
+void ks_signal_wait(ks_signal *signal, ks_mutex *held) {
+    (void)signal, (void)held;
+}
+void ks_signal_wake_one(ks_signal *signal) {
+    (void)signal;
+}
+void ks_signal_wake_all(ks_signal *signal) {
+    (void)signal;
+}
+
+bool ks_thread_start(ks_thread *thread) {
+    (void)thread;
+    return false;
+}
+
+void ks_thread_join(ks_thread *thread) {
+    (void)thread;
+}
+
+int32_t ks_system_cores(void) {
+    return 1;
+}
+
 #else
 #include <sched.h>
-#include <time.h>
 #include <unistd.h>
 
 void ks_mutex_init(ks_mutex *mutex) {
@@ -120,6 +162,10 @@ int32_t ks_system_cores(void) {
 #endif
     return (int32_t)sysconf(_SC_NPROCESSORS_ONLN);
 }
+#endif
+
+#ifndef _WIN32
+#include <time.h>
 
 uint64_t ks_system_now_ns(void) {
     struct timespec now;

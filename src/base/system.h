@@ -1,4 +1,4 @@
-// system.h: threads, locks, the clock and the CPU's abilities, on POSIX and Windows.
+// system.h: threads, locks, the clock and the CPU's abilities, on POSIX, Windows and WASI.
 // C11's <threads.h> is missing from MinGW and crashes under ThreadSanitizer.
 #ifndef KS_SYSTEM_H
 #define KS_SYSTEM_H
@@ -6,7 +6,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef _WIN32
+#if defined(__wasm__) && !defined(__wasm_atomics__)
+#define KS_HAVE_THREADS 0
+#else
+#define KS_HAVE_THREADS 1
+#endif
+
+#if defined(_WIN32) || !KS_HAVE_THREADS
 typedef struct ks_mutex {
     void *state;
 } ks_mutex;

@@ -162,7 +162,9 @@ static int rename_file(void *user, const char *from, const char *to) {
     struct stat old;
     if (stat(to, &old) == 0) {
         if (!S_ISREG(old.st_mode)) return S_ISDIR(old.st_mode) ? EISDIR : ESPIPE;
+#ifndef __wasi__ // Which has no permissions.
         chmod(from, old.st_mode & 0777);
+#endif
     }
     return rename(from, to) == 0 ? 0 : errno;
 }

@@ -1,6 +1,41 @@
 // compress.c: the only file that knows zstd.
 #include "save/compress.h"
 
+#ifdef KS_NO_ZSTD
+#include <string.h>
+
+void ks_compressor_free(ks_compressor *compressor) {
+    (void)compressor;
+}
+
+size_t ks_compress_bound(size_t size) {
+    return size;
+}
+
+uint64_t ks_decompress_bound(uint64_t stored) {
+    return stored;
+}
+
+// Saves nothing, so the caller stores the bytes plain.
+size_t ks_compress(karst_context *context, ks_compressor *compressor, const void *data, size_t size,
+                   void *out) {
+    (void)context, (void)compressor;
+    memcpy(out, data, size);
+    return size;
+}
+
+bool ks_compressed_holds(const void *in, size_t in_size, size_t size) {
+    (void)in, (void)in_size, (void)size;
+    return false;
+}
+
+karst_result ks_decompress(karst_context *context, ks_compressor *compressor, const void *in,
+                           size_t in_size, void *out, size_t size) {
+    (void)context, (void)compressor, (void)in, (void)in_size, (void)out, (void)size;
+    return KARST_ERR_UNSUPPORTED;
+}
+
+#else
 #define ZSTD_STATIC_LINKING_ONLY // For ZSTD_customMem.
 #include <zstd.h>
 
@@ -56,3 +91,4 @@ karst_result ks_decompress(karst_context *context, ks_compressor *compressor, co
     const size_t written = ZSTD_decompressDCtx(compressor->unpacking, out, size, in, in_size);
     return written == size ? KARST_OK : KARST_ERR_DAMAGED;
 }
+#endif

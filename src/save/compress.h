@@ -4,6 +4,12 @@
 
 #include "base/context.h"
 
+#ifdef KS_NO_ZSTD
+#define KS_HAVE_ZSTD 0
+#else
+#define KS_HAVE_ZSTD 1
+#endif
+
 // Working memory for one thread, made on first use. All zeros is empty.
 typedef struct ks_compressor {
     void *packing, *unpacking;

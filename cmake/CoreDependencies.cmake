@@ -1,0 +1,61 @@
+# Finds what the core needs, and lists it in core_sources, core_includes, core_definitions, and in
+# core_link, core_needs and core_system, which are karst_library()'s LINK, NEEDS and SYSTEM.
+foreach(list sources includes definitions link needs system)
+  set(core_${list} "")
+endforeach()
+
+# Takes the first of `targets` that the enclosing project has, or else searches the system and
+# CMAKE_PREFIX_PATH, where package managers put theirs.
+macro(karst_use_installed name targets advice)
+  string(TOUPPER ${name} upper)
+  set(found "")
+  foreach(target ${targets})
+    if(NOT found AND TARGET ${target})
+      set(found ${target})
+    endif()
+  endforeach()
+  if(NOT found)
+    find_path(KARST_${upper}_INCLUDE_DIR ${name}.h)
+    find_library(KARST_${upper}_LIBRARY NAMES ${name} ${name}_static)
+    if(NOT KARST_${upper}_INCLUDE_DIR OR NOT KARST_${upper}_LIBRARY)
+      message(FATAL_ERROR "karst needs ${name}. Install it (on Debian: lib${name}-dev), ${advice}.")
+    endif()
+    set(found ${KARST_${upper}_LIBRARY})
+    list(APPEND core_includes ${KARST_${upper}_INCLUDE_DIR})
+  endif()
+  list(APPEND core_link ${found})
+  list(APPEND core_needs ${name})
+endmacro()
+
+if(KARST_XXHASH_SOURCE)
+  if(NOT EXISTS ${KARST_XXHASH_SOURCE}/xxhash.h)
+    message(FATAL_ERROR "KARST_XXHASH_SOURCE is ${KARST_XXHASH_SOURCE}, which has no xxhash.h.")
+  endif()
+  # A copy, so that a cross build can name /usr/include and not see the host's other headers.
+  configure_file(${KARST_XXHASH_SOURCE}/xxhash.h xxhash/xxhash.h COPYONLY)
+  list(APPEND core_includes ${CMAKE_CURRENT_BINARY_DIR}/xxhash)
+  list(APPEND core_definitions XXH_INLINE_ALL)
+else()
+  karst_use_installed(xxhash xxHash::xxhash "or name its source folder in KARST_XXHASH_SOURCE")
+endif()
+
+if(NOT KARST_ZSTD)
+  list(APPEND core_definitions KS_NO_ZSTD)
+elseif(KARST_ZSTD_SOURCE)
+  set(zstd ${KARST_ZSTD_SOURCE}/lib)
+  if(NOT EXISTS ${zstd}/zstd.h)
+    message(FATAL_ERROR "KARST_ZSTD_SOURCE is ${KARST_ZSTD_SOURCE}, which has no lib/zstd.h.")
+  endif()
+  file(GLOB core_sources ${zstd}/common/*.c ${zstd}/compress/*.c ${zstd}/decompress/*.c)
+  set_source_files_properties(${core_sources} PROPERTIES COMPILE_OPTIONS -w
+    COMPILE_DEFINITIONS "ZSTD_DISABLE_ASM;ZSTD_TRACE=0;XXH_NAMESPACE=ZSTD_")
+  list(APPEND core_includes ${zstd})
+else()
+  karst_use_installed(zstd "zstd::libzstd;zstd::libzstd_shared;zstd::libzstd_static;libzstd_static"
+    "name its source folder in KARST_ZSTD_SOURCE, or set KARST_ZSTD=OFF")
+endif()
+
+if(NOT WIN32 AND NOT CMAKE_SYSTEM_NAME MATCHES "^(WASI|Emscripten)$")
+  find_package(Threads REQUIRED)
+  list(APPEND core_system ${CMAKE_THREAD_LIBS_INIT})
+endif()

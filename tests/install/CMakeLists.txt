@@ -1,0 +1,19 @@
+# The lasting client runs in every build. The rest installs, packs and fetches karst in a
+# temporary folder, and uses it from there.
+add_executable(client game/client.c)
+karst_target(client)
+target_link_libraries(client PRIVATE karst)
+add_test(NAME install.client COMMAND client ${CMAKE_CURRENT_BINARY_DIR}/client.karst)
+
+if(NOT KARST_INSTALL OR NOT TARGET karst-cli OR KARST_SANITIZE)
+  return()
+endif()
+add_library(install-tool OBJECT game/tool.c) # For the compiler's warnings and clang-tidy.
+karst_target(install-tool)
+target_link_libraries(install-tool PRIVATE karst-formats karst-render)
+
+foreach(case symbols headers find_package pkg_config fetch_content desktop tarball deb)
+  add_test(NAME install.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${PROJECT_BINARY_DIR} ${case})
+endforeach()
+set_tests_properties(install.deb PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(install.fetch_content install.deb PROPERTIES COST 100) # Start them first.

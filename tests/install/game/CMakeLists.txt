@@ -1,0 +1,20 @@
+# A game's own project, which takes karst from KARST_URL, or else as it is installed.
+cmake_minimum_required(VERSION 3.21)
+project(game C)
+
+if(KARST_URL)
+  include(FetchContent)
+  FetchContent_Declare(karst GIT_REPOSITORY ${KARST_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(karst)
+else()
+  find_package(karst 0.1 REQUIRED OPTIONAL_COMPONENTS formats render)
+endif()
+
+foreach(form "" -static)
+  add_executable(client${form} client.c)
+  target_link_libraries(client${form} PRIVATE karst::karst${form})
+  if(karst_formats_FOUND AND karst_render_FOUND)
+    add_executable(tool${form} tool.c)
+    target_link_libraries(tool${form} PRIVATE karst::formats${form} karst::render${form})
+  endif()
+endforeach()
