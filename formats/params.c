@@ -62,7 +62,9 @@ karst_params karst_export_params(void) {
          "The width of a tile, or 0 for one file.", NULL},
         {"simplify", KARST_PARAM_NUMBER, offsetof(karst_export_def, simplify_m), 0, 1e4, "m",
          "How far simplifying may move the surface, or 0 for none.", NULL},
-        SWITCH(karst_export_def, ground_only, "Leave the water out of a GLB file."),
+        SWITCH(karst_export_def, ground_only, "Leave water and plants out of a GLB file."),
+        {"plant_nodes", KARST_PARAM_INTEGER, offsetof(karst_export_def, plant_nodes), 0, 1e7, "",
+         "The most plants in a GLB file that get a node each; more are instanced.", NULL},
     };
     return TABLE(items);
 }

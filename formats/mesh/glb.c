@@ -7,6 +7,7 @@
 #define VERTEX_BYTES 32 // Position and normal as floats, colour as four 16-bit fractions.
 #define HEAD_BYTES 20   // The file's header and that of the JSON chunk.
 #define CHUNK_HEAD_BYTES 8
+#define INSTANCING "\"EXT_mesh_gpu_instancing\""
 
 enum {
     UNSIGNED_SHORT = 5123,
@@ -25,6 +26,7 @@ struct kf_glb {
     karst_output *output;
     size_t json_room;
     kf_json arrays[ARRAY_COUNT];
+    bool instanced;
     uint16_t linear[256]; // glTF's vertex colours are linear.
 };
 
@@ -75,22 +77,28 @@ static void add_unless_zero(kf_json *json, const char *key, const double *values
     kf_json_numbers(json, key, values, count);
 }
 
-void kf_glb_add_node(kf_glb *glb, const kf_glb_node *node) {
+// The caller closes it.
+static void open_node(kf_glb *glb, const kf_glb_node *node) {
     kf_json *json = &glb->arrays[NODES];
     kf_json_item(json, node->name);
     kf_json_print(json, "\"mesh\":%lu", (unsigned long)node->mesh);
     add_unless_zero(json, "translation", node->translation, 3);
     add_unless_zero(json, "rotation", node->rotation, 4);
     add_unless_zero(json, "scale", (const double[]){node->scale, node->scale, node->scale}, 3);
-    kf_json_print(json, "}");
 }
 
-// Describes the `bytes` that will be written next.
+void kf_glb_add_node(kf_glb *glb, const kf_glb_node *node) {
+    open_node(glb, node);
+    kf_json_print(&glb->arrays[NODES], "}");
+}
+
+// Describes the `bytes` that will be written next. `target` may be 0.
 static uint32_t add_view(kf_glb *glb, size_t bytes, int target) {
     kf_json *json = &glb->arrays[VIEWS];
     const uint32_t index = kf_json_item(json, NULL);
-    kf_json_print(json, "\"buffer\":0,\"byteOffset\":%llu,\"byteLength\":%zu,\"target\":%d",
-                  (unsigned long long)data_bytes(glb), bytes, target);
+    kf_json_print(json, "\"buffer\":0,\"byteOffset\":%llu,\"byteLength\":%zu",
+                  (unsigned long long)data_bytes(glb), bytes);
+    if (target) kf_json_print(json, ",\"target\":%d", target);
     if (target == VERTEX_TARGET) kf_json_print(json, ",\"byteStride\":%d", VERTEX_BYTES);
     kf_json_print(json, "}");
     return index;
@@ -157,13 +165,45 @@ static karst_result write_indices(kf_glb *glb, const kf_glb_mesh *mesh, karst_er
     return karst_output_write(glb->output, "\0\0", bytes % 4, error);
 }
 
+static karst_result check_room(const kf_glb *glb, uint64_t bytes, karst_error *error) {
+    if (karst_output_size(glb->output) + bytes <= KF_GLB_MAX_BYTES) return KARST_OK;
+    return KF_FAIL(error, KARST_ERR_LIMIT,
+                   "a GLB file cannot pass 4 GiB; use --tile, --region or a coarser --level");
+}
+
+karst_result kf_glb_add_instances(kf_glb *glb, const kf_glb_node *node,
+                                  const kf_glb_node *instances, size_t count, karst_error *error) {
+    enum { TRANSLATION, ROTATION, SCALE };
+    KF_TRY(check_room(glb, (uint64_t)count * 10 * sizeof(float), error));
+    const unsigned long first = glb->arrays[ACCESSORS].count;
+    for (int part = TRANSLATION; part <= SCALE; part++) {
+        const size_t width = part == ROTATION ? 4 : 3;
+        open_accessor(glb, add_view(glb, count * width * sizeof(float), 0), 0, FLOAT,
+                      part == ROTATION ? "VEC4" : "VEC3", count);
+        kf_json_print(&glb->arrays[ACCESSORS], "}");
+        for (const kf_glb_node *one = instances; one < instances + count; one++) {
+            uint8_t bytes[4 * sizeof(float)], *at = bytes;
+            for (size_t i = 0; i < width; i++)
+                at = kf_put_float(at, (float)(part == TRANSLATION
+                                                  ? one->translation[i] - node->translation[i]
+                                              : part == ROTATION ? one->rotation[i]
+                                                                 : one->scale));
+            KF_TRY(karst_output_write(glb->output, bytes, (size_t)(at - bytes), error));
+        }
+    }
+    open_node(glb, node);
+    kf_json_print(&glb->arrays[NODES],
+                  ",\"extensions\":{" INSTANCING ":{\"attributes\":"
+                  "{\"TRANSLATION\":%lu,\"ROTATION\":%lu,\"SCALE\":%lu}}}}",
+                  first, first + 1, first + 2);
+    glb->instanced = true;
+    return KARST_OK;
+}
+
 karst_result kf_glb_add_mesh(kf_glb *glb, const kf_glb_mesh *mesh, uint32_t *index,
                              karst_error *error) {
-    if (karst_output_size(glb->output) + (uint64_t)mesh->vertex_count * VERTEX_BYTES +
-            (uint64_t)mesh->index_count * 4 >
-        KF_GLB_MAX_BYTES)
-        return KF_FAIL(error, KARST_ERR_LIMIT,
-                       "a GLB file cannot pass 4 GiB; use --tile, --region or a coarser --level");
+    KF_TRY(check_room(
+        glb, (uint64_t)mesh->vertex_count * VERTEX_BYTES + (uint64_t)mesh->index_count * 4, error));
     uint32_t first;
     KF_TRY(write_vertices(glb, mesh, &first, error));
     KF_TRY(write_indices(glb, mesh, error));
@@ -190,6 +230,10 @@ static void assemble(kf_glb *glb, const char *name, kf_json *json) {
                   "{\"asset\":{\"version\":\"2.0\",\"generator\":\"karst\"},\"scene\":0,\"scenes\":"
                   "[{\"nodes\":[%lu]}]",
                   (unsigned long)root);
+    // Required, since an importer that passed over it would show one plant of each kind.
+    if (glb->instanced)
+        kf_json_print(json, ",\"extensionsUsed\":[" INSTANCING
+                            "],\"extensionsRequired\":[" INSTANCING "]");
     for (size_t i = 0; i < ARRAY_COUNT; i++) {
         json->starved |= glb->arrays[i].starved;
         kf_json_print(json, ",\"%s\":[", array_keys[i]);

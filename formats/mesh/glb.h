@@ -48,6 +48,11 @@ void kf_glb_add_node(kf_glb *glb, const kf_glb_node *node);
 karst_result kf_glb_add_mesh(kf_glb *glb, const kf_glb_mesh *mesh, uint32_t *index,
                              karst_error *error);
 
+// Adds `node`, which is not turned or scaled, and shows its mesh at each of `count` instances.
+// Their translations are not relative to it, and their rotations and scales must be set.
+karst_result kf_glb_add_instances(kf_glb *glb, const kf_glb_node *node,
+                                  const kf_glb_node *instances, size_t count, karst_error *error);
+
 // Puts all nodes under one that has `name`. `*more_room` is 0 if the file is whole, and otherwise
 // the room that its JSON needs.
 karst_result kf_glb_finish(kf_glb *glb, const char *name, size_t *more_room, karst_error *error);

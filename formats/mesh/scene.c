@@ -3,6 +3,7 @@
 
 #include "mesh/file.h"
 #include "mesh/glb.h"
+#include "mesh/plants.h"
 #include "mesh/water.h"
 
 #define FLOAT_REACH_M 8192 // Up to here a float holds millimetres.
@@ -35,7 +36,8 @@ static karst_result begin(kf_mesh_file *file, karst_error *error) {
     choose_origin(file, s->origin);
     const size_t meshes = (size_t)(file->expected_triangles / BATCH_TRIANGLES) + 6;
     const size_t room = file->header_room ? file->header_room
-                                          : meshes * (KF_GLB_MESH_JSON + strlen(file->def->name));
+                                          : meshes * (KF_GLB_MESH_JSON + strlen(file->def->name)) +
+                                                kf_plants_json_bytes(file);
     KF_TRY(kf_glb_begin(file->context, file->output, room, &s->glb, error));
     s->ground_material =
         kf_glb_add_material(s->glb, &(kf_glb_material){"ground", {1, 1, 1, 1}, 0.95, false});
@@ -76,8 +78,10 @@ static karst_result write_water(kf_mesh_file *file, const kf_batch *batch, karst
 
 // Anything besides the ground goes in here, before the file is finished.
 static karst_result finish(kf_mesh_file *file, karst_error *error) {
+    const scene *s = file->state;
     if (!file->def->ground_only) KF_TRY(kf_water_batches(file, write_water, error));
-    return kf_glb_finish(((scene *)file->state)->glb, file->def->name, &file->header_room, error);
+    KF_TRY(kf_plants_write(file, s->glb, s->origin, error));
+    return kf_glb_finish(s->glb, file->def->name, &file->header_room, error);
 }
 
 static void release(kf_mesh_file *file) {

@@ -54,6 +54,14 @@ check.case("one plant is followed through edits", function()
   check.equal({ w:plant(id), w:plants() }, { nil, {} })
 end)
 
+check.case("plants are written as CSV", function()
+  local w = check.flat()
+  local id = w:add_plant{ kind = "pine", at = { 20, 30 }, scale = 2, turn = 0 }
+  w:add_plant{ kind = "bush", at = { 50, 50 } }
+  check.equal(w:export_plants(check.path("p.csv"), { region = { 0, 0, 40, 40 }, up = "z", unit = "cm" }), 1)
+  check.equal(check.read(check.path("p.csv")):match("\n(.*)"), id .. ",pine,2000,-3000,0,0,0,0,1,2,\r\n")
+end)
+
 check.case("bad arguments are named", function()
   local w = check.flat()
   check.fails("kind is 'oak'", w.scatter, w, { kind = "oak", count = 1 })

@@ -1,4 +1,5 @@
 // bind_foliage.c: kinds of plant, scattering, brushes, and lists of plants.
+#include <karst/export.h>
 #include <karst/foliage.h>
 #include <string.h>
 
@@ -325,6 +326,23 @@ static int plant_changes(lua_State *lua) {
     return 1;
 }
 
+static int export_plants(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const char *path = script_to_text(lua, 2, "path");
+    karst_export_def def = karst_export_def_default();
+    script_options options = script_begin(lua, 3);
+    def.region = get_region(&options);
+    def.progress = script_progress(lua);
+    const karst_params all = karst_export_params();
+    for (const karst_param *param = all.items; param < all.items + all.count; param++)
+        if (strcmp(param->name, "up") == 0 || strcmp(param->name, "unit") == 0)
+            script_get_params(&options, (karst_params){param, 1}, &def);
+    script_end(&options);
+    size_t count = 0;
+    SCRIPT_TRY(lua, karst_snapshot_export_plants(snapshot, path, &def, &count, &error));
+    return push_count(lua, count);
+}
+
 void bind_foliage(lua_State *lua) {
     static const luaL_Reg methods[] = {{"add_plant_kind", add_plant_kind},
                                        {"set_plant_kind", set_plant_kind},
@@ -340,6 +358,7 @@ void bind_foliage(lua_State *lua) {
                                        {"plant", one_plant},
                                        {"plant_count", plant_count},
                                        {"plant_changes", plant_changes},
+                                       {"export_plants", export_plants},
                                        {NULL, NULL}};
     script_add_methods(lua, methods);
 }

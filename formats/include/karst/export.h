@@ -1,4 +1,4 @@
-/// Writes the ground as GLB, OBJ or binary STL. Part of karst-formats.
+/// Writes the ground as GLB, OBJ or binary STL, and plants as CSV. Part of karst-formats.
 #ifndef KARST_EXPORT_H
 #define KARST_EXPORT_H
 
@@ -26,7 +26,7 @@ typedef struct karst_export_def {
     karst_bool solid; ///< Add rim and floor, or cap the region, so that the mesh is closed.
     karst_up_axis up;
     karst_unit unit;
-    karst_bool ground_only; ///< Leave the water out of a GLB file. The other formats never have it.
+    karst_bool ground_only; ///< Leave water and plants out of a GLB file. The others have none.
     /// Write square tiles named like `name_x0_y0.glb`, about this wide. They meet exactly, and with
     /// `solid` they are closed together. 0, the default, writes one file.
     double tile_m;
@@ -34,6 +34,10 @@ typedef struct karst_export_def {
     uint64_t max_bytes; ///< Refuse an output that is expected to be larger. Default 16 GiB.
     const char *name;   ///< Of the object in the file, UTF-8. NULL is "terrain".
     karst_progress progress;
+    /// A GLB file with up to this many plants has a node for each, which every importer reads. One
+    /// with more needs EXT_mesh_gpu_instancing. Default 50,000.
+    int32_t plant_nodes;
+    int32_t reserved;
 } karst_export_def;
 
 static inline karst_export_def karst_export_def_default(void) {
@@ -52,11 +56,13 @@ static inline karst_export_def karst_export_def_default(void) {
                                   0.0,
                                   (uint64_t)16 << 30,
                                   NULL,
-                                  {NULL, NULL}};
+                                  {NULL, NULL},
+                                  50000,
+                                  0};
     return def;
 }
 
-/// detail, solid, up, unit, tile, simplify and ground_only.
+/// detail, solid, up, unit, tile, simplify, ground_only and plant_nodes.
 KARST_API karst_params karst_export_params(void);
 
 /// What an export wrote. Set `size` before the call.
@@ -82,5 +88,12 @@ KARST_API karst_result karst_snapshot_export_patches(const karst_snapshot *snaps
                                                      const karst_export_def *def,
                                                      karst_export_report *report,
                                                      karst_error *error);
+
+/// Writes a .csv file with the columns id, kind, x, y, z, qx, qy, qz, qw, scale and model, and a
+/// row for each plant. Of `def` only the region, `up`, `unit` and `progress` apply. `def` and
+/// `count` may be NULL.
+KARST_API karst_result karst_snapshot_export_plants(const karst_snapshot *snapshot,
+                                                    const char *path, const karst_export_def *def,
+                                                    size_t *count, karst_error *error);
 
 #endif
