@@ -1,4 +1,4 @@
-// window.c: fills a window with the landscape's ramp and lays the bricks over it.
+// window.c: fills a window with the landscape's ramp, and reads whole samples.
 #include <string.h>
 
 #include "field/field.h"
@@ -34,7 +34,7 @@ void ks_ramp_fill(const ks_field *field, const ks_columns *columns, int32_t y, i
             memset(values, 0, (size_t)area);
         else
             KS_KERNEL(field->snapshot->context->avx2, ks_ramp)
-            (columns->height, columns->steep, area, at, values);
+        (columns->height, columns->steep, area, at, values);
     }
 }
 
@@ -46,102 +46,6 @@ void ks_base_fill(const ks_field *field, const ks_columns *columns, int32_t y, i
     for (int32_t j = 0; j < count; j++, values += area)
         for (int32_t i = 0; i < area; i++)
             values[i] = ks_wall_at(columns, i, y + j) ? 0 : values[i];
-}
-
-typedef struct overlay_work {
-    ks_span samples;
-    int32_t width, area;
-    uint8_t *values, *materials;
-    ks_overlay found;
-} overlay_work;
-
-// The part of one brick that lies in the window.
-typedef struct piece {
-    int32_t width, depth, height;
-    int32_t from, to; // Its first sample in the brick and in the window.
-} piece;
-
-// Called with a constant `width`, so that a row becomes a few vector instructions.
-static inline void clamp_rows(const overlay_work *work, piece p, size_t width, const uint8_t *lo,
-                              const uint8_t *hi) {
-    const int32_t stride = work->width, area = work->area;
-    uint8_t *const values = work->values + p.to;
-    for (int32_t y = 0; y < p.height; y++) {
-        for (int32_t z = 0; z < p.depth; z++) {
-            uint8_t row[KS_BRICK] = {0}, low[KS_BRICK] = {0}, high[KS_BRICK] = {0};
-            const int32_t from = p.from + ks_brick_index(0, y, z);
-            uint8_t *to = values + y * area + z * stride;
-            memcpy(row, to, width);
-            memcpy(low, lo + from, width);
-            memcpy(high, hi + from, width);
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC unroll 1 // Unrolled first, the loop would no longer be vectorised.
-#endif
-            for (size_t x = 0; x < KS_BRICK; x++)
-                row[x] = ks_min8(ks_max8(row[x], low[x]), high[x]);
-            memcpy(to, row, width);
-        }
-    }
-}
-
-static const uint8_t *plane_or_copy(const ks_brick *brick, int32_t plane, uint8_t *spare) {
-    const uint8_t *data = ks_brick_plane(brick, plane);
-    return data ? data : memset(spare, brick->min[plane], KS_BRICK_SAMPLES);
-}
-
-static void copy_materials(overlay_work *work, piece p, const uint8_t *materials) {
-    if (!work->found.materials)
-        memset(work->materials, 0,
-               (size_t)work->area * (size_t)(work->samples.max.y - work->samples.min.y + 1));
-    work->found.materials = true;
-    for (int32_t y = 0; y < p.height; y++) {
-        for (int32_t z = 0; z < p.depth; z++) {
-            uint8_t *to = work->materials + p.to + y * work->area + z * work->width;
-            const uint8_t *from = materials + p.from + ks_brick_index(0, y, z);
-            if (p.width == KS_BRICK)
-                memcpy(to, from, KS_BRICK);
-            else
-                for (int32_t x = 0; x < p.width; x++) to[x] = from[x];
-        }
-    }
-}
-
-static bool apply_brick(void *user, ks_key key, const ks_block *block) {
-    overlay_work *work = user;
-    const ks_brick *brick = ks_brick_of(block);
-    const ks_span s = ks_span_meet(ks_brick_samples((ks_span){key, key}), work->samples);
-    const ks_key first = work->samples.min;
-    const piece p = {s.max.x - s.min.x + 1, s.max.z - s.min.z + 1, s.max.y - s.min.y + 1,
-                     ks_brick_index(s.min.x & 7, s.min.y & 7, s.min.z & 7),
-                     (s.min.y - first.y) * work->area + (s.min.z - first.z) * work->width +
-                         s.min.x - first.x};
-    uint8_t spare[2][KS_BRICK_SAMPLES];
-    work->found.edited = true;
-    if (brick->max[KS_LO] > 0 || brick->min[KS_HI] < 255) {
-        const uint8_t *lo = plane_or_copy(brick, KS_LO, spare[0]),
-                      *hi = plane_or_copy(brick, KS_HI, spare[1]);
-        if (p.width == 8)
-            clamp_rows(work, p, 8, lo, hi);
-        else if (p.width == 4)
-            clamp_rows(work, p, 4, lo, hi);
-        else
-            clamp_rows(work, p, (size_t)p.width, lo, hi);
-    }
-    if (work->materials && brick->max[KS_MATERIAL]) {
-        work->found.built |= ks_is_built(brick->max[KS_MATERIAL]);
-        copy_materials(work, p, plane_or_copy(brick, KS_MATERIAL, spare[0]));
-    }
-    return true;
-}
-
-ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_span samples,
-                           uint8_t *values, uint8_t *materials) {
-    const int32_t width = samples.max.x - samples.min.x + 1;
-    overlay_work work = {samples, width,     width * (samples.max.z - samples.min.z + 1),
-                         values,  materials, {false, false, false}};
-    ks_tree_visit(snapshot->trees[KS_BRICKS + level], ks_span_shift(samples, KS_BRICK_SHIFT),
-                  apply_brick, &work);
-    return work.found;
 }
 
 ks_depths ks_depths_at(const ks_field *field, int32_t level) {

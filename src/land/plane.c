@@ -95,11 +95,16 @@ void ks_plane_gather(const karst_snapshot *snapshot, const ks_plane *plane, cons
                                  rows[j0] >> KS_TILE_SHIFT};
             uint32_t uniform = 0;
             const void *data = rows_of(plane, ks_get(snapshot, plane->channel, tile), &uniform);
+            bool unbroken = true;
+            for (int32_t i = i0 + 1; i < i1; i++) unbroken &= columns[i] == columns[i - 1] + 1;
             for (int32_t j = j0; j < j1; j++) {
                 uint16_t *out = values + j * column_count;
                 const int32_t row = (rows[j] & (KS_TILE - 1)) * KS_TILE - tile.x * KS_TILE;
+                const int32_t start = row + columns[i0] - i0;
                 if (!data)
                     for (int32_t i = i0; i < i1; i++) out[i] = (uint16_t)uniform;
+                else if (plane->bytes == 1 && unbroken)
+                    for (int32_t i = i0; i < i1; i++) out[i] = ((const uint8_t *)data)[start + i];
                 else if (plane->bytes == 1)
                     for (int32_t i = i0; i < i1; i++)
                         out[i] = ((const uint8_t *)data)[row + columns[i]];

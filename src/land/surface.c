@@ -2,6 +2,7 @@
 #include "land/surface.h"
 
 #include "land/bounds.h"
+#include "land/patch.h"
 
 #define PATCH_MAX (KS_GRID_MAX + 4)
 #define CLOSE_QUADS 3 // Footprints up to this wide are bounded patch by patch.
@@ -9,6 +10,7 @@
 // The heights of some quads, with a border of one vertex for the slopes.
 typedef struct patch {
     karst_rect rect;
+    bool avx2;
     float heights[PATCH_MAX * PATCH_MAX];
 } patch;
 
@@ -22,6 +24,7 @@ static void load_patch(const karst_snapshot *snapshot, const ks_layout *layout, 
     uint16_t stored[PATCH_MAX * PATCH_MAX];
     ks_plane_read(snapshot, &plane, rect, stored);
     out->rect = rect;
+    out->avx2 = snapshot->context->avx2;
     float *h = out->heights;
     const int32_t w = rect.width, area = w * rect.height;
     for (int32_t i = 0; i < area; i++) h[i] = stored[i];
@@ -60,40 +63,45 @@ static basis basis_at(float t) {
     return (basis){t * t * (3.0F - 2.0F * t), t * s * s, -t * t * s};
 }
 
-// The height and its southward slope along one row of vertices, at each of a grid's columns.
-typedef struct line {
-    float height[KS_GRID_MAX], slope[KS_GRID_MAX];
-} line;
+void ks_trace_plain(const ks_patch_row *row, const ks_patch_columns *columns, ks_patch_line *line) {
+    const float *h = row->heights, *east = row->east, *south = row->south;
+    for (int32_t i = 0; i < columns->count; i++) {
+        const int32_t q = columns->quad[i];
+        line->height[i] = h[q] + ((h[q + 1] - h[q]) * columns->rise[i] +
+                                  east[q] * columns->leave[i] + east[q + 1] * columns->arrive[i]);
+        line->slope[i] = south[q] + (south[q + 1] - south[q]) * columns->rise[i];
+    }
+}
 
-static void trace_line(const patch *from, int32_t row, const int32_t *quads, const basis *bases,
-                       int32_t count, line *out) {
+static void trace_line(const patch *from, int32_t z, const ks_patch_columns *columns,
+                       ks_patch_line *line) {
     const int32_t width = from->rect.width;
-    const float *h = from->heights + (row - from->rect.z) * width;
-    float east[PATCH_MAX], south[PATCH_MAX];
-    for (int32_t i = 1; i < width - 1; i++) {
-        east[i] = slope_at(h + i, 1);
-        south[i] = slope_at(h + i, width);
+    const float *h = from->heights + (z - from->rect.z) * width + 1;
+    ks_patch_row row;
+    for (int32_t i = 0; i < width - 2; i++) {
+        row.heights[i] = h[i];
+        row.east[i] = slope_at(h + i, 1);
+        row.south[i] = slope_at(h + i, width);
     }
-    for (int32_t i = 0; i < count; i++) {
-        const int32_t q = quads[i] - from->rect.x;
-        const basis b = bases[i];
-        out->height[i] =
-            h[q] + ((h[q + 1] - h[q]) * b.rise + east[q] * b.leave + east[q + 1] * b.arrive);
-        out->slope[i] = south[q] + (south[q + 1] - south[q]) * b.rise;
-    }
+    KS_KERNEL(from->avx2 && columns->count > 8, ks_trace)(&row, columns, line);
 }
 
 static void sample_patch(const patch *from, const ks_taps *across, int32_t width,
                          const ks_taps *down, int32_t height, float *steps) {
-    basis bases[KS_GRID_MAX];
-    for (int32_t i = 0; i < width; i++) bases[i] = basis_at(across->along[i]);
-    line lines[2];
+    ks_patch_columns columns;
+    columns.count = width;
+    for (int32_t i = 0; i < ((width + 7) & ~7); i++) {
+        const int32_t column = ks_min(i, width - 1);
+        const basis b = basis_at(across->along[column]);
+        columns.quad[i] = across->quad[column] - from->rect.x - 1;
+        columns.rise[i] = b.rise, columns.leave[i] = b.leave, columns.arrive[i] = b.arrive;
+    }
+    ks_patch_line lines[2];
     int32_t traced = down->quad[0];
     for (int32_t j = 0; j < height; j++) {
         const int32_t quad = down->quad[j];
-        for (; traced <= quad + 1; traced++)
-            trace_line(from, traced, across->quad, bases, width, &lines[traced & 1]);
-        const line *north = &lines[quad & 1], *south = &lines[(quad + 1) & 1];
+        for (; traced <= quad + 1; traced++) trace_line(from, traced, &columns, &lines[traced & 1]);
+        const ks_patch_line *north = &lines[quad & 1], *south = &lines[(quad + 1) & 1];
         const basis b = basis_at(down->along[j]);
         float *out = steps + j * width;
         for (int32_t i = 0; i < width; i++)

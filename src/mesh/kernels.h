@@ -35,6 +35,28 @@ void ks_vertices_plain(const ks_lattice *lattice, const uint16_t *cells, uint32_
 void ks_vertices_avx2(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
                       ks_vertex *out);
 
+// An edge that has a quad: its cell times 8, plus 4 if it starts in the ground, plus its axis.
+static inline uint32_t ks_edge_of(uint32_t cell, uint32_t flags, uint32_t axis) {
+    return cell << 3 | (flags & KS_STARTS_SOLID) >> 4 | axis;
+}
+
+// Where three lists go on. Each needs room for 8 more than it gets.
+typedef struct ks_lists {
+    uint32_t *edges;        // Those of KS_CROSSES.
+    uint16_t *shell, *last; // The vertices that have a zone, and those that have a last edge.
+} ks_lists;
+
+// For each byte, the places of its set bits.
+typedef struct ks_bit_places {
+    uint16_t of[256][8];
+} ks_bit_places;
+
+// Lists the vertices from `first` up to `end`.
+ks_lists ks_list_plain(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
+                       uint32_t end, const ks_bit_places *places, ks_lists to);
+ks_lists ks_list_avx2(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
+                      uint32_t end, const ks_bit_places *places, ks_lists to);
+
 // Turns each quad so that its shorter diagonal joins corners 0 and 2.
 void ks_diagonals_plain(const ks_vertex *vertices, ks_quad *quads, uint32_t count);
 void ks_diagonals_avx2(const ks_vertex *vertices, ks_quad *quads, uint32_t count);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mesh/kernels.h"
+#include "mesh/net_avx2.h"
 
 #define AREA_MAX (40 * 38)
 
@@ -36,7 +37,7 @@ static inline __m256i most(__m256i a, __m256i b, __m256i c) {
 }
 
 typedef struct summary {
-    _Alignas(32) uint8_t mean[AREA_MAX + 48], min[AREA_MAX + 48], max[AREA_MAX + 48];
+    _Alignas(32) uint8_t mean[AREA_MAX + 80], min[AREA_MAX + 80], max[AREA_MAX + 80];
 } summary;
 
 static inline __m256i blend_toward_mean(__m256i c, __m256i mean, __m256i min, __m256i max) {
@@ -53,30 +54,53 @@ static inline __m256i blend_toward_mean(__m256i c, __m256i mean, __m256i min, __
                                _mm256_mulhrs_epi16(high, over_32));
 }
 
+// One of the three summaries of 32 samples, with those before and after them.
+typedef struct stream {
+    __m256i before, at;
+} stream;
+
+static inline void advance(stream *s, __m256i after, __m256i *west, __m256i *at, __m256i *east) {
+    *west = _mm256_alignr_epi8(s->at, s->before, 15);
+    s->before = _mm256_permute2x128_si256(s->at, after, 0x21);
+    *east = _mm256_alignr_epi8(s->before, s->at, 1);
+    *at = s->at;
+    s->at = after;
+}
+
+// Along y into memory, then along z and x in registers.
 void ks_filter_avx2(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out) {
-    summary a, b;
-    for (int32_t i = 0; i < area + 32 - 8; i += 32) {
-        const __m256i below = load(slice + i - area), at = load(slice + i),
-                      above = load(slice + i + area);
-        store(a.mean + i, tent(below, at, above));
-        store(a.min + i, least(below, at, above));
-        store(a.max + i, most(below, at, above));
+    summary a;
+    int32_t done = 0;
+    for (; done < area; done += 32) {
+        const __m256i below = load(slice + done - area), at = load(slice + done),
+                      above = load(slice + done + area);
+        store(a.mean + done, tent(below, at, above));
+        store(a.min + done, least(below, at, above));
+        store(a.max + done, most(below, at, above));
     }
-    // From here on, index 0 is the start of the second row.
+    const __m256i zero = _mm256_setzero_si256();
+    for (int32_t i = done; i < done + 64; i += 32)
+        store(a.mean + i, zero), store(a.min + i, zero), store(a.max + i, zero);
+    // From here on, index 0 is the start of the second row. What falls outside is put back after.
     const int32_t count = area - 2 * stride;
-    for (int32_t i = 0; i < count; i += 32) {
+    const uint8_t first = out[stride];
+    const __m256i tail = load(out + area - stride - 1);
+    stream means = {zero, zero}, mins = means, maxes = means;
+    for (int32_t i = 0; i < count + 32; i += 32) {
         const int32_t j = i + stride, k = j + stride;
-        store(b.mean + i, tent(load(a.mean + i), load(a.mean + j), load(a.mean + k)));
-        store(b.min + i, least(load(a.min + i), load(a.min + j), load(a.min + k)));
-        store(b.max + i, most(load(a.max + i), load(a.max + j), load(a.max + k)));
+        __m256i west, at, east;
+        advance(&means, tent(load(a.mean + i), load(a.mean + j), load(a.mean + k)), &west, &at,
+                &east);
+        const __m256i mean = tent(west, at, east);
+        advance(&mins, least(load(a.min + i), load(a.min + j), load(a.min + k)), &west, &at, &east);
+        const __m256i min = least(west, at, east);
+        advance(&maxes, most(load(a.max + i), load(a.max + j), load(a.max + k)), &west, &at, &east);
+        if (i)
+            store(out + j - 32,
+                  blend_toward_mean(load(slice + j - 32), mean, min, most(west, at, east)));
     }
-    for (int32_t next = 1; next < count - 1; next += 32) {
-        const int32_t i = ks_min(next, count - 33); // The last step overlaps the one before.
-        const __m256i mean = tent(load(b.mean + i - 1), load(b.mean + i), load(b.mean + i + 1));
-        const __m256i min = least(load(b.min + i - 1), load(b.min + i), load(b.min + i + 1));
-        const __m256i max = most(load(b.max + i - 1), load(b.max + i), load(b.max + i + 1));
-        store(out + stride + i, blend_toward_mean(load(slice + stride + i), mean, min, max));
-    }
+    out[stride] = first;
+    store(out + area - stride - 1, tail);
 }
 
 // The four edges along one axis, for eight cells. Masks are -1 where an edge is crossed.
@@ -251,6 +275,47 @@ void ks_vertices_avx2(const ks_lattice *lattice, const uint16_t *cells, uint32_t
                        pair(_mm256_add_epi32(_mm256_slli_epi32(cz, 8), uz), flags), pair(nx, ny),
                        pair(nz, zero), out + i);
     }
+}
+
+static inline __m128i places_of(const ks_bit_places *places, uint32_t byte) {
+    return _mm_loadu_si128((const __m128i *)places->of[byte]);
+}
+
+static inline uint16_t *list_flagged(__m256i flags, int32_t wanted, __m128i first,
+                                     const ks_bit_places *places, uint16_t *out) {
+    const uint32_t bits = (uint32_t)_mm256_movemask_ps(
+        _mm256_castsi256_ps(_mm256_cmpgt_epi32(flag(flags, wanted), _mm256_setzero_si256())));
+    _mm_storeu_si128((__m128i *)out, _mm_add_epi16(places_of(places, bits), first));
+    return out + _mm_popcnt_u32(bits);
+}
+
+ks_lists ks_list_avx2(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
+                      uint32_t end, const ks_bit_places *places, ks_lists to) {
+    for (; first + 8 <= end; first += 8) {
+        __m256i xy, z_flags;
+        ks_load_places(vertices + first, &xy, &z_flags);
+        const __m256i flags = _mm256_srli_epi32(z_flags, 16);
+        const __m128i index = _mm_set1_epi16((int16_t)first);
+        to.shell = list_flagged(flags, KS_ZONES, index, places, to.shell);
+        to.last = list_flagged(flags, 7 * KS_CROSSES_LAST, index, places, to.last);
+        // Bit `axis` goes to the top of byte `axis`, which gives a mask of four bits a vertex.
+        const __m256i spread =
+            _mm256_mullo_epi32(flag(flags, 7), _mm256_set1_epi32(1 << 7 | 1 << 14 | 1 << 21));
+        uint32_t bits = (uint32_t)_mm256_movemask_epi8(spread);
+        const __m256i cell =
+            _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(cells + first)));
+        const __m256i edge = _mm256_or_si256(_mm256_slli_epi32(cell, 3),
+                                             _mm256_srli_epi32(flag(flags, KS_STARTS_SOLID), 4));
+        for (int32_t two = 0; two < 8; two += 2, bits >>= 8) {
+            const __m256i at = _mm256_cvtepu16_epi32(places_of(places, bits & 255));
+            const __m256i vertex =
+                _mm256_add_epi32(_mm256_srli_epi32(at, 2), _mm256_set1_epi32(two));
+            store(to.edges,
+                  _mm256_or_si256(_mm256_permutevar8x32_epi32(edge, vertex), flag(at, 3)));
+            to.edges += _mm_popcnt_u32(bits & 255);
+        }
+    }
+    return ks_list_plain(vertices, cells, first, end, places, to);
 }
 
 // The position and flags of one corner of each of four quads.

@@ -115,6 +115,22 @@ void ks_vertices_plain(const ks_lattice *lattice, const uint16_t *cells, uint32_
     for (uint32_t i = 0; i < count; i++) out[i] = vertex_of(lattice, cells[i]);
 }
 
+ks_lists ks_list_plain(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
+                       uint32_t end, const ks_bit_places *places, ks_lists to) {
+    (void)places;
+    for (uint32_t i = first; i < end; i++) {
+        const uint32_t flags = vertices[i].flags;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            *to.edges = ks_edge_of(cells[i], flags, axis);
+            to.edges += flags >> axis & 1;
+        }
+        *to.shell = *to.last = (uint16_t)i;
+        to.shell += (flags & KS_ZONES) != 0;
+        to.last += (flags & 7 * KS_CROSSES_LAST) != 0;
+    }
+    return to;
+}
+
 static int32_t square_distance(const ks_vertex *a, const ks_vertex *b) {
     const int32_t x = a->position[0] - b->position[0], y = a->position[1] - b->position[1],
                   z = a->position[2] - b->position[2];

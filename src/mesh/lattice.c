@@ -60,7 +60,9 @@ static void keep_built(const ks_lattice *shape, const uint8_t *raw, const uint8_
 
 void ks_lattice_filter(const ks_lattice *shape, const uint8_t *raw, const uint8_t *materials,
                        bool avx2, uint8_t *out) {
-    memcpy(out, raw, (size_t)shape->area * (size_t)shape->rows);
+    const size_t area = (size_t)shape->area, after = (size_t)shape->live.last + 1;
+    memcpy(out, raw, area * (size_t)shape->live.first);
+    memcpy(out + area * after, raw + area * after, area * ((size_t)shape->rows - after));
     for (int32_t y = shape->live.first; y <= shape->live.last; y++) KS_KERNEL(avx2, ks_filter)
     (raw + y * shape->area, shape->stride, shape->area, out + y * shape->area);
     if (materials) keep_built(shape, raw, materials, out);

@@ -10,13 +10,13 @@
 
 void ks_mesher_init(ks_mesher *mesher, bool avx2) {
     mesher->avx2 = avx2;
-    memset(mesher->set_bits, 0, sizeof mesher->set_bits);
+    memset(&mesher->set_bits, 0, sizeof mesher->set_bits);
     memset(mesher->own_cells, 0, sizeof mesher->own_cells);
     memset(mesher->signs, 0, sizeof mesher->signs);
     memset(mesher->parent_at, 0, sizeof mesher->parent_at);
     for (uint32_t byte = 0; byte < 256; byte++)
         for (uint32_t left = byte, n = 0; left; left &= left - 1)
-            mesher->set_bits[byte][n++] = (uint16_t)ks_lowest_bit(left);
+            mesher->set_bits.of[byte][n++] = (uint16_t)ks_lowest_bit(left);
     for (int32_t bit = 0; bit < (KS_NODE + 1) * STRIDE; bit++)
         if (bit % STRIDE >= 3 && bit % STRIDE < KS_NODE + 4)
             mesher->own_cells[bit / 64] |= (uint64_t)1 << (bit % 64);
@@ -53,7 +53,7 @@ static inline uint16_t *list_bits(const ks_mesher *mesher, uint64_t bits, uint32
     uint64_t base = first * (uint64_t)0x0001000100010001U;
     for (int32_t i = 0; i < 8; i++, bits >>= 8, counts >>= 8, base += 0x0008000800080008U) {
         uint64_t places[2];
-        memcpy(places, mesher->set_bits[bits & 255], sizeof places);
+        memcpy(places, mesher->set_bits.of[bits & 255], sizeof places);
         places[0] += base;
         places[1] += base;
         memcpy(out, places, sizeof places);
@@ -93,23 +93,16 @@ void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint
 }
 
 static void list_edges(ks_mesher *mesher, ks_net *net) {
-    uint32_t *edge = mesher->edges;
-    uint16_t *shell = mesher->shell;
-    for (uint32_t i = 0; i < net->own_count; i++) {
-        const uint32_t flags = net->vertices[i].flags;
-        mesher->vertex_at[mesher->cells[i]] = (uint16_t)i;
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            *edge = 4 * i + axis;
-            edge += flags >> axis & 1;
-        }
-        *shell = (uint16_t)i;
-        shell += (flags & KS_ZONES) != 0;
-    }
-    mesher->shell_count = (uint32_t)(shell - mesher->shell);
+    for (uint32_t i = 0; i < net->own_count; i++) mesher->vertex_at[mesher->cells[i]] = (uint16_t)i;
+    const ks_lists ends = KS_KERNEL(mesher->avx2, ks_list)(
+        net->vertices, mesher->cells, 0, net->own_count, &mesher->set_bits,
+        (ks_lists){mesher->edges, mesher->shell, mesher->last});
+    uint32_t *edge = ends.edges;
+    mesher->shell_count = (uint32_t)(ends.shell - mesher->shell);
     net->run_ends[KS_RUN_INNER] = (uint32_t)(edge - mesher->edges);
     for (uint32_t axis = 0; axis < 3; axis++) {
-        for (const uint16_t *i = mesher->shell; i < shell; i++) {
-            *edge = 4U * *i + axis;
+        for (const uint16_t *i = mesher->last; i < ends.last; i++) {
+            *edge = ks_edge_of(mesher->cells[*i], net->vertices[*i].flags, axis);
             edge += (net->vertices[*i].flags & (KS_CROSSES_LAST << axis)) != 0;
         }
         net->run_ends[KS_RUN_LAST + axis] = (uint32_t)(edge - mesher->edges);
@@ -119,25 +112,30 @@ static void list_edges(ks_mesher *mesher, ks_net *net) {
 }
 
 static void join_quads(ks_mesher *mesher, const ks_lattice *own, ks_net *net) {
-    const int32_t steps[5] = {1, own->area, STRIDE, 1, own->area};
+    ptrdiff_t back[3][8]; // By an edge's low three bits.
+    for (int32_t kind = 0; kind < 8; kind++) {
+        int32_t steps[3];
+        ks_steps_around(own, kind & 3, kind >= 4, steps);
+        for (int32_t i = 0; i < 3; i++) back[i][kind] = -steps[i];
+    }
     const uint32_t count = net->run_ends[KS_RUN_COUNT - 1];
     for (uint32_t q = 0; q < count; q++) {
-        const uint32_t vertex = mesher->edges[q] >> 2, axis = mesher->edges[q] & 3;
-        const uint16_t *at = mesher->vertex_at + mesher->cells[vertex];
-        const int32_t u = steps[axis + 1], v = steps[axis + 2];
-        mesher->quads[q] = ks_quad_around((uint16_t)vertex, at[-u], at[-u - v], at[-v],
-                                          (mesher->vertices[vertex].flags & KS_STARTS_SOLID) != 0);
+        const uint16_t *at = mesher->vertex_at + (mesher->edges[q] >> 3);
+        const uint32_t kind = mesher->edges[q] & 7;
+        const uint64_t corners = *at | (uint64_t)at[back[0][kind]] << 16 |
+                                 (uint64_t)at[back[1][kind]] << 32 |
+                                 (uint64_t)at[back[2][kind]] << 48;
+        memcpy(&mesher->quads[q], &corners, sizeof corners);
     }
     if (!own->walls && !own->materials) return;
     net->styles = mesher->styles;
     const ks_lattice local = *own; // Writing styles cannot change this one.
+    const int32_t to_solid[8] = {1, own->area, STRIDE, 0, 0, 0, 0, 0};
     for (uint32_t q = 0; q < count; q++) {
-        const uint32_t vertex = mesher->edges[q] >> 2, axis = mesher->edges[q] & 3;
-        const int32_t start = mesher->cells[vertex], step = steps[axis];
-        const bool starts_air = (mesher->vertices[vertex].flags & KS_STARTS_SOLID) == 0;
-        const int32_t solid = start + step * starts_air;
-        mesher->styles[q] = ks_quad_style(&local, solid, &local, 2 * start + step - solid,
-                                          starts_air & (axis == 1));
+        const int32_t start = (int32_t)(mesher->edges[q] >> 3),
+                      kind = (int32_t)(mesher->edges[q] & 7);
+        mesher->styles[q] = ks_quad_style(&local, start + to_solid[kind], &local,
+                                          start + to_solid[kind ^ 4], kind == 1);
     }
 }
 

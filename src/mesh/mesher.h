@@ -13,13 +13,13 @@
 typedef struct ks_mesher {
     bool avx2;
     uint32_t shell_count;
-    uint16_t set_bits[256][8];         // For each byte, the places of its set bits.
+    ks_bit_places set_bits;
     uint64_t own_cells[KS_CELL_WORDS]; // Which bits of a slice are cells -1 to 31.
     uint8_t signs[KS_LATTICE_MAX / 8 + 64];
     uint16_t vertex_at[KS_LATTICE_MAX], parent_at[24 * 21 * 21]; // By cell.
     uint16_t cells[KS_MAX_VERTICES + 16];                        // By vertex.
-    uint16_t shell[33 * 33 * 33 + 1];                            // The vertices that have a zone.
-    uint32_t edges[KS_MAX_QUADS + 1]; // By quad: its vertex times 4, plus its axis.
+    uint16_t shell[33 * 33 * 33 + 8], last[3 * 32 * 32 + 8];     // See ks_lists.
+    uint32_t edges[KS_MAX_QUADS + 8];                            // By quad.
     ks_vertex vertices[KS_MAX_VERTICES + 16];
     ks_quad quads[KS_MAX_QUADS];
     uint8_t styles[KS_MAX_QUADS];
@@ -62,12 +62,13 @@ static inline uint8_t ks_quad_style(const ks_lattice *solid, int32_t solid_index
                                   : KS_STYLE_SMOOTH;
 }
 
-// The quad around an edge, from the vertices of its cell and of the three before that one, in
-// the order -u, -u -v, -v, where u and v are the axes after the edge's.
-static inline ks_quad ks_quad_around(uint16_t own, uint16_t u, uint16_t both, uint16_t v,
-                                     bool starts_solid) {
-    const uint16_t swap = (uint16_t)((u ^ v) & (starts_solid - 1));
-    return (ks_quad){{own, (uint16_t)(u ^ swap), both, (uint16_t)(v ^ swap)}};
+// Steps back from an edge's cell to the other three cells around it, counter-clockwise seen from
+// the air.
+static inline void ks_steps_around(const ks_lattice *lattice, int32_t axis, bool starts_solid,
+                                   int32_t steps[3]) {
+    steps[starts_solid ? 0 : 2] = ks_lattice_step(lattice, (axis + 1) % 3);
+    steps[starts_solid ? 2 : 0] = ks_lattice_step(lattice, (axis + 2) % 3);
+    steps[1] = steps[0] + steps[2];
 }
 
 #endif

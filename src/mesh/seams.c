@@ -36,15 +36,12 @@ static void link_shell(const seams *s) {
 
 static void add_bridge(const seams *s, int32_t axis, bool plus, int32_t own_index, int32_t cell,
                        uint32_t quad) {
-    const int32_t u = ks_lattice_step(s->parent, (axis + 1) % 3),
-                  v = ks_lattice_step(s->parent, (axis + 2) % 3);
     const int32_t parent_index = plus ? cell + ks_lattice_step(s->parent, axis) : cell;
     const bool own_solid = s->own->values[own_index] >= KS_GROUND, starts_solid = own_solid == plus;
-    const int32_t cells[4] = {cell, cell - u, cell - u - v, cell - v};
-    uint16_t corners[4];
-    for (int32_t i = 0; i < 4; i++) corners[i] = parent_vertex(s, cells[i]);
-    s->net->quads[quad] =
-        ks_quad_around(corners[0], corners[1], corners[2], corners[3], starts_solid);
+    int32_t back[4] = {0, 0, 0, 0};
+    ks_steps_around(s->parent, axis, starts_solid, back + 1);
+    for (int32_t i = 0; i < 4; i++)
+        s->net->quads[quad].corners[i] = parent_vertex(s, cell - back[i]);
     if (!s->net->styles) return;
     const bool faces_down = axis == 1 && !starts_solid;
     s->net->styles[quad] =
@@ -52,11 +49,28 @@ static void add_bridge(const seams *s, int32_t axis, bool plus, int32_t own_inde
                   : ks_quad_style(s->parent, parent_index, s->own, own_index, faces_down);
 }
 
-static void bridge_face(const seams *s, int32_t axis, bool plus) {
+static inline uint32_t signs_of(const uint8_t *eight) {
+    uint64_t bytes;
+    memcpy(&bytes, eight, sizeof bytes);
+    return ks_high_bits(bytes);
+}
+
+// Of every second value in a row of 32.
+static inline uint32_t even_signs(const uint8_t *row) {
+    uint32_t signs = 0;
+    for (int32_t i = 0; i < 4; i++) {
+        uint64_t bytes;
+        memcpy(&bytes, row + 8 * i, sizeof bytes);
+        signs |= (uint32_t)((bytes & 0x0080008000800080U) * 0x0020004000800100U >> 60) << 4 * i;
+    }
+    return signs;
+}
+
+static KS_ALWAYS_INLINE void bridge_face(const seams *s, int32_t axis, bool plus) {
     const int32_t run = KS_RUN_BRIDGES + 2 * axis + plus;
-    const int32_t outer = axis == 1 ? 2 : 1, inner = axis == 0 ? 2 : 0;
-    const int32_t own_inner = 2 * ks_lattice_step(s->own, inner),
-                  parent_inner = ks_lattice_step(s->parent, inner);
+    const int32_t outer = axis == 1 ? 2 : 1;
+    const int32_t own_inner = axis ? 2 : 2 * KS_LATTICE_STRIDE(KS_NODE),
+                  parent_inner = axis ? 1 : KS_LATTICE_STRIDE(HALF);
     const int32_t across = ks_lattice_step(s->parent, axis);
     int32_t own_row = ks_lattice_index(s->own, 0, 0, 0) +
                       (plus ? KS_NODE - 1 : 0) * ks_lattice_step(s->own, axis);
@@ -66,8 +80,12 @@ static void bridge_face(const seams *s, int32_t axis, bool plus) {
         const uint8_t *own = s->own->values + own_row,
                       *parent = s->parent->values + cell_row + (plus ? across : 0);
         uint32_t differing = 0;
-        for (int32_t i = 0; i < HALF; i++)
-            differing |= (uint32_t)((own[i * own_inner] ^ parent[i * parent_inner]) >> 7) << i;
+        if (axis)
+            differing = even_signs(own) ^ signs_of(parent) ^ signs_of(parent + 8) << 8;
+        else
+            for (int32_t i = 0; i < HALF; i++)
+                differing |=
+                    (uint32_t)((own[i * own_inner] ^ parent[i * parent_inner]) & 128) << i >> 7;
         for (; differing; differing &= differing - 1) {
             const int32_t i = ks_lowest_bit(differing);
             add_bridge(s, axis, plus, own_row + i * own_inner, cell_row + i * parent_inner, quad++);
@@ -119,7 +137,8 @@ void ks_net_add_seams(ks_mesher *mesher, const ks_lattice *own, const ks_lattice
     if (!net->styles && (parent->walls || parent->materials))
         net->styles = memset(mesher->styles, KS_STYLE_SMOOTH, net->run_ends[KS_RUN_BRIDGES - 1]);
     link_shell(&s);
-    for (int32_t face = 0; face < 6; face++) bridge_face(&s, face / 2, face % 2);
+    for (int32_t side = 0; side < 2; side++) bridge_face(&s, 0, side);
+    for (int32_t face = 2; face < 6; face++) bridge_face(&s, face < 4 ? 1 : 2, face % 2);
     ks_vertex *vertices = net->vertices + net->own_count;
     const uint32_t count = net->vertex_count - net->own_count;
     ks_mesher_vertices(mesher, parent, mesher->cells + net->own_count, count, vertices);

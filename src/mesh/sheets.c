@@ -151,7 +151,7 @@ bool ks_net_split_sheets(ks_mesher *mesher, const ks_lattice *own, ks_net *net) 
     }
     net->own_count = net->vertex_count;
     for (uint32_t q = 0; net->own_count > cell_count && q < net->run_ends[KS_RUN_COUNT - 1]; q++) {
-        const int32_t start = mesher->cells[mesher->edges[q] >> 2],
+        const int32_t start = (int32_t)(mesher->edges[q] >> 3),
                       axis = (int32_t)(mesher->edges[q] & 3);
         for (int32_t c = 0; c < 4; c++) {
             uint16_t *vertex = &net->quads[q].corners[c];

@@ -1,21 +1,20 @@
 // mixes.c: the materials of vertices: the paint at the surface, strata below it, and whatever the
 // bricks name. Each depends only on its vertex's cell, so nodes agree along their borders.
-// Nearly every vertex is all paint, all one stratum or all one named material. Those are told
-// apart without a branch, and only the few on a border are blended.
+// Nearly every vertex is all paint or all of one material, and only the few on a border are
+// blended.
 #include "node/scratch.h"
+#include "node/sorting.h"
 
 #define WHOLE 256
 #define PAINTED_CELLS 2 // The filter moves the surface, so paint reaches at least this deep.
-#define BATCH 256
 #define EACH_BYTE ((uint64_t)0x0101010101010101U)
 
 typedef struct mixer {
     const ks_field *field;
     const ks_window *window;
     ks_mixing *work;
-    ks_depths depths;
-    int32_t surface; // How deep the paint reaches.
-    bool painted;    // Cave nodes never need the paint.
+    ks_underground underground;
+    bool painted; // Cave nodes never need the paint.
 } mixer;
 
 // The heaviest takes what the others leave of 255.
@@ -39,19 +38,12 @@ static const ks_mix *paint_of(mixer *m) {
     ks_paint_fill(m->field, &grid, paint);
     for (int32_t k = paint->used; k < 4; k++)
         for (int32_t i = 0; i < area; i++) paint->shares[k][i] = KS_NO_SHARE;
-    const uint8_t fallback = m->depths.strata->materials[0];
+    const uint8_t fallback = m->underground.depths.strata->materials[0];
     for (int32_t i = 0; i < area; i++)
         mixes[i] = mix_of(paint->shares[0][i], paint->shares[1][i], paint->shares[2][i],
                           paint->shares[3][i], fallback);
     return mixes;
 }
-
-// A vertex within its window. Lengths are in 256ths of a cell.
-typedef struct spot {
-    int32_t point, cell; // Its index in the paint and in the lattice.
-    int32_t y, depth;    // The latter straight down from the landscape.
-    int32_t past_paint;  // Square to the slope.
-} spot;
 
 static inline int32_t point_of(const ks_vertex *vertex, int32_t shift) {
     const int32_t bias = shift * KS_POSITION_BIAS;
@@ -70,32 +62,6 @@ static void survey_cells(const ks_columns *restrict columns, ks_mixing *restrict
         work->height[i] = (h[i] + h[i + 1] + h[i + width] + h[i + width + 1]) >> 2;
         work->steep[i] = north < south ? north : south;
     }
-}
-
-static inline spot spot_of(const mixer *m, const ks_vertex *vertex, int32_t shift) {
-    const int32_t bias = shift * KS_POSITION_BIAS, up = (vertex->position[1] + bias) >> shift;
-    const int32_t stride = KS_LATTICE_STRIDE(KS_NODE >> shift);
-    const int32_t column = (((vertex->position[2] + bias) >> (8 + shift)) + 1) * stride +
-                           ((vertex->position[0] + bias) >> (8 + shift)) + 2;
-    const int32_t y = (m->window->samples.min.y + 1) * KS_UNITS + up,
-                  depth = m->work->height[column] - y;
-    const int32_t reach =
-        vertex->flags & KS_ON_WALL ? m->surface : ks_max(m->surface, PAINTED_CELLS * KS_UNITS);
-    return (spot){point_of(vertex, shift), ((up >> 8) + 1) * m->window->lattice.area + column, y,
-                  depth, (int32_t)((int64_t)depth * m->work->steep[column] >> 15) - reach};
-}
-
-// The materials at a cell's solid corners, and in `*solid` a byte of ones for each of those. Built
-// ones are left out, since their faces get vertices of their own, except in a wall.
-static inline uint64_t named_at(const ks_window *window, const ks_vertex *vertex, int32_t cell,
-                                uint64_t *solid) {
-    const uint64_t materials = ks_cell_bytes(&window->lattice, window->materials, cell);
-    const uint64_t left_out = vertex->flags & KS_ON_WALL ? 0 : materials;
-    *solid = ((ks_cell_bytes(&window->lattice, window->lattice.values, cell) & ~left_out &
-               KS_HIGH_BITS) >>
-              7) *
-             255;
-    return materials & *solid;
 }
 
 typedef struct shares {
@@ -125,7 +91,7 @@ static int32_t add_named(uint64_t named, uint64_t solid, shares *all) {
     return natural < each ? 0 : natural;
 }
 
-static void add_strata(const ks_depths *depths, spot s, int32_t weight, shares *all) {
+static void add_strata(const ks_depths *depths, ks_burial s, int32_t weight, shares *all) {
     if (s.y < depths->bedrock_top) {
         add_share(all, depths->strata->bedrock, weight);
         return;
@@ -138,19 +104,17 @@ static void add_strata(const ks_depths *depths, spot s, int32_t weight, shares *
     if (lower) add_share(all, depths->strata->materials[i + 1], lower);
 }
 
-// Borders blend over one cell.
-static ks_mix blend_border(mixer *m, const ks_vertex *vertex, int32_t shift) {
-    const spot s = spot_of(m, vertex, shift);
+static ks_mix blend_border(mixer *m, const ks_vertex *vertex) {
+    const ks_burial s = ks_burial_of(&m->underground, vertex);
     shares all;
     all.count = 0;
-    uint64_t solid = 0;
-    const uint64_t named =
-        m->window->overlay.materials ? named_at(m->window, vertex, s.cell, &solid) : 0;
+    uint64_t solid;
+    const uint64_t named = ks_named_at(&m->underground, vertex, s.cell, &solid);
     const int32_t natural = named ? add_named(named, solid, &all) : WHOLE;
     const int32_t deep = natural * ks_clamp(s.past_paint + WHOLE / 2, 0, WHOLE) / WHOLE;
-    if (deep) add_strata(&m->depths, s, deep, &all);
+    if (deep) add_strata(&m->underground.depths, s, deep, &all);
     if (natural > deep) {
-        const ks_mix *paint = paint_of(m) + s.point;
+        const ks_mix *paint = paint_of(m) + point_of(vertex, m->underground.shift);
         for (int32_t k = 0; k < 4; k++)
             add_share(&all, paint->ids[k], paint->weights[k] * (natural - deep) / 255);
     }
@@ -163,77 +127,41 @@ static ks_mix blend_border(mixer *m, const ks_vertex *vertex, int32_t shift) {
             sinking = ks_min(held, sinking);
         }
     }
-    return mix_of(top[0], top[1], top[2], top[3], m->depths.strata->materials[0]);
-}
-
-// Gives each vertex its one material, and lists those that are all paint or on a border instead.
-// Called with constant `shift` and `has_names`.
-static KS_ALWAYS_INLINE void sort_batch(const mixer *m, const ks_vertex *restrict vertices,
-                                        uint32_t count, int32_t shift, bool has_names,
-                                        ks_mix *restrict mixes,
-                                        uint8_t (*restrict lists)[BATCH + 1], uint32_t counts[2]) {
-    const ks_strata *strata = m->depths.strata;
-    const uint32_t on_wall_only = m->window->overlay.edited ? KS_ON_WALL : 0;
-    uint32_t painted = 0, borders = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const spot s = spot_of(m, &vertices[i], shift);
-        int32_t above = s.depth - WHOLE / 2 >= m->depths.to_depth[0],
-                below = s.depth + WHOLE / 2 > m->depths.to_depth[0];
-        for (int32_t k = 1; k < strata->count - 1; k++) {
-            above += s.depth - WHOLE / 2 >= m->depths.to_depth[k];
-            below += s.depth + WHOLE / 2 > m->depths.to_depth[k];
-        }
-        // Where nothing was dug, all but the walls is the landscape's own surface.
-        uint32_t paint =
-            (s.past_paint <= -WHOLE / 2) | !((vertices[i].flags | on_wall_only) & KS_ON_WALL);
-        uint32_t whole = paint | ((s.past_paint >= WHOLE / 2) & (above == below) &
-                                  (s.y >= m->depths.bedrock_top));
-        uint64_t id = strata->materials[above];
-        if (has_names) {
-            uint64_t solid;
-            const uint64_t named = named_at(m->window, &vertices[i], s.cell, &solid),
-                           is_named = named != 0;
-            const uint64_t first =
-                (uint8_t)(named >> (ks_lowest_bit(named | (uint64_t)1 << 63) & 56));
-            id = first | (id & (is_named - 1));
-            paint &= !is_named;
-            whole = (whole | (uint32_t)is_named) & (named == (first * EACH_BYTE & solid));
-        }
-        mixes[i] = (ks_mix){{(uint8_t)id, 0, 0, 0}, {255, 0, 0, 0}};
-        lists[0][painted] = lists[1][borders] = (uint8_t)i;
-        painted += paint;
-        borders += !whole;
-    }
-    counts[0] = painted, counts[1] = borders;
+    return mix_of(top[0], top[1], top[2], top[3], m->underground.depths.strata->materials[0]);
 }
 
 void ks_mix_vertices(const ks_field *field, const ks_window *window, const ks_vertex *vertices,
                      uint32_t count, int32_t shift, ks_mixing *work, ks_mix *mixes) {
-    mixer m = {field, window, work, ks_depths_at(field, window->columns.level), 0, false};
-    m.surface = (int32_t)(m.depths.surface / 32767);
+    const ks_depths depths = ks_depths_at(field, window->columns.level);
+    const int32_t surface = (int32_t)(depths.surface / 32767);
+    const ks_underground underground = {&window->lattice,
+                                        window->overlay.materials ? window->materials : NULL,
+                                        work->height,
+                                        work->steep,
+                                        depths,
+                                        shift,
+                                        (window->samples.min.y + 1) * KS_UNITS,
+                                        ks_max(surface, PAINTED_CELLS * KS_UNITS),
+                                        surface,
+                                        window->overlay.edited ? KS_ON_WALL : 0};
+    mixer m = {field, window, work, underground, false};
     if (!window->overlay.edited && !window->lattice.walls) {
         const ks_mix *paint = count ? paint_of(&m) : NULL;
         for (uint32_t i = 0; i < count; i++) mixes[i] = paint[point_of(&vertices[i], shift)];
         return;
     }
     survey_cells(&window->columns, work);
-    for (uint32_t first = 0; first < count; first += BATCH) {
-        const uint32_t size = count - first < BATCH ? count - first : BATCH;
-        const ks_vertex *from = vertices + first;
-        ks_mix *to = mixes + first;
-        uint8_t lists[2][BATCH + 1];
-        uint32_t counts[2];
-        const mixer fixed = m;
-        if (shift)
-            sort_batch(&fixed, from, size, 1, window->overlay.materials, to, lists, counts);
-        else if (window->overlay.materials)
-            sort_batch(&fixed, from, size, 0, true, to, lists, counts);
-        else
-            sort_batch(&fixed, from, size, 0, false, to, lists, counts);
-        const ks_mix *paint = counts[0] ? paint_of(&m) : NULL;
-        for (uint32_t i = 0; i < counts[0]; i++)
-            to[lists[0][i]] = paint[point_of(&from[lists[0][i]], shift)];
-        for (uint32_t i = 0; i < counts[1]; i++)
-            to[lists[1][i]] = blend_border(&m, &from[lists[1][i]], shift);
+    for (uint32_t first = 0; first < count; first += 64, vertices += 64, mixes += 64) {
+        ks_sorted sorted = KS_KERNEL(field->snapshot->context->avx2, ks_sort)(
+            &underground, vertices, count - first < 64 ? count - first : 64, mixes);
+        for (const ks_mix *paint = sorted.painted ? paint_of(&m) : NULL; sorted.painted;
+             sorted.painted &= sorted.painted - 1) {
+            const int32_t i = ks_lowest_bit(sorted.painted);
+            mixes[i] = paint[point_of(&vertices[i], shift)];
+        }
+        for (; sorted.borders; sorted.borders &= sorted.borders - 1) {
+            const int32_t i = ks_lowest_bit(sorted.borders);
+            mixes[i] = blend_border(&m, &vertices[i]);
+        }
     }
 }

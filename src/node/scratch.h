@@ -22,8 +22,7 @@ typedef struct ks_window {
 typedef struct ks_mixing {
     ks_paint paint;
     ks_mix painted[KS_WINDOW_AREA];
-    int32_t height[KS_WINDOW_AREA];
-    int16_t steep[KS_WINDOW_AREA];
+    int32_t height[KS_WINDOW_AREA], steep[KS_WINDOW_AREA];
 } ks_mixing;
 
 struct ks_scratch {

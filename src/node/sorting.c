@@ -1,0 +1,32 @@
+// sorting.c: the plain kernel of sorting.h.
+#include "node/sorting.h"
+
+ks_sorted ks_sort_plain(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
+                        ks_mix *mixes) {
+    const ks_strata *strata = u->depths.strata;
+    ks_sorted sorted = {0, 0};
+    for (uint32_t i = 0; i < count; i++) {
+        const ks_burial s = ks_burial_of(u, &vertices[i]);
+        int32_t above = 0, below = 0;
+        for (int32_t k = 0; k < strata->count - 1; k++) {
+            above += s.depth - KS_HALF_CELL >= u->depths.to_depth[k];
+            below += s.depth + KS_HALF_CELL > u->depths.to_depth[k];
+        }
+        bool painted =
+            s.past_paint <= -KS_HALF_CELL || !((vertices[i].flags | u->edited) & KS_ON_WALL);
+        bool whole = painted || (s.past_paint >= KS_HALF_CELL && above == below &&
+                                 s.y >= u->depths.bedrock_top);
+        uint8_t id = strata->materials[above];
+        uint64_t solid;
+        const uint64_t named = ks_named_at(u, &vertices[i], s.cell, &solid);
+        if (named) {
+            id = (uint8_t)(named >> (ks_lowest_bit(named) & 56));
+            painted = false;
+            whole = named == (id * (UINT64_MAX / 255) & solid);
+        }
+        mixes[i] = (ks_mix){{id, 0, 0, 0}, {255, 0, 0, 0}};
+        sorted.painted |= (uint64_t)painted << i;
+        sorted.borders |= (uint64_t)!whole << i;
+    }
+    return sorted;
+}

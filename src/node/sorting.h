@@ -1,0 +1,66 @@
+// sorting.h: tells apart the vertices that are all paint, all of one material, or on a border.
+#ifndef KS_SORTING_H
+#define KS_SORTING_H
+
+#include "field/field.h"
+#include "mesh/kernels.h"
+
+#define KS_HALF_CELL (KS_UNITS / 2) // Borders blend over one cell.
+
+// What a window says about its cells. Lengths are in 256ths of its cell.
+typedef struct ks_underground {
+    const ks_lattice *lattice;
+    const uint8_t *named;          // The bricks' materials, or NULL.
+    const int32_t *height, *steep; // The mean and the least over each cell's four columns.
+    ks_depths depths;
+    int32_t shift;                // 1 if the vertices are of parent cells.
+    int32_t y;                    // Of position 0.
+    int32_t paint, paint_in_wall; // How deep the paint reaches.
+    // KS_ON_WALL if the window has edits. If not, all but its walls is the landscape's own surface.
+    uint32_t edited;
+} ks_underground;
+
+typedef struct ks_burial {
+    int32_t cell;
+    int32_t y, depth;   // The latter straight down from the landscape.
+    int32_t past_paint; // Square to the slope.
+} ks_burial;
+
+static inline ks_burial ks_burial_of(const ks_underground *u, const ks_vertex *vertex) {
+    const int32_t bias = u->shift * KS_POSITION_BIAS, up = (vertex->position[1] + bias) >> u->shift;
+    const int32_t column =
+        (((vertex->position[2] + bias) >> (8 + u->shift)) + 1) * u->lattice->stride +
+        ((vertex->position[0] + bias) >> (8 + u->shift)) + 2;
+    const int32_t y = u->y + up, depth = u->height[column] - y;
+    return (ks_burial){((up >> 8) + 1) * u->lattice->area + column, y, depth,
+                       (int32_t)((int64_t)depth * u->steep[column] >> 15) -
+                           (vertex->flags & KS_ON_WALL ? u->paint_in_wall : u->paint)};
+}
+
+// The materials at a cell's solid corners, and in `*solid` a byte of ones for each of those. Built
+// ones are left out, since their faces get vertices of their own, except in a wall.
+static inline uint64_t ks_named_at(const ks_underground *u, const ks_vertex *vertex, int32_t cell,
+                                   uint64_t *solid) {
+    const uint64_t materials = u->named ? ks_cell_bytes(u->lattice, u->named, cell) : 0;
+    const uint64_t left_out = vertex->flags & KS_ON_WALL ? 0 : materials;
+    *solid =
+        materials
+            ? ((ks_cell_bytes(u->lattice, u->lattice->values, cell) & ~left_out & KS_HIGH_BITS) >>
+               7) *
+                  255
+            : 0;
+    return materials & *solid;
+}
+
+// One bit a vertex.
+typedef struct ks_sorted {
+    uint64_t painted, borders;
+} ks_sorted;
+
+// Sorts up to 64 vertices. The mixes of those that are neither painted nor on a border are final.
+ks_sorted ks_sort_plain(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
+                        ks_mix *mixes);
+ks_sorted ks_sort_avx2(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
+                       ks_mix *mixes);
+
+#endif

@@ -1,0 +1,112 @@
+// sorting_avx2.c: the AVX2 kernel of sorting.h, eight vertices a step.
+#include "mesh/net_avx2.h"
+#include "node/sorting.h"
+
+static inline __m256i all(int32_t value) {
+    return _mm256_set1_epi32(value);
+}
+static inline __m256i more(__m256i a, int32_t b) {
+    return _mm256_cmpgt_epi32(a, all(b));
+}
+static inline __m256i is_zero(__m256i a) {
+    return _mm256_cmpeq_epi32(a, _mm256_setzero_si256());
+}
+static inline uint64_t bits_of(__m256i mask) {
+    return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(mask));
+}
+
+// a * b >> 15, with a product of 64 bits.
+static inline __m256i scale(__m256i a, __m256i b) {
+    const __m256i odd = _mm256_mul_epi32(_mm256_srli_epi64(a, 32), _mm256_srli_epi64(b, 32));
+    return _mm256_blend_epi32(_mm256_srli_epi64(_mm256_mul_epi32(a, b), 15),
+                              _mm256_slli_epi64(odd, 17), 0xaa);
+}
+
+// The four lower corners of each cell.
+static inline __m256i face_of(const uint8_t *array, int32_t stride, __m256i cells) {
+    const __m256i north = _mm256_i32gather_epi32((const int *)(const void *)array, cells, 1);
+    const __m256i south =
+        _mm256_i32gather_epi32((const int *)(const void *)(array + stride - 2), cells, 1);
+    return _mm256_blend_epi16(north, south, 0xaa);
+}
+
+typedef struct verdict {
+    __m256i id, painted, whole;
+} verdict;
+
+static inline void heed_names(const ks_underground *u, __m256i cells, __m256i on_wall, verdict *v) {
+    const int32_t stride = u->lattice->stride, area = u->lattice->area;
+    __m256i named[2] = {face_of(u->named, stride, cells), face_of(u->named + area, stride, cells)},
+            solid[2];
+    const __m256i any = _mm256_or_si256(named[0], named[1]);
+    if (_mm256_testz_si256(any, any)) return;
+    for (int32_t i = 0; i < 2; i++) {
+        const __m256i counted =
+            _mm256_andnot_si256(_mm256_andnot_si256(on_wall, named[i]),
+                                face_of(u->lattice->values + i * area, stride, cells));
+        solid[i] = _mm256_cmpgt_epi8(_mm256_setzero_si256(), counted);
+        named[i] = _mm256_and_si256(named[i], solid[i]);
+    }
+    __m256i id = _mm256_max_epu8(named[0], named[1]);
+    id = _mm256_max_epu8(id, _mm256_srli_epi32(id, 16));
+    id = _mm256_and_si256(_mm256_max_epu8(id, _mm256_srli_epi32(id, 8)), all(255));
+    const __m256i everywhere = _mm256_mullo_epi32(id, all(0x01010101)), unnamed = is_zero(id);
+    const __m256i others =
+        _mm256_or_si256(_mm256_xor_si256(named[0], _mm256_and_si256(everywhere, solid[0])),
+                        _mm256_xor_si256(named[1], _mm256_and_si256(everywhere, solid[1])));
+    v->id = _mm256_blendv_epi8(id, v->id, unnamed);
+    v->painted = _mm256_and_si256(v->painted, unnamed);
+    v->whole = _mm256_blendv_epi8(is_zero(others), v->whole, unnamed);
+}
+
+ks_sorted ks_sort_avx2(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
+                       ks_mix *mixes) {
+    const ks_strata *strata = u->depths.strata;
+    const __m256i bias = _mm256_set1_epi16((int16_t)(u->shift * KS_POSITION_BIAS)),
+                  low = all(0xffff);
+    const __m128i shift = _mm_cvtsi32_si128(u->shift);
+    ks_sorted sorted = {0, 0};
+    uint32_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        __m256i xy, z_flags;
+        ks_load_places(vertices + i, &xy, &z_flags);
+        const __m256i on_wall = more(_mm256_and_si256(z_flags, all(KS_ON_WALL << 16)), 0);
+        xy = _mm256_srl_epi16(_mm256_add_epi16(xy, bias), shift);
+        const __m256i z = _mm256_srli_epi16(
+                          _mm256_srl_epi16(_mm256_add_epi16(z_flags, bias), shift), 8),
+                      cell_xy = _mm256_srli_epi16(xy, 8);
+        const __m256i row = _mm256_add_epi32(_mm256_madd_epi16(z, all(u->lattice->stride)),
+                                             all(u->lattice->stride + 2));
+        const __m256i column = _mm256_add_epi32(row, _mm256_and_si256(cell_xy, low));
+        const __m256i y = _mm256_add_epi32(_mm256_srli_epi32(xy, 16), all(u->y));
+        const __m256i depth = _mm256_sub_epi32(_mm256_i32gather_epi32(u->height, column, 4), y);
+        const __m256i past_paint =
+            _mm256_sub_epi32(scale(depth, _mm256_i32gather_epi32(u->steep, column, 4)),
+                             _mm256_blendv_epi8(all(u->paint), all(u->paint_in_wall), on_wall));
+
+        verdict v = {all(strata->materials[0]), all(0), more(past_paint, KS_HALF_CELL - 1)};
+        for (int32_t k = 0; k < strata->count - 1; k++) {
+            const __m256i past = more(depth, u->depths.to_depth[k] + KS_HALF_CELL - 1);
+            v.whole = _mm256_andnot_si256(
+                _mm256_xor_si256(past, more(depth, u->depths.to_depth[k] - KS_HALF_CELL)), v.whole);
+            v.id = _mm256_blendv_epi8(v.id, all(strata->materials[k + 1]), past);
+        }
+        v.painted = is_zero(_mm256_and_si256(more(past_paint, -KS_HALF_CELL),
+                                             _mm256_or_si256(on_wall, all((int32_t)u->edited))));
+        v.whole = _mm256_or_si256(v.painted,
+                                  _mm256_and_si256(v.whole, more(y, u->depths.bedrock_top - 1)));
+        if (u->named) {
+            const __m256i slices = _mm256_add_epi32(
+                _mm256_madd_epi16(cell_xy, all(u->lattice->area << 16)), all(u->lattice->area));
+            heed_names(u, _mm256_add_epi32(column, slices), on_wall, &v);
+        }
+        const __m256i ids = _mm256_permute4x64_epi64(v.id, 0xd8);
+        _mm256_storeu_si256((__m256i *)(mixes + i), _mm256_unpacklo_epi32(ids, all(255)));
+        _mm256_storeu_si256((__m256i *)(mixes + i + 4), _mm256_unpackhi_epi32(ids, all(255)));
+        sorted.painted |= bits_of(v.painted) << i;
+        sorted.borders |= (bits_of(v.whole) ^ 255) << i;
+    }
+    if (i == count) return sorted;
+    const ks_sorted rest = ks_sort_plain(u, vertices + i, count - i, mixes + i);
+    return (ks_sorted){sorted.painted | rest.painted << i, sorted.borders | rest.borders << i};
+}
