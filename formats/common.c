@@ -104,6 +104,18 @@ char *kf_tile_path(karst_context *context, const char *path, int32_t x, int32_t 
     return kf_path_with(context, path, suffix, NULL);
 }
 
+karst_result kf_output_begin(karst_context *context, karst_file_set *set, const char *path,
+                             karst_output **output, karst_error *error) {
+    return set ? karst_file_set_add(set, path, output, error)
+               : karst_output_begin(context, path, output, error);
+}
+
+karst_result kf_set_finish(karst_file_set *set, karst_result result, karst_error *error) {
+    if (result == KARST_OK) return karst_file_set_commit(set, error);
+    karst_file_set_abandon(set);
+    return result;
+}
+
 karst_result kf_output_finish(karst_output *output, karst_result result, karst_error *error) {
     if (result == KARST_OK) return karst_output_commit(output, error);
     karst_output_abandon(output);

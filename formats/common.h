@@ -3,6 +3,7 @@
 #define KF_COMMON_H
 
 #include <karst/files.h>
+#include <karst/save.h>
 #include <karst/world.h>
 
 #define KF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -81,6 +82,13 @@ static inline karst_world_info kf_world_info(const karst_snapshot *snapshot) {
 
 // Makes a `rect` of no width `whole`, and refuses one that does not lie inside it.
 karst_result kf_settle_rect(karst_rect *rect, karst_rect whole, karst_error *error);
+
+// Begins an output in `set`, or on its own if that is NULL.
+karst_result kf_output_begin(karst_context *context, karst_file_set *set, const char *path,
+                             karst_output **output, karst_error *error);
+
+// Commits `set` if `result` is success, and abandons it otherwise.
+karst_result kf_set_finish(karst_file_set *set, karst_result result, karst_error *error);
 
 // Commits `output` if `result` is success, and abandons it otherwise.
 karst_result kf_output_finish(karst_output *output, karst_result result, karst_error *error);

@@ -15,12 +15,19 @@ if [ $# -eq 0 ]; then
   for source in fuzz/fuzz_*.c; do names+=("$(basename "${source#fuzz/fuzz_}" .c)"); done
 fi
 
-mkdir -p build/fuzz
-cmake -S . -B build/fuzz -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None \
-  -DCMAKE_C_FLAGS="-O1 -gline-tables-only -fsanitize=fuzzer-no-link" \
+# A brief run spends most of its time compiling, so it does without optimisation.
+build=build/fuzz
+flags="-O1 -gline-tables-only"
+if [ "$seconds" -lt 60 ]; then
+  build=build/fuzz/brief
+  flags=-O0
+fi
+mkdir -p "$build"
+cmake -S . -B "$build" -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None \
+  -DCMAKE_C_FLAGS="$flags -fsanitize=fuzzer-no-link" \
   -DKARST_SANITIZE=address,undefined -DKARST_BUILD_FUZZERS=ON >build/fuzz.log 2>&1 ||
   { cat build/fuzz.log >&2; exit 1; }
-cmake --build build/fuzz --target "${names[@]/#/fuzz_}" >&2
+cmake --build "$build" --target "${names[@]/#/fuzz_}" >&2
 
 # The sanitizers of clang 14 cannot map their shadow memory under wide address randomisation.
 launcher=()
@@ -32,7 +39,7 @@ for name in "${names[@]}"; do
   [ ! -d "fuzz/seeds/$name" ] || folders+=("fuzz/seeds/$name")
   if [ "$name" = world ]; then find tests -name '*.karst' -exec cp {} "${folders[0]}" \;; fi
   log=build/fuzz/$name.log
-  if ! "${launcher[@]}" "build/fuzz/bin/fuzz_$name" -max_total_time="$seconds" -timeout=30 \
+  if ! "${launcher[@]}" "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=30 \
     -artifact_prefix="build/fuzz/$name-" "${folders[@]}" >"$log" 2>&1; then
     tail -n 60 "$log" >&2
     exit 1

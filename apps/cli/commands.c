@@ -42,7 +42,7 @@ static karst_result run_new(invocation *call, karst_error *error) {
     new_request request = new_request_default();
     if (!command_parse(call, new_options, &request)) return KARST_OK;
     karst_world *world = NULL;
-    const karst_result result = new_world(call->context, &request, &world, error);
+    const karst_result result = new_world(call->context, &request, call->progress, &world, error);
     return save_made(call, world, result, error);
 }
 

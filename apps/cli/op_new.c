@@ -34,8 +34,23 @@ new_request new_request_default(void) {
     return (new_request){.preset = KARST_PRESET_FLAT, .seed = 1, .section = -1, .sections = -1};
 }
 
-karst_result new_world(karst_context *context, const new_request *request, karst_world **world,
-                       karst_error *error) {
+static karst_result generate(karst_world *world, const new_request *request,
+                             karst_progress progress, karst_error *error) {
+    const karst_snapshot *start = karst_world_snapshot(world);
+    karst_generate_def def = karst_generate_def_default();
+    def.progress = progress;
+    karst_recipe *recipe;
+    karst_result result =
+        karst_recipe_create(karst_snapshot_context(start), request->seed, &recipe, error);
+    if (result == KARST_OK) result = karst_recipe_add_preset(recipe, request->preset, start, error);
+    if (result == KARST_OK) result = karst_world_generate(world, recipe, &def, error);
+    karst_recipe_destroy(recipe);
+    karst_world_clear_history(world);
+    return result;
+}
+
+karst_result new_world(karst_context *context, const new_request *request, karst_progress progress,
+                       karst_world **world, karst_error *error) {
     karst_world_def def = karst_world_def_default();
     karst_preset_suggest(request->preset, &def);
     def.context = context;
@@ -57,5 +72,10 @@ karst_result new_world(karst_context *context, const new_request *request, karst
     if (request->cell > 0) def.cell_m = request->cell;
     if (request->section >= 0) def.section_quads = (8 << request->section) - 1;
     if (request->sections >= 0) def.sections = request->sections + 1;
-    return karst_world_create_preset(&def, request->preset, request->seed, world, error);
+    karst_result result = karst_world_create(&def, world, error);
+    if (result == KARST_OK) result = generate(*world, request, progress, error);
+    if (result == KARST_OK) return KARST_OK;
+    karst_world_destroy(*world);
+    *world = NULL;
+    return result;
 }

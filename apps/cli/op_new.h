@@ -19,7 +19,7 @@ typedef struct new_request {
 extern const option_table new_options[];
 
 new_request new_request_default(void);
-karst_result new_world(karst_context *context, const new_request *request, karst_world **world,
-                       karst_error *error);
+karst_result new_world(karst_context *context, const new_request *request, karst_progress progress,
+                       karst_world **world, karst_error *error);
 
 #endif

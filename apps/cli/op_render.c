@@ -18,7 +18,7 @@ static const option items[] = {
     {"cut", OPTION_PLANE, AT(cut), "AXIS=M",
      .help = "cut the world open along a plane, such as z=32"},
     {"fov", OPTION_NUMBERS, AT(def.field_of_view_deg), "DEGREES",
-     "from the picture's top to its bottom (default 45)", .min = 1, .max = 170},
+     "top to bottom (default 26 for the whole map, 60 underground, else 45)", .min = 1, .max = 170},
     {"quality", OPTION_CHOICE, AT(def.quality), .help = "of shadows and edges (default high)",
      .choices = qualities},
     {"textures", OPTION_TEXT, AT(def.texture_folder), "FOLDER",

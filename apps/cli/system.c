@@ -3,6 +3,7 @@
 #include "system.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -33,39 +34,59 @@ bool system_same_file(const char *first, const char *second) {
            a.st_ino == b.st_ino;
 }
 
-// The paths of files that were created and not yet renamed or removed. Their writers own them.
-static _Atomic(const char *) unfinished[1024];
+// Files that were created and not yet renamed or removed, newest first. A tiled export has many.
+// Writers take the lock; the signal handler only reads, and nothing is freed once it has begun.
+typedef struct unfinished {
+    _Atomic(struct unfinished *) next;
+    char path[];
+} unfinished;
 
-static void swap_unfinished(const char *old, const char *fresh) {
-    for (size_t i = 0; i < COUNT(unfinished); i++) {
-        const char *expected = old;
-        if (atomic_compare_exchange_strong(&unfinished[i], &expected, fresh)) return;
-    }
+static _Atomic(unfinished *) newest;
+static atomic_bool ending;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void forget(const char *path) {
+    pthread_mutex_lock(&lock);
+    _Atomic(unfinished *) *link = &newest;
+    unfinished *found;
+    while ((found = atomic_load(link)) != NULL && strcmp(found->path, path) != 0)
+        link = &found->next;
+    if (found) atomic_store(link, atomic_load(&found->next));
+    if (!atomic_load(&ending)) free(found);
+    pthread_mutex_unlock(&lock);
 }
 
+// Listed before it exists, so that no signal can come between the two.
 static int tidy_create(void *user, const char *path, void **file) {
+    const size_t bytes = strlen(path) + 1;
+    unfinished *made = malloc(sizeof *made + bytes);
+    if (!made) return ENOMEM;
+    memcpy(made->path, path, bytes);
+    pthread_mutex_lock(&lock);
+    atomic_init(&made->next, atomic_load(&newest));
+    atomic_store(&newest, made);
+    pthread_mutex_unlock(&lock);
     const int failure = karst_files_system()->create(user, path, file);
-    if (!failure) swap_unfinished(NULL, path);
+    if (failure) forget(path);
     return failure;
 }
 
 static int tidy_rename(void *user, const char *from, const char *to) {
     const int failure = karst_files_system()->rename(user, from, to);
-    if (!failure) swap_unfinished(from, NULL);
+    if (!failure) forget(from);
     return failure;
 }
 
 static int tidy_remove(void *user, const char *path) {
     const int failure = karst_files_system()->remove(user, path);
-    swap_unfinished(path, NULL);
+    forget(path);
     return failure;
 }
 
 static void tidy_and_end(int number) {
-    for (size_t i = 0; i < COUNT(unfinished); i++) {
-        const char *path = atomic_load(&unfinished[i]);
-        if (path) unlink(path);
-    }
+    atomic_store(&ending, true);
+    for (unfinished *file = atomic_load(&newest); file; file = atomic_load(&file->next))
+        unlink(file->path);
     raise(number);
 }
 

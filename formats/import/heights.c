@@ -187,9 +187,10 @@ static void note_values(const karst_context *context, const karst_heightmap *map
         karst_context_note(context, "resampled %d x %d values to %d x %d", (int)map->info.width,
                            (int)map->info.height, (int)rect.width, (int)rect.height);
     if (kf_void_count(map))
-        karst_context_note(context, "%llu voids were %s", (unsigned long long)kf_void_count(map),
+        karst_context_note(context, "%llu %s %s", (unsigned long long)kf_void_count(map),
+                           kf_void_count(map) == 1 ? "void was" : "voids were",
                            def->voids == KARST_VOIDS_HOLE ? "left as holes"
-                                                          : "filled from the ground around them");
+                                                          : "filled from the surrounding ground");
     if (map->info.depth <= 8 && !def->smooth)
         karst_context_note(context,
                            "the source has only %d-bit values, so the ground has terraces of %.3g "

@@ -2,9 +2,12 @@
 #include "mesh/batch.h"
 
 #include <meshoptimizer.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define UNUSED UINT32_MAX
+#define CUBE_ERRORS 200 // The side of the cubes that are simplified first, in allowed errors,
+#define CUBE_EDGES 24   // or in edges if that is more.
 
 uint64_t kf_hash_position(const double position[3]) {
     uint64_t bits[3], hash = 0;
@@ -131,23 +134,105 @@ static void drop_unused_vertices(kf_batch *batch) {
     batch->vertex_count = kept;
 }
 
-karst_result kf_batch_simplify(kf_batch *batch, double error_m, karst_error *error) {
-    const size_t count = batch->vertex_count, stride = 3 * sizeof(float);
-    KF_TRY(clear_remap(batch, count, error));
-    float *positions = karst_context_allocate(batch->context, count, stride);
-    if (!positions) return KF_NO_MEMORY(error);
-    for (size_t i = 0; i < 3 * count; i++)
-        positions[i] =
-            (float)(batch->vertices[i / 3].position[i % 3] - batch->vertices[0].position[i % 3]);
-    // meshoptimizer's error is a mean over the faces that a vertex stands for, and the worst place
-    // lies a few times further out.
-    const double share = error_m / 4 / meshopt_simplifyScale(positions, count, stride);
-    batch->index_count =
-        meshopt_simplify(batch->indices, batch->indices, batch->index_count, positions, count,
+// The triangles of one cube of space, with their own few vertices.
+typedef struct piece {
+    float *positions;
+    uint32_t *indices, *vertices; // Its vertices' places in the batch.
+    size_t index_count, vertex_count;
+} piece;
+
+typedef struct placed_triangle {
+    uint64_t cube;
+    uint32_t corners[3];
+} placed_triangle;
+
+static int compare_placed(const void *left, const void *right) {
+    const placed_triangle *a = left, *b = right;
+    if (a->cube != b->cube) return a->cube < b->cube ? -1 : 1;
+    for (int k = 0; k < 3; k++)
+        if (a->corners[k] != b->corners[k]) return a->corners[k] < b->corners[k] ? -1 : 1;
+    return 0;
+}
+
+static void add_to_piece(kf_batch *batch, piece *to, uint32_t vertex) {
+    if (batch->remap[vertex] == UNUSED) {
+        batch->remap[vertex] = (uint32_t)to->vertex_count;
+        to->vertices[to->vertex_count] = vertex;
+        const double *first = batch->vertices[to->vertices[0]].position;
+        for (size_t k = 0; k < 3; k++)
+            to->positions[3 * to->vertex_count + k] =
+                (float)(batch->vertices[vertex].position[k] - first[k]);
+        to->vertex_count++;
+    }
+    to->indices[to->index_count++] = batch->remap[vertex];
+}
+
+// Appends what is left of the piece to the batch's indices, and empties it.
+static void simplify_piece(kf_batch *batch, piece *from, double error_m) {
+    const size_t stride = 3 * sizeof(float), count = from->vertex_count;
+    const double share = error_m / meshopt_simplifyScale(from->positions, count, stride);
+    const size_t kept =
+        meshopt_simplify(from->indices, from->indices, from->index_count, from->positions, count,
                          stride, 0, (float)fmin(share, 1), meshopt_SimplifyLockBorder, NULL);
-    karst_context_free(batch->context, positions);
-    drop_unused_vertices(batch);
-    return KARST_OK;
+    for (size_t i = 0; i < kept; i++)
+        batch->indices[batch->index_count++] = from->vertices[from->indices[i]];
+    for (size_t i = 0; i < count; i++) batch->remap[from->vertices[i]] = UNUSED;
+    from->index_count = from->vertex_count = 0;
+}
+
+// Simplifies each cube of a grid alone. Infinite cubes make one piece.
+static void simplify_cubes(kf_batch *batch, piece *work, placed_triangle *placed, double side_m,
+                           double error_m) {
+    const size_t count = batch->index_count / 3;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(placed[i].corners, batch->indices + 3 * i, sizeof placed[i].corners);
+        double cube[3];
+        for (int k = 0; k < 3; k++)
+            cube[k] = floor(batch->vertices[placed[i].corners[0]].position[k] / side_m) + 0.0;
+        placed[i].cube = kf_hash_position(cube);
+    }
+    if (isfinite(side_m)) qsort(placed, count, sizeof *placed, compare_placed);
+    batch->index_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (int k = 0; k < 3; k++) add_to_piece(batch, work, placed[i].corners[k]);
+        if (i + 1 == count || placed[i + 1].cube != placed[i].cube)
+            simplify_piece(batch, work, error_m);
+    }
+}
+
+static double mean_edge_m(const kf_batch *batch) {
+    double sum = 0;
+    for (size_t i = 0; i < batch->index_count; i += 3) {
+        const double *a = batch->vertices[batch->indices[i]].position,
+                     *b = batch->vertices[batch->indices[i + 1]].position;
+        sum += fmax(fabs(a[0] - b[0]), fmax(fabs(a[1] - b[1]), fabs(a[2] - b[2])));
+    }
+    return 3 * sum / (double)batch->index_count;
+}
+
+karst_result kf_batch_simplify(kf_batch *batch, double error_m, karst_error *error) {
+    karst_context *context = batch->context;
+    KF_TRY(clear_remap(batch, batch->vertex_count, error));
+    piece work = {karst_context_allocate(context, batch->vertex_count, 3 * sizeof(float)),
+                  karst_context_allocate(context, batch->index_count, sizeof(uint32_t)),
+                  karst_context_allocate(context, batch->vertex_count, sizeof(uint32_t)), 0, 0};
+    placed_triangle *placed =
+        karst_context_allocate(context, batch->index_count / 3, sizeof *placed);
+    const bool ok = work.positions && work.indices && work.vertices && placed;
+    if (ok) {
+        // meshoptimizer's error is a mean over the faces that a vertex stands for, and the worst
+        // place lies a few times further out. Its floats also drown errors that are tiny beside
+        // the whole mesh, which leaves planes untouched, so small cubes go first.
+        const double side_m = fmax(CUBE_ERRORS * error_m, CUBE_EDGES * mean_edge_m(batch));
+        simplify_cubes(batch, &work, placed, side_m, error_m / 8);
+        simplify_cubes(batch, &work, placed, HUGE_VAL, error_m / 5);
+        drop_unused_vertices(batch);
+    }
+    karst_context_free(context, placed);
+    karst_context_free(context, work.vertices);
+    karst_context_free(context, work.indices);
+    karst_context_free(context, work.positions);
+    return ok ? KARST_OK : KF_NO_MEMORY(error);
 }
 
 void kf_transform_position(double position[3], karst_up_axis up, karst_unit unit) {

@@ -68,19 +68,20 @@ static karst_result write_tiles(kf_mesh_file file, karst_extract_def extract,
     KF_TRY(kf_mesh_file_estimate(&file, &extract, progress.count, error));
     extract.progress = (karst_progress){report_tile, &progress};
     const char *whole_path = file.path;
-    for (int32_t i = 0; i < (int32_t)progress.count; i++) {
+    KF_TRY(karst_file_set_begin(file.context, &file.set, error));
+    karst_result result = KARST_OK;
+    for (int32_t i = 0; result == KARST_OK && i < (int32_t)progress.count; i++) {
         const int32_t column = i % (int32_t)x.count, row = i / (int32_t)x.count;
         progress.index = i;
         select_tile(x, column, width_m, &extract.select.min.x, &extract.select.max.x);
         select_tile(z, row, width_m, &extract.select.min.z, &extract.select.max.z);
         char *path = kf_tile_path(file.context, whole_path, column, row);
         file.path = path;
-        const karst_result result =
-            path ? kf_mesh_file_write(file, &extract, take_all, NULL, report, error)
-                 : KF_NO_MEMORY(error);
+        result = path ? kf_mesh_file_write(file, &extract, take_all, NULL, report, error)
+                      : KF_NO_MEMORY(error);
         karst_context_free(file.context, path);
-        if (result != KARST_OK) return result;
     }
+    KF_TRY(kf_set_finish(file.set, result, error));
     karst_context_note(file.context, "wrote %llu tiles of %g m", (unsigned long long)report->files,
                        width_m);
     return KARST_OK;

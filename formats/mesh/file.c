@@ -71,7 +71,7 @@ static karst_result flush(kf_mesh_file *file, karst_error *error) {
     if (batch->index_count) {
         kf_batch_transform(batch, file->def->up, file->def->unit);
         if (!file->output) {
-            KF_TRY(karst_output_begin(file->context, file->path, &file->output, error));
+            KF_TRY(kf_output_begin(file->context, file->set, file->path, &file->output, error));
             KF_TRY(file->format->begin(file, error));
         }
         KF_TRY(file->format->write(file, batch, error));

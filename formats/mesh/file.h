@@ -25,7 +25,8 @@ struct kf_mesh_file {
     const karst_export_def *def; // Whole, and with a name.
     const kf_mesh_format *format;
     const char *path;
-    karst_box select; // Its tile, as in karst_extract_def.
+    karst_file_set *set; // Or NULL if the file stands alone.
+    karst_box select;    // Its tile, as in karst_extract_def.
     double expected_triangles;
     karst_output *output; // NULL until there is a triangle to write.
     void *state;          // The format's.

@@ -1,6 +1,7 @@
 // patches.c: a hole mask, and a mesh of the dug places that fits its holes.
 // The mesh is cut along the landscape's grid lines. Where a cut faces a quad that the engine keeps,
-// its vertices move onto that quad's straight edge, so no light passes between the two.
+// its vertices move onto that quad's straight edge, so no light passes between the two. A quad that
+// edits only pass under or over is kept too, and the mesh has just those edits there.
 #include <karst/landscape.h>
 #include <string.h>
 
@@ -8,9 +9,10 @@
 #include "write/image.h"
 
 #define MARGIN_CELLS 3 // How far the filter and a vertex reach past a changed sample.
+#define BAND_CELLS 2   // How far the finest mesh of plain ground strays from the heights.
 #define MAX_CORNERS 16 // A triangle cut by four lines has seven.
 
-typedef enum quad_state { KEPT, HOLE, PATCHED } quad_state;
+typedef enum quad_state { KEPT, HOLE, PATCHED, PASSED } quad_state;
 
 typedef struct patches {
     const karst_snapshot *snapshot;
@@ -57,18 +59,35 @@ static size_t count_patched(const patches *p, karst_rect quads) {
     size_t count = 0;
     for (int32_t z = quads.z; z < quads.z + quads.height; z++)
         for (int32_t x = quads.x; x < quads.x + quads.width; x++)
-            count += state_of(p, x, z) == PATCHED;
+            count += state_of(p, x, z) >= PATCHED;
     return count;
+}
+
+// Whether heights from `low` to `high` come near a quad's own ground.
+static bool meets_ground(const patches *p, int32_t x, int32_t z, double low, double high) {
+    double least = HUGE_VAL, most = -HUGE_VAL;
+    for (int32_t k = 0; k < 4; k++) {
+        const double y =
+            karst_snapshot_height(p->snapshot, line_at(p, 0, x + k % 2), line_at(p, 2, z + k / 2));
+        least = fmin(least, y);
+        most = fmax(most, y);
+    }
+    // Bicubic ground bulges past its corners, and the filter draws on its neighbours.
+    const double band_m = BAND_CELLS * p->info.cell_m + (most - least) / 4;
+    return low <= most + band_m && high >= least - band_m;
 }
 
 static void mark_change(void *user, const karst_change *change) {
     const patches *p = user;
     if (change->kind != KARST_CHANGE_VOLUME) return;
-    const karst_rect quads = quads_under(p, change->box, MARGIN_CELLS * p->info.cell_m);
+    const double margin_m = MARGIN_CELLS * p->info.cell_m;
+    const double low = change->box.min.y - margin_m, high = change->box.max.y + margin_m;
+    const karst_rect quads = quads_under(p, change->box, margin_m);
     for (int32_t z = quads.z; z < quads.z + quads.height; z++) {
         for (int32_t x = quads.x; x < quads.x + quads.width; x++) {
             uint8_t *place = state_place(p, x, z);
-            if (place) *place = PATCHED;
+            if (!place || *place == PATCHED) continue;
+            *place = *place == HOLE || meets_ground(p, x, z, low, high) ? PATCHED : PASSED;
         }
     }
 }
@@ -155,7 +174,8 @@ static void meet_kept_ground(const patches *p, kf_vertex *vertex) {
     bool borders = false;
     for (int32_t z = around.z; z < around.z + around.height; z++)
         for (int32_t x = around.x; x < around.x + around.width; x++)
-            borders |= state_of(p, x, z) == KEPT;
+            borders |= state_of(p, x, z) == KEPT ||
+                       (state_of(p, x, z) == PASSED && meets_ground(p, x, z, at[1], at[1]));
     if (!borders) return;
     const double u = grid_place(p, 0, at[0]) - around.x, v = grid_place(p, 2, at[2]) - around.z;
     double height = 0;
@@ -176,7 +196,15 @@ static karst_result add_piece(const patches *p, kf_mesh_file *file, polygon *pie
     return KARST_OK;
 }
 
-static karst_result add_triangle(const patches *p, kf_mesh_file *file, polygon *rest,
+// Edits are always meshed at the finest level, where plain ground keeps within its band.
+static bool is_wanted(const patches *p, int32_t x, int32_t z, const polygon *piece, bool finest) {
+    if (state_of(p, x, z) != PASSED) return state_of(p, x, z) == PATCHED;
+    if (!finest || !piece->count) return false;
+    const double y = piece->corners[0].position[1];
+    return !meets_ground(p, x, z, y, y);
+}
+
+static karst_result add_triangle(const patches *p, kf_mesh_file *file, polygon *rest, bool finest,
                                  karst_error *error) {
     karst_box box = {{HUGE_VAL, 0, HUGE_VAL}, {-HUGE_VAL, 0, -HUGE_VAL}};
     for (size_t i = 0; i < 3; i++) {
@@ -194,7 +222,7 @@ static karst_result add_triangle(const patches *p, kf_mesh_file *file, polygon *
         for (int32_t z = quads.z; z < quads.z + quads.height; z++) {
             polygon piece =
                 z + 1 < quads.z + quads.height ? cut_off(&strip, 2, line_at(p, 2, z + 1)) : strip;
-            if (state_of(p, x, z) == PATCHED) KF_TRY(add_piece(p, file, &piece, error));
+            if (is_wanted(p, x, z, &piece, finest)) KF_TRY(add_piece(p, file, &piece, error));
         }
     }
     return KARST_OK;
@@ -209,7 +237,7 @@ static karst_result take_patched(void *user, kf_mesh_file *file, const karst_mes
         triangle.count = 3;
         for (uint32_t k = 0; k < 3; k++)
             triangle.corners[k] = kf_mesh_vertex(mesh, karst_mesh_index(mesh, i + k));
-        KF_TRY(add_triangle(p, file, &triangle, error));
+        KF_TRY(add_triangle(p, file, &triangle, mesh->node.level == 0, error));
     }
     return KARST_OK;
 }
@@ -263,20 +291,23 @@ karst_result karst_snapshot_export_patches(const karst_snapshot *snapshot, const
     if (!p.states) return KF_NO_MEMORY(error);
 
     const karst_rect all = p.info.vertices;
-    const kf_image mask = {.context = file.context,
-                           .path = mask_path,
-                           .rect = {all.x, all.z, all.width - 1, all.height - 1},
-                           .channels = 1,
-                           .depth = 8,
-                           .read = read_mask,
-                           .user = &p};
+    kf_image mask = {.context = file.context,
+                     .path = mask_path,
+                     .rect = {all.x, all.z, all.width - 1, all.height - 1},
+                     .channels = 1,
+                     .depth = 8,
+                     .read = read_mask,
+                     .user = &p};
     karst_export_report written = {.size = sizeof written};
     karst_result result = find_edits(&p, error);
+    if (result == KARST_OK) result = karst_file_set_begin(file.context, &file.set, error);
+    mask.set = file.set;
     if (result == KARST_OK) result = write_mesh(&p, file, &written, error);
     if (result == KARST_OK && !written.files)
         result = KF_FAIL(error, KARST_ERR_STATE, "the volume edits leave no surface to write to %s",
                          mesh_path);
     if (result == KARST_OK) result = kf_write_tiles(mask, write_mask, 0, 0, error);
+    result = kf_set_finish(file.set, result, error);
     karst_context_free(file.context, p.states);
     if (result == KARST_OK && report) kf_struct_write(report, &written, sizeof written);
     return result;

@@ -58,7 +58,7 @@ static karst_result begin_sidecar(const kf_image *image, karst_output **output,
         const int length = snprintf(
             text, sizeof text, "{\n  \"width\": %d,\n  \"height\": %d,\n  \"bbp\": %d\n}\n",
             (int)image->rect.width, (int)image->rect.height, (int)image->depth);
-        result = karst_output_begin(image->context, path, output, error);
+        result = kf_output_begin(image->context, image->set, path, output, error);
         if (result == KARST_OK) result = karst_output_write(*output, text, (size_t)length, error);
     } else if (result == KARST_OK && (!square || old.width)) {
         karst_context_note(
@@ -72,7 +72,7 @@ static karst_result begin_sidecar(const kf_image *image, karst_output **output,
 
 static karst_result write_file(const kf_image *image, kf_image_writer *write, karst_error *error) {
     karst_output *output = NULL, *sidecar = NULL;
-    KF_TRY(karst_output_begin(image->context, image->path, &output, error));
+    KF_TRY(kf_output_begin(image->context, image->set, image->path, &output, error));
     karst_result result = write == kf_write_raw ? begin_sidecar(image, &sidecar, error) : KARST_OK;
     if (result == KARST_OK) result = write(image, output, error);
     if (result == KARST_OK)
@@ -101,8 +101,12 @@ static karst_result write_each_tile(const kf_image *whole, kf_image_writer *writ
         return KF_FAIL(error, KARST_ERR_LIMIT,
                        "tiles of %d would make %zu files, past the limit of %d", (int)tile,
                        kf_area(across, down), MAX_TILES);
-    for (int32_t i = 0; i < across * down; i++) {
+    karst_file_set *set;
+    KF_TRY(karst_file_set_begin(whole->context, &set, error));
+    karst_result result = KARST_OK;
+    for (int32_t i = 0; result == KARST_OK && i < across * down; i++) {
         kf_image part = *whole;
+        part.set = set;
         const int32_t x = i % across, y = i / across;
         cut_tile(x, tile, overlap, part.flip_x, &part.rect.x, &part.rect.width);
         cut_tile(y, tile, overlap, part.flip_z, &part.rect.z, &part.rect.height);
@@ -112,10 +116,10 @@ static karst_result write_each_tile(const kf_image *whole, kf_image_writer *writ
         part.done_before = i * part.share;
         char *path = kf_tile_path(part.context, whole->path, x, y);
         part.path = path;
-        const karst_result result = path ? write_file(&part, write, error) : KF_NO_MEMORY(error);
+        result = path ? write_file(&part, write, error) : KF_NO_MEMORY(error);
         karst_context_free(part.context, path);
-        if (result != KARST_OK) return result;
     }
+    KF_TRY(kf_set_finish(set, result, error));
     karst_context_note(whole->context, "wrote %d x %d tiles%s", (int)across, (int)down,
                        overlap ? " that share their borders and one range" : "");
     return KARST_OK;

@@ -15,6 +15,7 @@ typedef karst_result kf_rows_fn(const kf_image *image, karst_rect rect, void *va
 struct kf_image {
     karst_context *context;
     const char *path;
+    karst_file_set *set; // Or NULL if the file stands alone.
     karst_rect rect;
     int32_t channels; // 1 or 4.
     int32_t depth;    // 8, 16, or 32 for floats.

@@ -5,6 +5,7 @@
 #ifndef KARST_SAVE_H
 #define KARST_SAVE_H
 
+#include "files.h"
 #include "world.h"
 
 #define KARST_FILE_FORMAT 1 ///< The format that is written, and the newest that is read.
@@ -175,5 +176,23 @@ KARST_API void karst_snapshot_list_data(const karst_snapshot *snapshot, karst_da
 KARST_API karst_result karst_file_read_data(karst_context *context, const char *path,
                                             const char *name, karst_data_fn *take, void *user,
                                             karst_error *error);
+
+// Sets of files.
+
+/// Outputs that replace their targets together, such as the tiles of one export. One thread at a
+/// time.
+typedef struct karst_file_set karst_file_set;
+
+KARST_API karst_result karst_file_set_begin(karst_context *context, karst_file_set **set,
+                                            karst_error *error);
+/// As karst_output_begin(), but committing the output only finishes it beside its target. Commit
+/// or abandon each output before its set.
+KARST_API karst_result karst_file_set_add(karst_file_set *set, const char *path,
+                                          karst_output **output, karst_error *error);
+/// Renames the finished files and frees `set`. Only a rename that fails can leave old and new
+/// files mixed, each of them whole; the error then counts the new ones.
+KARST_API karst_result karst_file_set_commit(karst_file_set *set, karst_error *error);
+/// Removes the finished files, leaves the targets alone and frees `set`. Accepts NULL.
+KARST_API void karst_file_set_abandon(karst_file_set *set);
 
 #endif

@@ -16,6 +16,7 @@ static karst_result generate(karst_world *world, const karst_recipe *recipe,
     KS_TRY(ks_world_begin(world, &draft, error));
     karst_result result = ks_generate_relief(draft, recipe, progress, error);
     if (result == KARST_OK) result = ks_generate_solids(draft, recipe, progress, error);
+    if (result == KARST_OK) result = ks_progress_report(progress, "Generating", 1.0, error);
     return ks_world_finish(world, draft, result, STEP, error);
 }
 

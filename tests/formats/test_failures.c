@@ -121,6 +121,50 @@ static void sweep_exports(bool files) {
     karst_world_destroy(world);
 }
 
+// Each export is of two tiles, and one is there already.
+static void sweep_tiles(const char *name, const char *first_tile, bool files) {
+    karst_image_def image = karst_image_def_default();
+    karst_export_def mesh = karst_export_def_default();
+    image.tile = 9;
+    mesh.levels = KARST_LEVELS_ONE;
+    mesh.level = 0;
+    mesh.tile_m = 8;
+    put_text(first_tile, "someone's work");
+    const size_t file_count = count_files();
+    const karst_snapshot *snapshot = karst_world_snapshot(world);
+    for (int failures = 0;; failures++) {
+        fix.file_calls = 0;
+        fix.failing_call = files ? failures + 1 : 0;
+        if (!files) test_heap_fail_after(&fix.heap, failures);
+        const karst_result result =
+            karst_path_is_mesh(name)
+                ? karst_snapshot_export_mesh(snapshot, test_path(name), &mesh, NULL, &test_error)
+                : karst_snapshot_export_heights(snapshot, test_path(name), &image, &test_error);
+        test_heap_recover(&fix.heap);
+        fix.failing_call = 0;
+        assert_int_equal(fix.open_files, 0);
+        if (result == KARST_OK) {
+            assert_int_equal(count_files(), file_count + 1);
+            assert_true(failures >= 3);
+            return;
+        }
+        assert_int_equal(result, files ? KARST_ERR_IO : KARST_ERR_MEMORY);
+        assert_int_equal(count_files(), file_count);
+        size_t bytes;
+        uint8_t *kept = get_file(test_path(first_tile), &bytes);
+        assert_string_equal((char *)kept, "someone's work");
+        free(kept);
+    }
+}
+
+TEST(a_failed_tiled_export_leaves_no_tile) {
+    world = rolling_world(16, 8, -8, 8);
+    sweep_tiles("a.png", "a_x0_y0.png", false);
+    sweep_tiles("b.stl", "b_x0_y0.stl", false);
+    sweep_tiles("c.png", "c_x0_y0.png", true);
+    karst_world_destroy(world);
+}
+
 TEST(import_without_memory_loses_nothing) {
     sweep_imports(false);
 }
@@ -166,5 +210,5 @@ TEST(cancelling_at_any_report_changes_nothing) {
 
 TEST_MAIN(F(import_without_memory_loses_nothing), F(import_from_a_failing_disk_loses_nothing),
           F(export_without_memory_keeps_the_old_file),
-          F(export_to_a_failing_disk_keeps_the_old_file),
+          F(export_to_a_failing_disk_keeps_the_old_file), F(a_failed_tiled_export_leaves_no_tile),
           F(cancelling_at_any_report_changes_nothing))

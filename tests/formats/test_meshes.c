@@ -280,13 +280,17 @@ static void check_rim_edge(void *user, edge open) {
 
 TEST(patches_fit_the_holes_of_their_mask) {
     karst_world *world = dug_world();
+    dig_tunnel(world, (karst_point){24, -5, 17}, (karst_point){24, -14, 17}, 1);
+    dig_tunnel(world, (karst_point){24, -14, 17}, (karst_point){42, -14, 25}, 1);
     dig_tunnel(world, (karst_point){40, 0, 7}, (karst_point){40, 3, 7}, 1);
     const karst_snapshot *snapshot = karst_world_snapshot(world);
     assert_ok(karst_snapshot_export_patches(snapshot, test_path("p.obj"), test_path("mask.png"),
                                             NULL, NULL, &test_error));
     hole_rim rim = {snapshot, read_map(test_path("mask.png")), 0};
     assert_int_equal(map_info(rim.mask).width, 48);
-    assert_true(masked(&rim, 18, 15) && masked(&rim, 40, 7) && !masked(&rim, 40, 24) &&
+    assert_true(masked(&rim, 18, 15) && masked(&rim, 40, 7) &&
+                !masked(&rim, 40, 24) && // Though it lies under there.
+
                 !masked(&rim, 32.5, 7));
     double perimeter = 0;
     for (int z = 0; z < 32; z++)
@@ -297,7 +301,8 @@ TEST(patches_fit_the_holes_of_their_mask) {
     load_triangles(&all, test_path("p.obj"));
     survey_edges(&all, check_rim_edge, &rim);
     assert_near(rim.length, perimeter, 1e-3);
-    assert_near(bounds_of(&all).min.y, -7.5, 0.1); // The tunnel is in it.
+    assert_near(bounds_of(&all).min.y, -15, 0.1); // The tunnel is in it.
+    assert_true(bounds_of(&all).max.x > 42.9);
     free(all.corners);
     karst_heightmap_destroy(rim.mask);
     karst_world_destroy(world);

@@ -7,7 +7,8 @@
 static int make(lua_State *lua) {
     new_request request = new_request_default();
     script_read_flags(lua, 1, new_options, &request);
-    SCRIPT_TRY(lua, new_world(script_context(lua), &request, script_push_world(lua), &error));
+    SCRIPT_TRY(lua, new_world(script_context(lua), &request, script_progress(lua),
+                              script_push_world(lua), &error));
     return 1;
 }
 

@@ -75,7 +75,7 @@ typedef struct karst_export_report {
 KARST_API bool karst_path_is_mesh(const char *path);
 
 /// Streams the mesh to the format that the extension names. `def` and `report` may be NULL. No file
-/// is left half written, though a failure leaves the tiles that were finished before it.
+/// is left half written, and tiles replace the old ones only when all are whole.
 KARST_API karst_result karst_snapshot_export_mesh(const karst_snapshot *snapshot, const char *path,
                                                   const karst_export_def *def,
                                                   karst_export_report *report, karst_error *error);
