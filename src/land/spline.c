@@ -9,6 +9,7 @@
 #define FAR_M 1e9
 #define WIDEST_M 1e5
 #define MAX_PIECES 65536.0
+#define MAX_SPAN_PIECES 512 // Between two points, however far apart.
 
 const char *const ks_curve_names[] = {"linear", "smooth", "spherical", "tip", NULL};
 
@@ -185,6 +186,10 @@ karst_spline_point karst_spline_evaluate(const karst_spline_def *def, double t) 
                                 a->falloff_m + (b->falloff_m - a->falloff_m) * rise};
 }
 
+static int32_t pieces_of(const karst_spline_def *def, ptrdiff_t span, double step_m) {
+    return ks_min(ks_floor(chord(def, span) / step_m) + 1, MAX_SPAN_PIECES);
+}
+
 karst_spline_point *ks_spline_trace(karst_context *context, const karst_spline_def *def,
                                     double step_m, size_t *count) {
     const ptrdiff_t spans = (ptrdiff_t)spans_of(def);
@@ -192,12 +197,12 @@ karst_spline_point *ks_spline_trace(karst_context *context, const karst_spline_d
     for (ptrdiff_t i = 0; i < spans; i++) length += chord(def, i);
     step_m = ks_fmax(step_m, length / MAX_PIECES);
     size_t room = 1;
-    for (ptrdiff_t i = 0; i < spans; i++) room += (size_t)ks_floor(chord(def, i) / step_m) + 1;
+    for (ptrdiff_t i = 0; i < spans; i++) room += (size_t)pieces_of(def, i, step_m);
     karst_spline_point *line = ks_alloc(context, KARST_OWNER_SCRATCH, room, sizeof *line);
     *count = 0;
     if (!line) return NULL;
     for (ptrdiff_t i = 0; i < spans; i++) {
-        const int32_t pieces = ks_floor(chord(def, i) / step_m) + 1;
+        const int32_t pieces = pieces_of(def, i, step_m);
         for (int32_t j = 0; j < pieces; j++)
             line[(*count)++] = karst_spline_evaluate(def, (double)i + (double)j / pieces);
     }

@@ -72,10 +72,10 @@ static void note_tiles(survey *s, const karst_snapshot *before, const karst_snap
 karst_result karst_snapshot_dirty(const karst_snapshot *before, const karst_snapshot *after,
                                   karst_dirty_fn *listener, void *user, karst_error *error) {
     if (!listener) return KS_FAIL(error, KARST_ERR_ARGUMENT, "listener is NULL");
-    const ks_key record = {0, 0, 0};
-    const bool alike =
-        ks_block_equal(ks_get(before, KS_LAYOUT, record), ks_get(after, KS_LAYOUT, record));
     survey s = {.layout = ks_layout_of(after), .reach = ks_span_none()};
+    if (!s.layout) return KS_FAIL(error, KARST_ERR_STATE, "the snapshot has no landscape");
+    const bool alike =
+        ks_tree_hash(before->trees[KS_LAYOUT]) == ks_tree_hash(after->trees[KS_LAYOUT]);
     if (alike) note_tiles(&s, before, after);
     if (alike && ks_span_empty(s.reach)) return KARST_OK;
     s.components = components_with(s.layout, alike ? rect_of(s.reach) : s.layout->vertices);

@@ -1,6 +1,4 @@
 // tools.c: the table of tools and of brushes. A new tool is a kernel and a row here.
-#include <karst/materials.h>
-
 #include "tools/landscape/dab.h"
 
 #define FAR_M 1e9
@@ -14,31 +12,35 @@ static const char *const placings[] = {"add", "replace", NULL};
 // clang-format off
 #define PARAM(name, type, member, min, max, unit, help, choices) \
     {name, KARST_PARAM_##type, offsetof(karst_stroke_def, member), min, max, unit, help, choices}
-#define NUMBER(name, member, min, max, unit, help) PARAM(name, NUMBER, member, min, max, unit, help, NULL)
+#define NUMBER(name, member, min, max, unit, help) \
+    PARAM(name, NUMBER, member, min, max, unit, help, NULL)
 #define INTEGER(name, min, max, help) PARAM(#name, INTEGER, name, min, max, "", help, NULL)
 #define FLAG(name, help) PARAM(#name, BOOL, name, 0, 1, "", help, NULL)
-#define CHOICE(name, member, choices, help) \
-    PARAM(name, CHOICE, member, 0, KS_COUNT(choices) - 2, "", help, choices)
+#define CHOICE(name, member, last, choices, help) \
+    PARAM(name, CHOICE, member, 0, KARST_##last, "", help, choices)
 #define LIST(params) {params, KS_COUNT(params)}
 
-#define BRUSH CHOICE("brush", brush, brushes, "The brush's shape.")
+#define BRUSH CHOICE("brush", brush, BRUSH_ALL, brushes, "The brush's shape.")
 #define RADIUS NUMBER("radius", radius_m, 0.001, 1e6, "m", "Includes the falloff.")
 #define FALLOFF NUMBER("falloff", falloff, 0, 1, "", "The share of the radius that fades."), \
-    PARAM("curve", CHOICE, curve, 0, 3, "", "How it fades.", ks_curve_names)
+    CHOICE("curve", curve, CURVE_TIP, ks_curve_names, "How it fades.")
 #define SPACING NUMBER("spacing", spacing, 0.01, 100, "", "Between dabs, in radii.")
 #define RATE NUMBER("rate", rate_hz, 0, 240, "Hz", "Dabs a second while the pointer rests.")
 #define ANGLE NUMBER("angle", angle_deg, -360, 360, "deg", "Turns it from +X towards +Z.")
 #define STRENGTH NUMBER("strength", strength, 0, 1, "", "How much one dab does.")
 #define AMOUNT(help) NUMBER("amount", amount_m, -1e6, 1e6, "m", help)
 #define HEIGHT(help) NUMBER("height", height_m, -FAR_M, FAR_M, "m", help)
-#define DIRECTION CHOICE("direction", direction, directions, "Whether it may raise, lower or both.")
-#define PLACING CHOICE("placing", placing, placings, "On top of the ground, or in its place.")
+#define DIRECTION \
+    CHOICE("direction", direction, DIRECTION_LOWER, directions, "Which way it may move things.")
+#define PLACING \
+    CHOICE("placing", placing, PLACING_REPLACE, placings, "On top of the ground, or in its place.")
 #define REACH INTEGER(reach, 1, 32, "How many vertices it averages over, each way.")
 #define SEED PARAM("seed", SEED, seed, 0, 0, "", "Picks the random pattern.", NULL)
 #define NOISE NUMBER("size", scale_m, 0.1, 1e6, "m", "The width of the largest features."), \
     INTEGER(octaves, 1, 8, "How many sizes of feature there are."), SEED
 #define WHAT FLAG(heights, "Acts on heights."), FLAG(paint, "Acts on paint.")
-#define MASK CHOICE("mask", mask, mask_uses, "Where it acts while a selection mask is painted.")
+#define MASK \
+    CHOICE("mask", mask, MASK_IGNORE, mask_uses, "Where it acts while a selection mask is painted.")
 #define SCULPTS MASK, FLAG(clear_volume, "Clears volume edits near the surface that moved."), \
     NUMBER("clear_depth", clear_m, 0, 1e4, "m", "How far above and below it they are cleared.")
 #define MATERIAL PARAM("material", MATERIAL, material, 1, 255, "", "The material to paint.", NULL)
@@ -58,7 +60,7 @@ static const karst_param all[] = {BRUSH, RATE};
 static const karst_param raising[] = {AMOUNT("How far one dab moves the ground."), SCULPTS};
 static const karst_param smooth[] = {STRENGTH, REACH, SCULPTS};
 static const karst_param flatten[] = {
-    STRENGTH, CHOICE("to", flatten, flattens, "What it flattens to."),
+    STRENGTH, CHOICE("to", flatten, FLATTEN_TERRACES, flattens, "What it flattens to."),
     HEIGHT("The typed height, or that of one terrace."), DIRECTION,
     NUMBER("terrace", terrace_m, 0.01, 1e6, "m", "The rise from one terrace to the next."),
     NUMBER("terrace_blend", terrace_blend, 0, 1, "", "The share of a terrace that slopes."),
@@ -155,7 +157,7 @@ static const ks_tool tools[] = {
     [KARST_TOOL_PAINT_RULE] = {"rule", "Fill by rule", "Paints where slope and height fit.",
         "Erases there.",
         LIST(paint_rule), PAINT, false, NULL, ks_paint_rule_kernel},
-    [KARST_TOOL_CUSTOM] = {"custom", "Edit landscape", "Takes heights and weights from the host.", "",
+    [KARST_TOOL_CUSTOM] = {"custom", "Edit landscape", "Takes what the host writes.", "",
         LIST(custom), KARST_TOOLS_OTHER, KARST_GESTURE_BRUSH, KS_TARGET_HEIGHTS, false, NULL, NULL},
 };
 // clang-format on
