@@ -209,6 +209,17 @@ static karst_rect within_circle(const ks_dab *dab, karst_rect part) {
                                            2 * across + 3, 2 * down + 3});
 }
 
+// A tile that no recent dab touched is far from the cache; it can arrive while weights are made.
+static void prefetch_heights(const karst_snapshot *snapshot, ks_key tile) {
+#ifdef __GNUC__
+    const ks_block *block = ks_get(snapshot, KS_HEIGHTS, tile);
+    const size_t size = block ? block->size : 0;
+    for (size_t i = 0; i < size; i += 64) __builtin_prefetch((const char *)block + i);
+#else
+    (void)snapshot, (void)tile;
+#endif
+}
+
 static bool work_patch(const void *user, const karst_snapshot *snapshot, ks_key tile,
                        ks_writes *writes) {
     const ks_dab *dab = user;
@@ -219,6 +230,7 @@ static bool work_patch(const void *user, const karst_snapshot *snapshot, ks_key 
     const ks_patch patch = {
         dab,    snapshot, tile, {left, part.z, width, part.height}, width * part.height,
         values, writes};
+    if (dab->tool->target == KS_TARGET_HEIGHTS) prefetch_heights(snapshot, tile);
     if (dab->prepared)
         copy_prepared(&patch, part);
     else
