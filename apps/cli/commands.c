@@ -38,9 +38,17 @@ static karst_open_def opening(const invocation *call) {
     return def;
 }
 
+// Someone who hopes to convert a file must not get a world under an image's name, or over one.
+static bool names_a_world(invocation *call) {
+    if (!karst_path_is_heightmap(call->output) && !karst_path_is_mesh(call->output)) return true;
+    command_misused(call, "this writes a world, so give -o a name like W.karst; karst export "
+                          "makes images and meshes of that");
+    return false;
+}
+
 static karst_result run_new(invocation *call, karst_error *error) {
     new_request request = new_request_default();
-    if (!command_parse(call, new_options, &request)) return KARST_OK;
+    if (!command_parse(call, new_options, &request) || !names_a_world(call)) return KARST_OK;
     karst_world *world = NULL;
     const karst_result result = new_world(call->context, &request, call->progress, &world, error);
     return save_made(call, world, result, error);
@@ -48,7 +56,7 @@ static karst_result run_new(invocation *call, karst_error *error) {
 
 static karst_result run_import(invocation *call, karst_error *error) {
     import_request request = import_request_default(NULL, terminal_progress());
-    if (!command_parse(call, import_options, &request)) return KARST_OK;
+    if (!command_parse(call, import_options, &request) || !names_a_world(call)) return KARST_OK;
     if (import_check(&request, error) != KARST_OK) return command_misused(call, error->message);
     request.read.def.context = call->context;
     karst_world *world;

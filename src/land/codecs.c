@@ -10,7 +10,7 @@
 #define WEIGHT_SHIFT 8
 #define WEIGHT_BITS 12
 #define WEIGHT_LIMIT 2047
-#define FIT_SAMPLES 1024 // Room for every fourth value of a tile.
+#define FIT_SAMPLES 1024 // Every fourth row of a tile.
 #define CODED_BYTES (2 * KS_TILE_AREA * KS_RICE_BYTES + 64)
 
 enum { PLAIN, PREDICTED, RANKED }; // A tile's first byte.
@@ -92,26 +92,56 @@ static predictor solve(double sums[TAPS][TAPS + 1]) {
     return fitted;
 }
 
-// Least squares over every fourth value. Short integers keep the sums exact and let compilers
-// vectorise them; the few cliffs that do not fit would only mislead.
-static predictor fit(const uint16_t *values) {
-    enum { STEEPEST = 1400 }; // FIT_SAMPLES of its squares fit in 31 bits.
-    int16_t rises[TAPS + 1][FIT_SAMPLES] = {{0}};
-    const uint16_t *samples[FIT_SAMPLES];
-    int32_t count = 0, kept = 0;
-    for (int32_t z = 2; z < KS_TILE; z++)
-        for (int32_t x = 2 + (z & 3); x < KS_TILE - 1; x += 4)
-            samples[count++] = values + z * KS_TILE + x;
-    for (int32_t s = 0; s < count; s++) {
-        const uint16_t *at = samples[s];
-        bool gentle = true;
-        for (int32_t i = 0; i <= TAPS; i++) {
-            const int32_t rise = at[i < TAPS ? taps[i] : 0] - at[-1];
-            gentle &= (uint32_t)(rise + STEEPEST) <= 2 * STEEPEST;
-            rises[i][kept] = (int16_t)ks_clamp(rise, -STEEPEST, STEEPEST);
-        }
-        kept += gentle;
+// What predict_inside() leaves of a row from column 2 on. Products of short integers, over a
+// count that is a multiple of eight, let compilers vectorise it; it reads two values past the row.
+static void errors_inside(const predictor *p, const uint16_t *restrict row,
+                          uint16_t *restrict errors) {
+    int16_t w[TAPS], all = 0;
+    for (int32_t i = 0; i < TAPS; i++) {
+        w[i] = (int16_t)p->weights[i];
+        all = (int16_t)(all + w[i]);
     }
+    for (int32_t x = 2; x < KS_TILE + 2; x++) {
+        int32_t sum = (1 << (WEIGHT_SHIFT - 1)) - all * (int16_t)(row[x - 1] - 32768);
+        for (int32_t i = 0; i < TAPS; i++) sum += w[i] * (int16_t)(row[x + taps[i]] - 32768);
+        const int16_t error = (int16_t)(row[x] - row[x - 1] - (sum >> WEIGHT_SHIFT));
+        errors[x] = (uint16_t)((uint16_t)error << 1 ^ (uint16_t)(error >> 15));
+    }
+}
+
+// A row's rises along each tap, and last its own. Short integers keep the sums exact and let
+// compilers vectorise them; the few cliffs that do not fit would only mislead, so they count as 0.
+static void gather_rises(const uint16_t *restrict row, int16_t (*restrict rises)[FIT_SAMPLES],
+                         int32_t first) {
+    enum { STEEPEST = 1400 }; // FIT_SAMPLES of its squares fit in 31 bits.
+    int16_t kept[KS_TILE];
+    for (int32_t x = 0; x < KS_TILE; x++) kept[x] = x < KS_TILE - 3 ? -1 : 0;
+    for (int32_t i = 0; i <= TAPS; i++) {
+        const uint16_t *other = row + 2 + (i < TAPS ? taps[i] : 0);
+        for (int32_t x = 0; x < KS_TILE; x++) {
+            const int16_t rise = rises[i][first + x] = (int16_t)(other[x] - row[x + 1]);
+            kept[x] &= (int16_t) - ((uint16_t)(rise + STEEPEST) <= 2 * STEEPEST);
+        }
+    }
+    for (int32_t i = 0; i <= TAPS; i++)
+        for (int32_t x = 0; x < KS_TILE; x++) rises[i][first + x] &= kept[x];
+}
+
+static int32_t rough_bits(const predictor *p, const uint16_t *values) {
+    uint16_t errors[KS_TILE + 2];
+    int32_t bits = 0;
+    for (int32_t z = 4; z < KS_TILE; z += 8) {
+        errors_inside(p, values + z * KS_TILE, errors);
+        for (int32_t x = 2; x < KS_TILE - 1; x++) bits += (int32_t)ks_log2(errors[x] + 1U);
+    }
+    return bits;
+}
+
+// Least squares over every fourth row.
+static predictor fit(const uint16_t *values) {
+    int16_t rises[TAPS + 1][FIT_SAMPLES];
+    for (int32_t z = 2; z < KS_TILE; z += 4)
+        gather_rises(values + z * KS_TILE, rises, z / 4 * KS_TILE);
     double sums[TAPS][TAPS + 1];
     for (int32_t i = 0; i < TAPS; i++) {
         for (int32_t j = i; j <= TAPS; j++) {
@@ -122,24 +152,20 @@ static predictor fit(const uint16_t *values) {
         }
     }
     const predictor fitted = solve(sums);
-    int32_t saved_bits = 0;
-    for (int32_t s = 0; s < count; s += 2) {
-        const uint16_t *at = samples[s];
-        saved_bits += (int32_t)ks_log2(error_of(*at, predict_inside(&planar, at)) + 1) -
-                      (int32_t)ks_log2(error_of(*at, predict_inside(&fitted, at)) + 1);
-    }
-    return saved_bits > 0 ? fitted : planar;
+    return rough_bits(&fitted, values) < rough_bits(&planar, values) ? fitted : planar;
 }
 
+// Reads two values past the tile.
 static void put_values(ks_bit_writer *stream, const uint16_t *values) {
     const predictor p = fit(values);
-    uint16_t errors[KS_TILE];
+    uint16_t errors[KS_TILE + 2];
     ks_bit_writer out = *stream;
     for (int32_t i = 0; i < TAPS; i++) ks_put_bits(&out, ks_fold(p.weights[i]), WEIGHT_BITS);
     scale s = {{0}, 0};
     for (int32_t z = 0; z < KS_TILE; z++, values += KS_TILE) {
-        for (int32_t x = 0; x < KS_TILE; x++)
-            errors[x] = (uint16_t)error_of(values[x], predict(&p, values + x, x, z));
+        if (z > 1) errors_inside(&p, values, errors);
+        for (int32_t x = 0; x<KS_TILE; x = z> 1 && x == 1 ? KS_TILE - 1 : x + 1)
+            errors[x] = (uint16_t)error_of(values[x], predict_border(values + x, x, z));
         start_row(&s, z);
         for (int32_t x = 0; x < KS_TILE; x++) {
             ks_put_rice(&out, errors[x], rice_k(&s, x, z));
@@ -221,7 +247,7 @@ static size_t encode_ranks(const uint16_t *values, const palette *used, uint8_t 
         ks_put_rice(&out, error, ks_log2(g.scale / 4));
         learn_gap(&g, gap, error);
     }
-    uint16_t ranks[KS_TILE_AREA];
+    uint16_t ranks[KS_TILE_AREA + 2] = {0};
     for (int32_t i = 0; i < KS_TILE_AREA; i++) {
         const uint64_t below = ((uint64_t)1 << (values[i] & 63)) - 1;
         ranks[i] = (uint16_t)(used->before[values[i] >> 6] +
@@ -251,10 +277,10 @@ static bool decode_ranks(ks_bit_reader *in, uint16_t *values) {
 }
 
 static size_t encode_heights(const uint8_t *block, size_t size, uint8_t *out) {
-    uint16_t values[KS_TILE_AREA];
+    uint16_t values[KS_TILE_AREA + 2] = {0};
     out[0] = PLAIN;
     memcpy(out + 1, block, size);
-    if (size != sizeof values) return size + 1;
+    if (size != KS_TILE_AREA * sizeof *values) return size + 1;
     memcpy(values, block, size);
 
     uint8_t coded[CODED_BYTES];

@@ -60,6 +60,13 @@ check.case("channels, encodings and smoothing", function()
   assert(smoothed > 0 and smoothed < 0.5)
 end)
 
+check.case("a world is never written under the name of an image or a mesh", function()
+  check.write(check.path("heights.png"), "old")
+  shell.fails(2, "this writes a world", "karst import grid.asc -o heights.png")
+  shell.fails(2, "this writes a world", "karst new -o hill.glb")
+  check.equal(read("heights.png"), "old")
+end)
+
 check.case("the layout flags reach a new world", function()
   shell.ok("karst new -o w.karst --size 29 --origin -8,16 --section-quads 7 --sections 2 --no-filter")
   local info = karst.open(check.path("w.karst")):info()
