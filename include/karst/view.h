@@ -29,8 +29,8 @@ typedef struct karst_view_def {
     /// With no worker threads, an update builds for this long. At least one node. Default 2.
     double build_ms;
     int32_t hand_over_count; ///< The most meshes handed over in a frame. 0, the default, is any.
-    /// Splits and joins in one group. Fewer show a dig sooner; more follow a viewer faster.
-    /// Default 8.
+    /// The most splits, and joins, in one group. Fewer show a dig sooner; more follow a viewer
+    /// faster. While the budgets above hold groups up, the view takes fewer. Default 8.
     int32_t level_changes;
     int32_t max_jobs;     ///< In flight at once. Default 16.
     int32_t idle_buffers; ///< Freed mesh buffers kept for reuse. Default 32.
@@ -41,8 +41,8 @@ typedef struct karst_view_def {
     /// A switch waits until you have called karst_view_ready() for each of its meshes. For hosts
     /// that upload or cook in the background. Default off.
     karst_bool wait_for_ready;
-    /// A mesh's arrays last until it is released. Off, they last until it is shown, which saves
-    /// memory if you copy them anyway. Default on.
+    /// A karst_mesh lasts until the first update after its release. Off, it lasts until the first
+    /// after it is shown, which saves memory if you copy it anyway. Default on.
     karst_bool keep_arrays;
 } karst_view_def;
 
@@ -108,7 +108,7 @@ typedef struct karst_event {
     karst_event_kind kind;
     karst_mesh_use use; ///< For prepare and release.
     karst_mesh_id id;
-    /// For prepare. Any thread may read it until the first update after its release.
+    /// For prepare. Any thread may read it for as long as `keep_arrays` says.
     const karst_mesh *mesh;
     const karst_water_mesh *water;
     const karst_mesh_id *shown, *hidden; ///< For a switch. Either list may be empty.

@@ -150,7 +150,8 @@ typedef struct karst_change {
 typedef void karst_change_fn(void *user, const karst_change *change);
 
 /// After each edit, undo or redo, calls `listener` on that thread, once for each kind that
-/// changed. It may read the world, but edits from inside it fail with KARST_ERR_STATE.
+/// changed. It may read the world, but edits from inside it fail with KARST_ERR_STATE,
+/// and a group that it ends or cancels closes once all listeners have returned.
 KARST_API karst_result karst_world_subscribe(karst_world *world, karst_change_fn *listener,
                                              void *user, karst_error *error);
 KARST_API void karst_world_unsubscribe(karst_world *world, karst_change_fn *listener, void *user);

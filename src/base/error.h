@@ -9,7 +9,8 @@
 #define KS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 // The code stands last as a constant so that static analysis sees which result is returned.
-#define KS_FAIL(error, code, ...) ((void)karst_error_set(error, code, __VA_ARGS__), (code))
+#define KS_FAIL(error, code, ...)                                                                  \
+    ((void)karst_error_set(error, code, __VA_ARGS__), (karst_result)(code))
 #define KS_NO_MEMORY(error) KS_FAIL(error, KARST_ERR_MEMORY, "out of memory")
 
 // Returns from the calling function on failure. Only where nothing needs releasing.

@@ -110,10 +110,9 @@ static bool valid(const karst_snapshot *snapshot, ks_key key, const ks_block *bl
     return memcmp(&summary, ks_brick_of(block), sizeof summary) == 0;
 }
 
-// A sample shapes the cells on both sides of it, and the filter reaches one more.
 static karst_box extent(const karst_snapshot *snapshot, ks_key key, const ks_block *before,
                         const ks_block *after) {
-    return ks_samples_box(ks_span_grow(ks_brick_difference(key, before, after), 2),
+    return ks_samples_box(ks_span_grow(ks_brick_difference(key, before, after), KS_MESH_REACH),
                           ks_layout_of(snapshot)->cell);
 }
 

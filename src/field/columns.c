@@ -42,16 +42,32 @@ static void convert(const ks_layout *layout, double cell, const float *restrict 
 
 // Marks with `reason` the columns that lie outside a box.
 static void wall_off(karst_box box, double cell, uint8_t reason, ks_columns *columns) {
-    const int32_t x0 = first_within(box.min.x, cell) - columns->x,
-                  x1 = last_within(box.max.x, cell) - columns->x;
-    const int32_t z0 = first_within(box.min.z, cell) - columns->z,
-                  z1 = last_within(box.max.z, cell) - columns->z;
+    int32_t x0 = first_within(box.min.x, cell) - columns->x,
+            x1 = last_within(box.max.x, cell) - columns->x;
+    int32_t z0 = first_within(box.min.z, cell) - columns->z,
+            z1 = last_within(box.max.z, cell) - columns->z;
+    if (reason == KS_OUTSIDE)
+        x1 = ks_max(x0, x1), z1 = ks_max(z0, z1); // A strip thinner than a cell keeps one row.
     if (x0 <= 0 && z0 <= 0 && x1 >= columns->width - 1 && z1 >= columns->depth - 1) return;
     columns->walled = true;
     for (int32_t z = 0; z < columns->depth; z++)
         for (int32_t x = 0; x < columns->width; x++)
             if (x < x0 || x > x1 || z < z0 || z > z1)
                 columns->wall[z * columns->width + x] = reason;
+}
+
+// Keeps as holes those columns that are also in one `shift` cells to the south-east.
+static void confirm_holes(const ks_field *field, const ks_columns *columns, double shift,
+                          uint16_t *holes) {
+    const ks_grid grid = {columns->x + shift, columns->z + shift,
+                          ks_cell_m(field->layout, columns->level), columns->width, columns->depth};
+    const ks_plane plane = ks_holes_plane(field->layout);
+    ks_taps across, down;
+    uint16_t beside[KS_WINDOW_AREA];
+    ks_grid_taps(field->layout, &grid, &across, &down);
+    ks_plane_gather(field->snapshot, &plane, across.quad, grid.width, down.quad, grid.height,
+                    beside);
+    for (int32_t i = 0; i < grid.width * grid.height; i++) holes[i] = beside[i] ? holes[i] : 0;
 }
 
 static void wall_holes(const ks_field *field, const int32_t *quads_x, const int32_t *quads_z,
@@ -63,6 +79,12 @@ static void wall_holes(const ks_field *field, const int32_t *quads_x, const int3
     uint16_t holes[KS_WINDOW_AREA];
     ks_plane_gather(field->snapshot, &plane, quads_x, columns->width, quads_z, columns->depth,
                     holes);
+    // A hole much smaller than a cell would else open a shaft as wide as the cell.
+    if (columns->level && ks_cell_m(field->layout, columns->level) >
+                              ks_fmin(field->layout->spacing_x, field->layout->spacing_z)) {
+        confirm_holes(field, columns, -0.25, holes);
+        confirm_holes(field, columns, 0.25, holes);
+    }
     for (int32_t i = 0; i < columns->width * columns->depth; i++) {
         columns->wall[i] = holes[i] ? KS_OUTSIDE : KS_INSIDE;
         columns->walled |= holes[i] != 0;

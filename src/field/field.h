@@ -94,6 +94,9 @@ typedef struct ks_overlay {
 ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_span samples,
                            uint8_t *values, uint8_t *materials);
 
+// Whether any of the samples has an edit, and not just the brick that holds it.
+bool ks_samples_edited(const karst_snapshot *snapshot, int32_t level, ks_span samples);
+
 // The material of the landscape's paint that weighs most, for each column.
 void ks_paint_dominant(const ks_field *field, const ks_columns *columns, uint8_t *materials);
 

@@ -130,3 +130,24 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
     }
     return found;
 }
+
+static bool is_unedited(void *user, ks_key key, const ks_block *block) {
+    const ks_brick *brick = ks_brick_of(block), *none = ks_brick_of(NULL);
+    const piece p = piece_of(key, *(const ks_span *)user);
+    if (p.width * p.depth * p.height == KS_BRICK_SAMPLES) return false;
+    for (int32_t plane = 0; plane < KS_PLANES; plane++) {
+        const uint8_t *data = ks_brick_plane(brick, plane);
+        if (!data && brick->min[plane] != none->min[plane]) return false;
+        for (int32_t y = 0; data && y < p.height; y++)
+            for (int32_t z = 0; z < p.depth; z++)
+                for (int32_t x = 0; x < p.width; x++)
+                    if (data[p.from + ks_brick_index(x, y, z)] != none->min[plane]) return false;
+    }
+    return true;
+}
+
+bool ks_samples_edited(const karst_snapshot *snapshot, int32_t level, ks_span samples) {
+    const ks_tree *tree = snapshot->trees[KS_BRICKS + level];
+    return ks_tree_any(tree, ks_span_shift(ks_span_grow(samples, 1 - KS_BRICK), KS_BRICK_SHIFT)) ||
+           !ks_tree_visit(tree, ks_span_shift(samples, KS_BRICK_SHIFT), is_unedited, &samples);
+}

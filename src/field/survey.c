@@ -47,7 +47,9 @@ static uint32_t survey_land(const ks_field *field, int32_t level, karst_box box,
     const karst_box footprint = ks_rect_box(layout, layout->vertices);
     const double floor_m = ks_floor_m(layout, level);
     *land = (signs){true, false};
-    if (!ks_boxes_touch(footprint, box) || box.max.y < floor_m) return 0;
+    const karst_box wider =
+        ks_box_grow(box, ks_cell_m(layout, level)); // Walls are found to a cell.
+    if (!ks_boxes_touch(footprint, wider) || box.max.y < floor_m) return 0;
     const ks_range range = ks_surface_range(field->snapshot, layout, box);
     if (box.min.y > range.high) return 0;
     uint32_t found =
@@ -55,7 +57,7 @@ static uint32_t survey_land(const ks_field *field, int32_t level, karst_box box,
     if (!holds(footprint, box)) found |= KS_MAY_RIM;
     if (field->snapshot->trees[KS_HOLES]) {
         const karst_rect quads =
-            ks_rect_meet(ks_rect_grow(ks_box_rect(layout, box), 1), ks_quads_of(layout));
+            ks_rect_meet(ks_rect_grow(ks_box_rect(layout, wider), 1), ks_quads_of(layout));
         if (all_holes(field, quads)) return 0;
         if (any_hole(field, quads)) found |= KS_MAY_RIM;
     }

@@ -6,6 +6,7 @@
 
 #define KS_FLOOR_BELOW_M 32.0 // How far a new world's floor lies below its height range.
 #define KS_BEDROCK_M 1.0
+#define KS_MESH_REACH 3 // In cells: how far from a changed sample a triangle can change.
 
 // The record of KS_LAYOUT. Vertex i, j lies at origin + (i, j) * spacing. Growing the landscape
 // westward or northward makes `vertices` start below zero, and moves no tile.

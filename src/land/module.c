@@ -38,7 +38,9 @@ static karst_box heights_extent(const karst_snapshot *snapshot, ks_key key, cons
                                 const ks_block *after) {
     const ks_layout *layout = ks_layout_of(snapshot);
     const ks_plane plane = ks_heights_plane(layout);
-    return ks_rect_box(layout, ks_rect_grow(ks_tile_difference(&plane, key, before, after), 2));
+    return ks_box_grow(
+        ks_rect_box(layout, ks_rect_grow(ks_tile_difference(&plane, key, before, after), 2)),
+        KS_MESH_REACH * layout->cell);
 }
 
 // Serves for weights and holes, which both reach one quad.
@@ -46,7 +48,9 @@ static karst_box bytes_extent(const karst_snapshot *snapshot, ks_key key, const 
                               const ks_block *after) {
     const ks_layout *layout = ks_layout_of(snapshot);
     const ks_plane plane = ks_weights_plane(layout, key.y);
-    return ks_rect_box(layout, ks_rect_grow(ks_tile_difference(&plane, key, before, after), 1));
+    return ks_box_grow(
+        ks_rect_box(layout, ks_rect_grow(ks_tile_difference(&plane, key, before, after), 1)),
+        KS_MESH_REACH * layout->cell);
 }
 
 static karst_result start(karst_snapshot *draft, karst_error *error) {

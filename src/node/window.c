@@ -13,6 +13,10 @@ void ks_window_read(const ks_field *field, int32_t level, ks_key first, int32_t 
     ks_ramp_fill(field, &window->columns, window->samples.min.y, rows, window->raw);
     window->overlay =
         ks_bricks_apply(field->snapshot, level, window->samples, window->raw, window->materials);
+    // The result may depend only on the samples whose change makes the node stale.
+    const ks_span cube = {first, {first.x + edge - 1, first.y + edge - 1, first.z + edge - 1}};
+    window->overlay.edited =
+        window->overlay.edited && ks_samples_edited(field->snapshot, level, ks_span_grow(cube, 2));
 }
 
 static void add_walls(const ks_field *field, ks_window *window) {
@@ -21,8 +25,7 @@ static void add_walls(const ks_field *field, ks_window *window) {
     const int32_t area = lattice->area;
     // Behind a wall there is only what was filled in.
     memset(window->walled, 0, (size_t)area * (size_t)lattice->rows);
-    if (window->overlay.edited)
-        ks_bricks_apply(field->snapshot, columns->level, window->samples, window->walled, NULL);
+    ks_bricks_apply(field->snapshot, columns->level, window->samples, window->walled, NULL);
     for (int32_t y = 0; y < lattice->rows; y++) {
         const uint8_t slice = ks_slice_wall(columns, window->samples.min.y + y);
         const uint8_t *restrict open = lattice->values + y * area;

@@ -71,6 +71,11 @@ static ks_tree *new_branch(karst_context *context, karst_owner owner, path at, u
     return branch;
 }
 
+// Counting a reference is a barrier, so without this the children would be waited for one by one.
+static void fetch_children(const ks_tree *branch, int32_t count) {
+    for (int32_t i = 0; i < count; i++) KS_PREFETCH(branch->children[i]);
+}
+
 ks_tree *ks_tree_retain(const ks_tree *tree) {
     ks_tree *counted = (ks_tree *)tree;
     if (counted) atomic_fetch_add_explicit(&counted->refs, 1, memory_order_relaxed);
@@ -79,7 +84,9 @@ ks_tree *ks_tree_retain(const ks_tree *tree) {
 
 void ks_tree_release(karst_context *context, const ks_tree *tree) {
     if (!tree || atomic_fetch_sub(&((ks_tree *)tree)->refs, 1) != 1) return;
-    for (int32_t i = ks_popcount(tree->mask) - 1; i >= 0; i--) {
+    const int32_t count = ks_popcount(tree->mask);
+    fetch_children(tree, count);
+    for (int32_t i = 0; i < count; i++) {
         if (tree->shift)
             ks_tree_release(context, tree->children[i]);
         else
@@ -107,6 +114,7 @@ static ks_tree *own(karst_context *context, karst_owner owner, void **place, int
         atomic_store_explicit(&old->hash, 0, memory_order_relaxed);
         return old;
     }
+    if (shared) fetch_children(old, count);
     ks_tree *copy = new_branch(context, owner, old->base, old->shift, count + extra);
     if (!copy) return NULL;
     copy->mask = old->mask;

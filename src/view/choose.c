@@ -11,16 +11,46 @@ static int32_t child_number(karst_node node) {
     return (node.x & 1) | (node.z & 1) << 1 | (node.y & 1) << 2;
 }
 
+#define MAX_NEAR 16
+
+typedef struct viewers {
+    const karst_point *items;
+    size_t count;
+} viewers;
+
+static viewers all_viewers(const karst_view *view) {
+    return (viewers){view->viewers.items, view->viewers.count};
+}
+
 // In widths of the node.
-static double viewer_distance(const karst_view *view, const ks_field *field, karst_node node) {
+static double viewer_distance(viewers some, const ks_field *field, karst_node node) {
     double nearest = HUGE_VAL;
-    for (size_t i = 0; i < view->viewers.count; i++)
-        nearest = ks_fmin(nearest, ks_node_distance(field, node, view->viewers.items[i]));
+    for (size_t i = 0; i < some.count; i++)
+        nearest = ks_fmin(nearest, ks_node_distance(field, node, some.items[i]));
     return nearest;
 }
 
 double ks_view_distance_m(const karst_view *view, const ks_field *field, karst_node node) {
-    return viewer_distance(view, field, node) * ks_cell_m(field->layout, node.level) * KS_NODE;
+    return viewer_distance(all_viewers(view), field, node) * ks_cell_m(field->layout, node.level) *
+           KS_NODE;
+}
+
+// The viewers that can matter to a node and its children, so that a crowd costs little more than
+// its members would alone.
+static viewers viewers_near(const karst_view *view, const ks_field *field, karst_node node,
+                            karst_point room[MAX_NEAR]) {
+    const double width = ks_cell_m(field->layout, node.level) * KS_NODE,
+                 reach = (view->def.detail * (1.0 + view->def.hysteresis) + 0.501) * width;
+    const karst_point middle = {(node.x + 0.5) * width, (node.y + 0.5) * width,
+                                (node.z + 0.5) * width};
+    size_t count = 0;
+    for (size_t i = 0; i < view->viewers.count; i++) {
+        const karst_point at = view->viewers.items[i];
+        if (ks_fmax(fabs(at.x - middle.x), fabs(at.z - middle.z)) > reach) continue;
+        if (count == MAX_NEAR) return all_viewers(view);
+        room[count++] = at;
+    }
+    return (viewers){room, count};
 }
 
 static bool is_useful(const karst_view *view, const ks_field *field, ks_map_entry *parent,
@@ -93,20 +123,21 @@ static void consider(shortlist *list, karst_node node, double rank) {
     list->items[i].rank = rank;
 }
 
-static bool stays_split(const karst_view *view, const ks_field *field, karst_node node) {
-    return ks_split_is_due(node, view->coarsest, viewer_distance(view, field, node),
+static bool stays_split(const karst_view *view, viewers nearby, const ks_field *field,
+                        karst_node node) {
+    return ks_split_is_due(node, view->coarsest, viewer_distance(nearby, field, node),
                            view->def.detail * (1.0 + view->def.hysteresis)) &&
            is_useful(view, field, ks_map_find(&view->cut.split, ks_node_id(ks_node_parent(node))),
                      node);
 }
 
-static void consider_children(const karst_view *view, const ks_field *field, ks_map_entry *parent,
-                              shortlist *splits) {
+static void consider_children(const karst_view *view, viewers nearby, const ks_field *field,
+                              ks_map_entry *parent, shortlist *splits) {
     const karst_node node = ks_node_of_id(parent->key);
     for (int32_t i = 0; i < 8 && node.level > 1; i++) {
         if ((parent->number & (KNOWN(i) | USEFUL(i))) == KNOWN(i)) continue;
         const karst_node child = ks_node_child(node, i);
-        const double distance = viewer_distance(view, field, child);
+        const double distance = viewer_distance(nearby, field, child);
         if (!ks_split_is_due(child, view->coarsest, distance, view->def.detail) ||
             ks_cut_is_split(&view->cut, child) || !is_useful(view, field, parent, child))
             continue;
@@ -121,11 +152,13 @@ static void scan(const karst_view *view, const ks_field *field, shortlist *split
         ks_map_entry *entry = &view->cut.split.entries[i];
         if (!entry->key) continue;
         const karst_node node = ks_node_of_id(entry->key);
+        karst_point room[MAX_NEAR];
+        const viewers nearby = viewers_near(view, field, node, room);
         if (node.level <= KARST_MAX_LEVEL && ks_cut_can_join(entry) &&
-            !stays_split(view, field, node))
+            !stays_split(view, nearby, field, node))
             consider(joins, node, node.level);
         else
-            consider_children(view, field, entry, splits);
+            consider_children(view, nearby, field, entry, splits);
     }
 }
 
@@ -148,21 +181,31 @@ static bool mark_around(karst_view *view, karst_node node) {
     return ok;
 }
 
+// A split made for the sake of a finer one may have to wait a few groups for it.
+static bool is_awaited(const shortlist *splits, karst_node node) {
+    for (int32_t i = 0; i < splits->count; i++)
+        if (ks_split_needs(splits->items[i].node, node)) return true;
+    return false;
+}
+
 static bool apply(karst_view *view, const shortlist *splits, const shortlist *joins) {
     if (!KS_RESERVE(view->context, view->changed, view->changed.count + (size_t)joins->count))
         return false;
-    for (int32_t i = 0; i < joins->count; i++) {
+    for (int32_t i = 0, left = view->allowance; i < joins->count && left; i++) {
+        if (is_awaited(splits, joins->items[i].node)) continue;
         ks_cut_join(&view->cut, joins->items[i].node);
         view->changed.items[view->changed.count++] = joins->items[i].node;
+        left--;
     }
-    // Splits that keep the balance count toward the limit too, but are never held back by it.
     const size_t first = view->changed.count;
     for (int32_t i = 0; i < splits->count; i++) {
-        if (splits->items[i].rank >= 0.0 &&
-            view->changed.count - first >= (size_t)view->def.level_changes)
-            break;
-        if (!ks_cut_split(view->context, &view->cut, splits->items[i].node, &view->changed))
-            return false;
+        const karst_node node = splits->items[i].node;
+        while (
+            !ks_cut_is_split(&view->cut, node) &&
+            (splits->items[i].rank < 0.0 || view->changed.count - first < (size_t)view->allowance))
+            if (!ks_cut_split(view->context, &view->cut, ks_cut_first_step(&view->cut, node),
+                              &view->changed))
+                return false;
     }
     ks_nodes *kept = &view->group.splits;
     for (size_t i = first; i < view->changed.count; i++)
@@ -170,7 +213,7 @@ static bool apply(karst_view *view, const shortlist *splits, const shortlist *jo
     return true;
 }
 
-bool ks_view_choose_levels(karst_view *view) {
+bool ks_view_choose_levels(karst_view *view, bool optional) {
     const ks_field field = ks_field_of(view->planned);
     view->group.splits.count = 0;
     // Nodes above the coarsest level are too coarse to show, so those splits cannot wait.
@@ -181,11 +224,13 @@ bool ks_view_choose_levels(karst_view *view) {
         scan(view, &field, &splits, &joins);
         urgent = splits.count && splits.items[0].rank < 0.0;
         while (urgent && splits.items[splits.count - 1].rank >= 0.0) splits.count--;
+        if (!urgent && !optional) break;
         if (urgent) joins.count = 0;
         if (!apply(view, &splits, &joins)) return false;
         view->levels_due = splits.count || joins.count;
     }
     view->levels_due &= view->def.draw != 0;
+    view->group.changes_levels |= view->changed.count > 0;
     for (; view->changed.count; view->changed.count--)
         if (!mark_around(view, view->changed.items[view->changed.count - 1])) return false;
     return true;
@@ -198,7 +243,7 @@ bool ks_view_splits_are_unwanted(const karst_view *view) {
         // Those that only keep the balance are not wanted for themselves, so look wider than a
         // split does.
         const karst_node node = splits->items[i];
-        if (ks_split_is_due(node, view->coarsest, viewer_distance(view, &field, node),
+        if (ks_split_is_due(node, view->coarsest, viewer_distance(all_viewers(view), &field, node),
                             2.0 * view->def.detail + 2.0))
             return false;
     }

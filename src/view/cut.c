@@ -20,6 +20,23 @@ bool ks_cut_split(karst_context *context, ks_cut *cut, karst_node node, ks_nodes
     return true;
 }
 
+karst_node ks_cut_first_step(const ks_cut *cut, karst_node node) {
+    for (int32_t i = 0; i < 8 && node.level < KARST_MAX_LEVEL; i++) {
+        const karst_node elder = ks_node_elder(node, i);
+        if (ks_node_in_space(elder) && !ks_cut_is_split(cut, elder))
+            return ks_cut_first_step(cut, elder);
+    }
+    return node;
+}
+
+bool ks_split_needs(karst_node node, karst_node coarser) {
+    ks_span needed = {{node.x, node.y, node.z}, {node.x, node.y, node.z}};
+    for (int32_t level = node.level; level < coarser.level; level++)
+        needed = ks_span_shift(ks_span_grow(needed, 1), 1);
+    return coarser.level > node.level &&
+           ks_span_holds(needed, (ks_key){coarser.x, coarser.y, coarser.z});
+}
+
 void ks_cut_join(ks_cut *cut, karst_node node) {
     KS_ASSERT(ks_cut_can_join(ks_map_find(&cut->split, ks_node_id(node))));
     ks_map_remove(&cut->split, ks_node_id(node));

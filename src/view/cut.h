@@ -54,6 +54,12 @@ static inline bool ks_cut_is_split(const ks_cut *cut, karst_node node) {
 typedef KS_VEC(karst_node) ks_nodes;
 bool ks_cut_split(karst_context *context, ks_cut *cut, karst_node node, ks_nodes *added);
 
+// The node itself if it can be split alone, else a coarser one that must be and can.
+karst_node ks_cut_first_step(const ks_cut *cut, karst_node node);
+
+// Whether splitting `node` takes `coarser` to be split.
+bool ks_split_needs(karst_node node, karst_node coarser);
+
 // Whether a split node can be joined again without breaking the balance.
 static inline bool ks_cut_can_join(const ks_map_entry *split) {
     return (split->number & ((1U << KS_CUT_SPARE_BIT) - 1)) == 0;

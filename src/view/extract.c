@@ -222,8 +222,7 @@ karst_result karst_snapshot_extract(const karst_snapshot *snapshot, const karst_
     bool ok = e.def.levels == KARST_LEVELS_ONE || choose(&e);
     for (int32_t i = 0; ok && i < KS_TOP_COUNT; i++) ok = list_leaves(&e, ks_top_node(i));
     ks_map_free(snapshot->context, &e.cut.split);
-    const karst_result result =
-        ok ? build_all(&e, take, user, error) : (karst_result)KS_NO_MEMORY(error);
+    const karst_result result = ok ? build_all(&e, take, user, error) : KS_NO_MEMORY(error);
     ks_free(snapshot->context, e.leaves.items);
     return result;
 }

@@ -109,7 +109,8 @@ static bool take_newest(karst_view *view) {
 bool ks_view_plan(karst_view *view) {
     ks_group *group = &view->group;
     if (group->snapshot || view->hold == KARST_STAGE_DATA_CHANGED) return true;
-    if (!take_newest(view) || !ks_view_choose_levels(view) || !ks_view_choose_anchored(view))
+    if (!take_newest(view) || !ks_view_choose_anchored(view) ||
+        !ks_view_choose_levels(view, !view->levels_rest || !view->marks.count))
         return false;
     if (!view->marks.count && view->planned == view->shown) return true;
     if (!list_items(view) || !reserve_switch(view)) {
@@ -124,6 +125,7 @@ bool ks_view_plan(karst_view *view) {
     }
     group->snapshot = karst_snapshot_retain(view->planned);
     group->mesh_bytes = 0;
+    group->slow_frames = 0;
     for (int32_t slot = 0; slot < KS_SLOTS; slot++) group->handed[slot] = group->unready[slot] = 0;
     ks_crew_open(view->crew);
     return true;

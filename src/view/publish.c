@@ -4,6 +4,7 @@
 #include "view/state.h"
 #include "water/surface.h"
 
+#define SLOW_FRAMES 2
 #define LARGE_GROUP 4096 // After a group of more places, its lists are freed and not kept.
 
 void ks_view_free_mesh(karst_view *view, karst_mesh_use use, const void *mesh) {
@@ -33,6 +34,10 @@ static void close_event(karst_view *view, uint64_t now) {
 }
 
 void ks_view_start_frame(karst_view *view) {
+    for (size_t i = 0; view->arrays_due && i < view->shown_ids.count; i++)
+        free_arrays(view, view->shown_ids.items[i]);
+    view->group.slow_frames += view->held_up;
+    view->arrays_due = view->held_up = view->switched = false;
     ks_ids *releases = &view->releases;
     for (size_t i = 0; i < view->released; i++) {
         free_arrays(view, releases->items[i]);
@@ -119,6 +124,7 @@ static bool next_prepare(karst_view *view) {
         if (slot == KS_COLLIDED && view->hold == KARST_STAGE_MESHES_BUILT) continue;
         size_t *next = &group->handed[slot];
         while (*next < built && !group->items.items[*next].made[slot]) ++*next;
+        view->held_up |= *next < built && spent;
         if (*next == built || spent) continue;
         hand_over(view, &group->items.items[(*next)++], slot);
         return true;
@@ -153,7 +159,6 @@ static void swap_meshes(karst_view *view, karst_mesh_id old, karst_mesh_id next)
         view->shown_ids.items[view->shown_ids.count++] = next;
         view->stats.meshes++;
         view->stats.triangles += handle_of(view, next)->triangles;
-        if (!view->def.keep_arrays) free_arrays(view, next);
     }
 }
 
@@ -192,6 +197,17 @@ static void record_group(karst_view *view, uint64_t now) {
     }
 }
 
+// A dig or an anchor waits for the group in flight, so groups are kept to a few frames.
+static void pace_levels(karst_view *view) {
+    ks_group *group = &view->group;
+    view->levels_rest = group->changes_levels && group->slow_frames > 0;
+    if (group->changes_levels && group->slow_frames > SLOW_FRAMES)
+        view->allowance = ks_max(1, view->allowance * SLOW_FRAMES / group->slow_frames);
+    else if (group->changes_levels && !group->slow_frames)
+        view->allowance = ks_min(view->def.level_changes, 2 * view->allowance);
+    group->changes_levels = false;
+}
+
 static void swap_lists(ks_ids *current, ks_ids *spare) {
     const ks_ids old = *current;
     *current = *spare;
@@ -210,6 +226,8 @@ static void switch_group(karst_view *view, uint64_t now) {
     karst_snapshot_release(view->shown);
     view->shown = karst_snapshot_retain(view->group.snapshot);
     record_group(view, now);
+    pace_levels(view);
+    view->arrays_due = !view->def.keep_arrays;
     end_group(view);
     view->event = (karst_event){.kind = KARST_EVENT_SWITCH,
                                 .shown = view->shown_ids.items,

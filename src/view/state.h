@@ -62,6 +62,8 @@ typedef struct ks_group {
     size_t handed[KS_SLOTS]; // Every item before these has been handed over.
     size_t unready[KS_SLOTS];
     ks_nodes splits;
+    bool changes_levels;
+    int32_t slow_frames; // In which a budget held it up.
     uint64_t edited_ns, mesh_bytes;
 } ks_group;
 
@@ -89,6 +91,8 @@ struct karst_view {
     const karst_snapshot *newest, *planned, *shown;
     uint64_t newest_since_ns; // When `newest` first differed from `planned`.
     int32_t coarsest;
+    int32_t allowance; // The splits and joins that the host can take in a few frames.
+    bool levels_rest;  // The last group was slow with them, so edits and anchors go alone next.
     ks_cut cut;
     ks_nodes changed; // Split or joined, and not yet marked.
     ks_map anchored, marks;
@@ -106,6 +110,8 @@ struct karst_view {
     karst_event event;
     uint64_t event_ns, frame_ns; // When the last event was given; what the frame's have taken.
     int32_t frame_count;
+    bool held_up;              // By a budget, in this frame.
+    bool arrays_due;           // Those of `shown_ids` are to be freed at the next update.
     bool event_open, switched; // A frame has one switch at most.
 
     uint64_t ns[KS_TIMER_COUNT];
@@ -135,7 +141,7 @@ bool ks_view_mark_stale(karst_view *view);
 
 // choose.c
 bool ks_view_start_cut(karst_view *view);
-bool ks_view_choose_levels(karst_view *view);
+bool ks_view_choose_levels(karst_view *view, bool optional); // Or only the splits that cannot wait.
 bool ks_view_choose_anchored(karst_view *view);
 void ks_view_forget_usefulness(karst_view *view, const karst_box *boxes, size_t count);
 bool ks_view_splits_are_unwanted(const karst_view *view);

@@ -37,6 +37,7 @@ karst_result karst_view_create(karst_context *context, const karst_view_def *def
     if (!made) return KS_NO_MEMORY(error);
     made->context = context;
     made->def = full;
+    made->allowance = full.level_changes;
     made->crew = ks_crew_create(made);
     if (!made->crew) {
         ks_free(context, made);
@@ -164,7 +165,6 @@ karst_result karst_view_update(karst_view *view, const karst_snapshot *snapshot,
         KS_TRY(check_anchors(view->anchors.items, view->anchors.count, snapshot, error));
     const uint64_t start = ks_now_ns(view->context);
     ks_view_start_frame(view);
-    view->switched = false;
     take_snapshot(view, snapshot, start);
     cancel_if_unwanted(view);
     bool ok = !ks_crew_retry(view->crew);
@@ -174,6 +174,7 @@ karst_result karst_view_update(karst_view *view, const karst_snapshot *snapshot,
     if (!ks_has_workers(view->context)) {
         ks_crew_help(view->crew, view->def.build_ms);
         ok &= !ks_crew_retry(view->crew);
+        view->held_up = ks_view_stage(view) == KARST_STAGE_BUILDING;
     }
     return ok ? KARST_OK : KS_NO_MEMORY(error);
 }

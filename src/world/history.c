@@ -162,7 +162,11 @@ karst_result karst_world_begin_group(karst_world *world, const char *name, karst
 }
 
 static void close_group(karst_world *world, bool keep) {
-    if (!world->group_depth || world->notifying) return;
+    if (world->group_depth <= world->late_count) return;
+    if (world->notifying) {
+        world->late_keeps[world->late_count++] = keep;
+        return;
+    }
     karst_snapshot *start = world->group_starts[--world->group_depth];
     const bool changed = ks_snapshots_differ(start, world->now);
     if (!world->group_depth) {
@@ -176,6 +180,14 @@ static void close_group(karst_world *world, bool keep) {
         ks_world_switch(world, start);
     else
         karst_snapshot_release(start);
+}
+
+void ks_world_close_late_groups(karst_world *world) {
+    bool keeps[KS_MAX_GROUPS];
+    const int32_t count = world->late_count;
+    memcpy(keeps, world->late_keeps, sizeof keeps);
+    world->late_count = 0;
+    for (int32_t i = 0; i < count; i++) close_group(world, keeps[i]);
 }
 
 void karst_world_end_group(karst_world *world) {

@@ -146,6 +146,7 @@ void ks_world_switch(karst_world *world, karst_snapshot *draft) {
     world->now = draft;
     ks_world_notify(world, before);
     karst_snapshot_release(before);
+    if (world->late_count) ks_world_close_late_groups(world);
 }
 
 karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_result result,

@@ -35,6 +35,8 @@ struct karst_world {
     ks_step *group_step;
     KS_VEC(ks_listener) listeners;
     bool notifying;
+    bool late_keeps[KS_MAX_GROUPS]; // Groups that a listener ended or cancelled.
+    int32_t late_count;
     ks_commit_times times;
 };
 
@@ -75,6 +77,7 @@ karst_result ks_world_keep_water(const karst_world *world, karst_snapshot *draft
 void ks_world_switch(karst_world *world, karst_snapshot *draft);
 void ks_world_notify(karst_world *world, const karst_snapshot *before);
 
+void ks_world_close_late_groups(karst_world *world);
 karst_result ks_world_check_idle(const karst_world *world, karst_error *error);
 bool ks_snapshots_differ(const karst_snapshot *a, const karst_snapshot *b);
 

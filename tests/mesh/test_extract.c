@@ -83,6 +83,31 @@ TEST(holes_and_clip_boxes_have_exact_walls) {
     karst_world_destroy(world);
 }
 
+TEST(a_small_hole_does_not_grow_with_distance) {
+    karst_world *world = test_flat_world(NULL);
+    punch(world, (karst_rect){32, 32, 1, 1});
+    for (int32_t level = 2; level <= 5; level++) {
+        test_soup soup = soup_of(world, at_level(level, true));
+        const double cell = 0.25 * (1 << level), side = 64.0 + cell / 128.0;
+        assert_near(test_soup_volume(&soup), side * side * side - 32.0, 48.0 + 20.0 * cell);
+        test_soup_free(&soup);
+    }
+    karst_world_destroy(world);
+}
+
+TEST(a_strip_thinner_than_a_cell_still_shows) {
+    karst_world_def def = test_flat_def();
+    def.width = 4000, def.height = 2;
+    def.origin_z_m = 0.5;
+    def.filter = false;
+    karst_world *world = test_hills(def, 3.0, 1);
+    test_soup soup = soup_of(world, at_level(4, true));
+    assert_near(test_soup_bounds(&soup).max.x, 3999.0, 0.1);
+    assert_true(test_soup_leak(&soup) == 0);
+    test_soup_free(&soup);
+    karst_world_destroy(world);
+}
+
 static karst_result check_ball(void *user, const karst_mesh *mesh, karst_error *error) {
     (void)error;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
@@ -294,7 +319,8 @@ TEST(extraction_fails_cleanly) {
     assert_int_equal(heap.live_bytes, 0);
 }
 
-TEST_MAIN(T(flat_ground_is_an_exact_box), T(holes_and_clip_boxes_have_exact_walls),
+TEST_MAIN(T(a_small_hole_does_not_grow_with_distance), T(a_strip_thinner_than_a_cell_still_shows),
+          T(flat_ground_is_an_exact_box), T(holes_and_clip_boxes_have_exact_walls),
           T(a_buried_ball_is_round_and_faces_inward), T(solid_meshes_are_closed_for_any_eye),
           T(wide_spacing_is_closed_too), T(one_level_is_manifold), T(selected_pieces_meet_exactly),
           T(moving_by_whole_nodes_changes_no_local_vertex), T(parts_carry_more_than_four_materials),

@@ -109,6 +109,62 @@ TEST(a_capsule_never_sinks_through_the_shown_ground) {
     }
 }
 
+static bool has_collision_at(const host *h, karst_point at) {
+    for (uint32_t i = 0; i < h->slot_end; i++)
+        if (h->meshes[i].shown && h->meshes[i].use == KARST_USE_COLLIDE &&
+            ks_boxes_touch(ks_box_grow(h->meshes[i].mesh->bounds, 0.3), (karst_box){at, at}))
+            return true;
+    return false;
+}
+
+TEST(level_changes_do_not_hold_up_digs_or_collision_on_a_slow_host) {
+    karst_view_def def = karst_view_def_default();
+    def.hand_over_count = 2;
+    host *h = host_create(1, def);
+    karst_world_def map = test_flat_def();
+    map.context = h->context;
+    map.width = 257, map.height = 129;
+    karst_world *world = test_hills(map, 6.0, 3);
+    uint64_t dug = 0;
+    for (int32_t frame = 0, waited = 0; frame < 600; frame++) {
+        karst_anchor player = {{20.0 + frame / 3.0, 0.0, 60.0},
+                               12.0}; // 20 m/s at 60 frames a second.
+        player.at.y = karst_snapshot_height(karst_world_snapshot(world), player.at.x, player.at.z);
+        host_look_from(h, player.at);
+        assert_ok(karst_view_set_anchors(h->view, &player, 1, &test_error));
+        if (!frame) host_settle(h, world);
+        if (h->shown_version >= dug && frame % 30 == 0) {
+            test_dig(world, ks_add(player.at, (karst_point){0.0, 0.0, 3.0}), 0.75);
+            dug = karst_snapshot_version(karst_world_snapshot(world));
+        }
+        assert_ok(host_frame(h, world));
+        waited = h->shown_version < dug ? waited + 1 : 0;
+        assert_in_range(waited, 0, 45);
+        assert_true(has_collision_at(h, player.at));
+    }
+    karst_world_destroy(world);
+    host_destroy(h);
+}
+
+TEST(arrays_that_are_not_kept_go_after_their_switch) {
+    size_t bytes[2];
+    for (int32_t keep = 0; keep < 2; keep++) {
+        karst_view_def def = host_small_def();
+        def.keep_arrays = keep;
+        def.idle_buffers = 0;
+        host *h = host_create(1, def);
+        karst_world *world = host_hills(h);
+        host_look_from(h, (karst_point){0.0, 2.0, 0.0});
+        assert_ok(host_frame(h, world));
+        assert_true(h->switches && test_mesh_leak(h->meshes[0].mesh) == h->meshes[0].leak);
+        host_settle(h, world);
+        bytes[keep] = karst_world_memory(world, KARST_OWNER_MESHES);
+        karst_world_destroy(world);
+        host_destroy(h);
+    }
+    assert_true(bytes[0] < bytes[1] * 2 / 3);
+}
+
 static int32_t most_prepared_in_a_frame(karst_view_def def, uint64_t prepare_ns) {
     host *h = host_create(1, def);
     h->prepare_ns = prepare_ns;
@@ -169,7 +225,9 @@ TEST(jobs_are_bounded_and_unwanted_ones_are_cancelled) {
 }
 
 TEST(edited_ground_is_handed_over_first_then_the_nearest) {
-    host *h = host_create(1, host_small_def());
+    karst_view_def def = host_small_def();
+    def.level_changes = 64;
+    host *h = host_create(1, def);
     karst_world *world = host_hills(h);
     host_look_from(h, (karst_point){-20.0, 0.0, -18.0});
     host_settle(h, world);
@@ -334,7 +392,9 @@ TEST(water_comes_and_goes_with_its_snapshot) {
     host_destroy(h);
 }
 
-TEST_MAIN(T(digging_where_eight_nodes_meet_lets_no_light_in),
+TEST_MAIN(T(level_changes_do_not_hold_up_digs_or_collision_on_a_slow_host),
+          T(arrays_that_are_not_kept_go_after_their_switch),
+          T(digging_where_eight_nodes_meet_lets_no_light_in),
           T(a_thousand_fast_edits_leave_no_stale_patch_and_never_starve_the_picture),
           T(a_capsule_never_sinks_through_the_shown_ground),
           T(handing_over_keeps_to_its_budget_and_count),

@@ -135,18 +135,34 @@ TEST(listeners_hear_the_box_version_and_kind) {
             assert_ok(karst_world_undo(l.world, &test_error));
         assert_int_equal(l.calls, i);
         assert_int_equal(l.last.kind, KARST_CHANGE_VOLUME);
-        // The ball, its ramp of two cells, and the two that the mesh can feel it from.
-        assert_near(l.last.box.min.x, 17.25, 0.3), assert_near(l.last.box.max.y, -2.25, 0.3),
-            assert_near(l.last.box.max.z, 32.75, 0.3);
+        // The ball, its ramp of two cells, and the three that the mesh can feel it from.
+        assert_near(l.last.box.min.x, 17.0, 0.3), assert_near(l.last.box.max.y, -2.0, 0.3),
+            assert_near(l.last.box.max.z, 33.0, 0.3);
     }
     assert_ok(raise_one(l.world));
     assert_int_equal(l.last.kind, KARST_CHANGE_HEIGHTS);
-    assert_near(l.last.box.min.x, 61.0, 0.0);
+    assert_near(l.last.box.min.x, 60.25, 0.0);
     assert_ok(raise_one(l.world)); // Changes nothing.
     karst_world_unsubscribe(l.world, listen, &l);
     test_dig(l.world, middle, 1.0);
     assert_int_equal(l.calls, 3);
     karst_world_destroy(l.world);
+}
+
+static void cancel(void *user, const karst_change *change) {
+    (void)change;
+    karst_world_cancel_group(user);
+}
+
+TEST(a_listener_can_cancel_the_group) {
+    karst_world *world = test_flat_world(NULL);
+    const uint64_t flat = test_hash(world);
+    assert_ok(karst_world_subscribe(world, cancel, world, &test_error));
+    assert_ok(karst_world_begin_group(world, "Refused", &test_error));
+    test_dig(world, middle, 1.0);
+    assert_true(test_hash(world) == flat);
+    assert_fails(karst_world_undo(world, &test_error), KARST_ERR_STATE, "nothing to undo");
+    karst_world_destroy(world);
 }
 
 static karst_result paint_sand(karst_world *world) {
@@ -219,7 +235,8 @@ TEST(bad_definitions_are_refused_by_name) {
     karst_world_destroy(world);
 }
 
-TEST_MAIN(T(an_edit_copies_only_what_it_touches_and_old_snapshots_stay),
+TEST_MAIN(T(a_listener_can_cancel_the_group),
+          T(an_edit_copies_only_what_it_touches_and_old_snapshots_stay),
           T(a_walk_through_history_meets_each_hash), T(the_hash_knows_nothing_of_history),
           T(groups_nest_and_cancel), T(history_keeps_to_its_limit),
           T(listeners_hear_the_box_version_and_kind), T(blended_weights_make_room),
