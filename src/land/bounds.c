@@ -82,11 +82,22 @@ static void bound_tile(const karst_snapshot *draft, const ks_plane *plane, ks_ke
     }
 }
 
-static void bound_blocks(const karst_snapshot *draft, const ks_plane *plane, ks_key key,
-                         ks_bounds *entries) {
+static uint64_t packed_key(ks_key key) {
+    return (uint64_t)(key.y + 1) << 56 | (uint64_t)(key.x & 0xfffffff) << 28 |
+           (uint64_t)(key.z & 0xfffffff);
+}
+
+// Keeps the entries of blocks that were not renewed.
+static void bound_blocks(const karst_snapshot *draft, const ks_plane *plane, const ks_map *renewed,
+                         ks_key key, ks_bounds *entries) {
     const int32_t size = 1 << entry_shift(key.y);
+    const ks_bounds *old = ks_block_data(ks_get(draft, KS_HEIGHT_BOUNDS, key));
     for (int32_t i = 0; i < EDGE * EDGE; i++) {
         const ks_key below = {key.x * EDGE + i % EDGE, key.y - 1, key.z * EDGE + i / EDGE};
+        if (old && !ks_map_find(renewed, packed_key(below))) {
+            entries[i] = old[i];
+            continue;
+        }
         const bool inside = !ks_rect_empty(
             ks_rect_meet(plane->extent, (karst_rect){below.x * size, below.z * size, size, size}));
         entries[i] =
@@ -103,9 +114,7 @@ typedef struct renewal {
 } renewal;
 
 static bool enqueue(renewal *work, ks_key key) {
-    const uint64_t packed = (uint64_t)(key.y + 1) << 56 | (uint64_t)(key.x & 0xfffffff) << 28 |
-                            (uint64_t)(key.z & 0xfffffff);
-    ks_map_entry *entry = ks_map_add(work->draft->context, &work->seen, packed);
+    ks_map_entry *entry = ks_map_add(work->draft->context, &work->seen, packed_key(key));
     return entry && (entry->number++ || KS_PUSH(work->draft->context, work->queue, key));
 }
 
@@ -129,7 +138,10 @@ karst_result ks_bounds_derive(const karst_snapshot *before, karst_snapshot *draf
     for (size_t i = 0; ok && i < work.queue.count; i++) {
         const ks_key key = work.queue.items[i];
         ks_bounds entries[EDGE * EDGE];
-        (key.y ? bound_blocks : bound_tile)(draft, &work.plane, key, entries);
+        if (key.y)
+            bound_blocks(draft, &work.plane, &work.seen, key, entries);
+        else
+            bound_tile(draft, &work.plane, key, entries);
         ok = ks_put_bytes(draft, KS_HEIGHT_BOUNDS, key, entries, sizeof entries) &&
              (key.y == LEVELS - 1 || enqueue(&work, (ks_key){key.x >> 3, key.y + 1, key.z >> 3}));
     }

@@ -3,6 +3,7 @@
 
 #include "view/state.h"
 
+#define CALM_FRAMES 120
 #define UNEDITED 1e15 // Added to the rank of what is only changing its level.
 
 static ks_item plan_node(const karst_view *view, const ks_field *field, const ks_entry *old,
@@ -109,9 +110,11 @@ static bool take_newest(karst_view *view) {
 bool ks_view_plan(karst_view *view) {
     ks_group *group = &view->group;
     if (group->snapshot || view->hold == KARST_STAGE_DATA_CHANGED) return true;
-    if (!take_newest(view) || !ks_view_choose_anchored(view) ||
-        !ks_view_choose_levels(view, !view->levels_rest || !view->marks.count))
-        return false;
+    if (!take_newest(view) || !ks_view_choose_anchored(view)) return false;
+    // Small groups hand the same seams over again and again, so they are only for when they help.
+    if (view->marks.count) view->calm_frames = 0;
+    if (view->calm_frames > CALM_FRAMES) view->allowance = view->def.level_changes;
+    if (!ks_view_choose_levels(view, !view->levels_rest || !view->marks.count)) return false;
     if (!view->marks.count && view->planned == view->shown) return true;
     if (!list_items(view) || !reserve_switch(view)) {
         group->items.count = 0;

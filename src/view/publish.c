@@ -36,6 +36,7 @@ static void close_event(karst_view *view, uint64_t now) {
 void ks_view_start_frame(karst_view *view) {
     for (size_t i = 0; view->arrays_due && i < view->shown_ids.count; i++)
         free_arrays(view, view->shown_ids.items[i]);
+    view->calm_frames++;
     view->group.slow_frames += view->held_up;
     view->arrays_due = view->held_up = view->switched = false;
     ks_ids *releases = &view->releases;

@@ -91,8 +91,9 @@ struct karst_view {
     const karst_snapshot *newest, *planned, *shown;
     uint64_t newest_since_ns; // When `newest` first differed from `planned`.
     int32_t coarsest;
-    int32_t allowance; // The splits and joins that the host can take in a few frames.
-    bool levels_rest;  // The last group was slow with them, so edits and anchors go alone next.
+    uint64_t calm_frames; // Since the last edit or change of anchored nodes.
+    int32_t allowance;    // The splits and joins that the host can take in a few frames.
+    bool levels_rest;     // The last group was slow with them, so edits and anchors go alone next.
     ks_cut cut;
     ks_nodes changed; // Split or joined, and not yet marked.
     ks_map anchored, marks;
