@@ -201,6 +201,14 @@ static gboolean on_scroll(editor *ed, double right G_GNUC_UNUSED, double down,
 static void on_leave(editor *ed) {
     ed->input->inside = false;
     if (ed->input->pointer.found) viewport_redraw(ed);
+    editor_wake(ed);
+}
+
+// The viewport hears of no leaving while a sheet covers it.
+static void on_window_motion(editor *ed, double x, double y) {
+    if (ed->input->inside && ed->input->drag == DRAG_NONE &&
+        gtk_widget_pick(GTK_WIDGET(ed->window), x, y, GTK_PICK_DEFAULT) != viewport_canvas(ed))
+        on_leave(ed);
 }
 
 // Keys.
@@ -351,6 +359,8 @@ void input_attach(editor *ed) {
     listen_to(canvas, gtk_event_controller_motion_new(), "leave", G_CALLBACK(on_leave), ed);
     listen_to(canvas, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
               "scroll", G_CALLBACK(on_scroll), ed);
+    listen_to(GTK_WIDGET(ed->window), gtk_event_controller_motion_new(), "motion",
+              G_CALLBACK(on_window_motion), ed);
     GtkEventController *keys = listen_to(GTK_WIDGET(ed->window), gtk_event_controller_key_new(),
                                          "key-pressed", G_CALLBACK(on_key_down), ed);
     g_signal_connect_swapped(keys, "key-released", G_CALLBACK(on_key_up), ed);

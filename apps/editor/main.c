@@ -1,4 +1,5 @@
 // main.c: karst-editor [FILE]. One process has one window and one world.
+#include <epoxy/gl.h>
 #include <glib-unix.h>
 #include <locale.h>
 
@@ -54,6 +55,17 @@ static void activate(editor *ed) {
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) g_unix_signal_add(signals[i], terminate, ed);
 }
 
+// Where OpenGL is done in software, GTK draws the panels faster without it.
+static void choose_gtk_renderer(void) {
+    g_autoptr(GdkGLContext) probe = gdk_display_create_gl_context(gdk_display_get_default(), NULL);
+    if (!probe || !gdk_gl_context_realize(probe, NULL)) return;
+    gdk_gl_context_make_current(probe);
+    const char *name = (const char *)glGetString(GL_RENDERER);
+    if (name && (strstr(name, "llvmpipe") || strstr(name, "softpipe")))
+        g_setenv("GSK_RENDERER", "cairo", false);
+    gdk_gl_context_clear_current();
+}
+
 static int quality_named(const char *name) {
     static const char *const names[] = {"low", "medium", "high"};
     int quality = (int)G_N_ELEMENTS(names) - 1;
@@ -90,6 +102,7 @@ int main(int argc, char **argv) {
         g_printerr("karst-editor: there is no display to open a window on\n");
         return 1;
     }
+    choose_gtk_renderer();
     setlocale(LC_NUMERIC, "C"); // Numbers read as they do in scripts and messages.
     karst_error error;
     if (editor_init(&ed, given.threads, &error) != KARST_OK) {

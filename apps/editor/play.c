@@ -267,5 +267,6 @@ void play_draw(editor *ed, guides *drawn) {
     if (!self->aim.hit.found) return;
     guide_ring(drawn, KARST_RING_SPHERE, self->aim.shape.at, self->radius_m, 0.0,
                colours[self->tool]);
+    drawn->ring.color[3] = 110; // At arm's length it fills much of the picture.
     guide_dot(drawn, self->aim.hit.at, 5.0F, colours[self->tool]);
 }

@@ -50,8 +50,15 @@ static void unlock_slot(slot *self) {
     self->lock = -1;
 }
 
+// With what a save that was cut short left beside the world.
 static void empty_slot(slot *self) {
-    g_unlink(self->world);
+    g_autofree char *folder = g_path_get_dirname(self->world),
+                    *world = g_path_get_basename(self->world);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (strstr(name, world)) g_unlink(path);
+    }
     g_unlink(self->note);
     unlock_slot(self);
 }
@@ -217,8 +224,8 @@ static time_t find_abandoned(slot *newest) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     time_t written = 0;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        if (!g_str_has_suffix(name, ".ini")) continue;
-        g_autofree char *stem = g_strndup(name, strlen(name) - strlen(".ini"));
+        g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+        if (!g_str_has_suffix(name, ".ini") || !g_uuid_string_is_valid(stem)) continue;
         slot one = slot_named(folder, stem);
         GStatBuf status;
         if (lock_slot(&one, 0)) {

@@ -1,6 +1,7 @@
 #include "scene.h"
 
 #include <karst/foliage.h>
+#include <karst/landscape.h>
 #include <karst/manage.h>
 
 #include "document.h"
@@ -187,15 +188,27 @@ static karst_result handle_events(editor *ed, karst_error *error) {
     return KARST_OK;
 }
 
+// From afar one detail would give only a handful of nodes, so it rises to spend a budget of them.
+// A disc of radius r seen from a height h takes about 7 detail^2 ln(1 + r^2 / h^2) nodes.
+static double choose_detail(const editor *ed) {
+    static const double budgets[] = {70.0, 350.0, 1000.0}, least[] = {1.6, 2.5, 3.5};
+    const karst_world_info info = editor_info(ed);
+    const karst_point eye = ed->camera.eye;
+    const karst_point below =
+        point(within(eye.x, info.bounds.min.x, info.bounds.max.x),
+              fmin(karst_snapshot_height(editor_snapshot(ed), eye.x, eye.z), eye.y),
+              within(eye.z, info.bounds.min.z, info.bounds.max.z));
+    const double spread = 0.56 * box_width(info.bounds) /
+                          fmax(distance(eye, below), 2.0 * KARST_NODE_CELLS * info.cell_m);
+    const double detail = sqrt(budgets[ed->look.quality] / (7.0 * log1p(spread * spread)));
+    // In steps, so that small moves rebuild nothing.
+    return within(exp2(round(3.0 * log2(detail)) / 3.0), least[ed->look.quality], 24.0);
+}
+
 static karst_result update_view(editor *ed, karst_error *error) {
-    static const double details[] = {1.6, 2.6, 3.6};
     scene *self = ed->scene;
-    // The place of the last edit is kept fine too, so that a small dig shows from afar.
-    const karst_point viewers[] = {ed->camera.eye, ed->edit.at};
-    const bool near_edit = ed->edit.placed && !ed->play && editor_info(ed).has_volume_edits &&
-                           distance(ed->camera.eye, ed->edit.at) < 150.0;
-    TRY(karst_view_set_detail(self->view, details[ed->look.quality], error));
-    TRY(karst_view_set_viewers(self->view, viewers, near_edit ? 2 : 1, error));
+    TRY(karst_view_set_detail(self->view, choose_detail(ed), error));
+    TRY(karst_view_set_viewers(self->view, &ed->camera.eye, 1, error));
     TRY(karst_view_update(self->view, editor_snapshot(ed), error));
     return handle_events(ed, error);
 }

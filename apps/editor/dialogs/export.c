@@ -11,12 +11,12 @@
 
 typedef enum product { MESH, PATCHES, HEIGHTS, WEIGHTS, HOLES, PICTURE, PRODUCTS } product;
 
-static const char *const formats[PRODUCTS][6] = {[MESH] = {"glb", "obj", "stl"},
-                                                 [PATCHES] = {"glb", "obj", "stl"},
-                                                 [HEIGHTS] = {"png", "r16", "raw", "tif", "exr"},
-                                                 [WEIGHTS] = {"png", "tif"},
-                                                 [HOLES] = {"png", "tif"},
-                                                 [PICTURE] = {"png"}};
+static const char *const formats[PRODUCTS][6] = {[MESH] = {"GLB", "OBJ", "STL"},
+                                                 [PATCHES] = {"GLB", "OBJ", "STL"},
+                                                 [HEIGHTS] = {"PNG", "R16", "RAW", "TIF", "EXR"},
+                                                 [WEIGHTS] = {"PNG", "TIF"},
+                                                 [HOLES] = {"PNG", "TIF"},
+                                                 [PICTURE] = {"PNG"}};
 
 typedef struct dialog {
     product product;
@@ -28,7 +28,7 @@ typedef struct dialog {
     const karst_snapshot *snapshot;
     char *path, *folder;
     sheet *sheet;
-    GtkWidget *options;
+    GtkWidget *options, *level_box, *detail_box;
 } dialog;
 
 static void close_dialog(void *data) {
@@ -85,8 +85,8 @@ static void chosen(editor *ed, const char *const *paths, void *data) {
     g_autofree char *name = g_path_get_basename(paths[0]);
     const bool bare = !strchr(name, '.');
     g_free(self->path);
-    self->path =
-        g_strconcat(paths[0], bare ? "." : NULL, formats[self->product][self->format], NULL);
+    g_autofree char *extension = g_ascii_strdown(formats[self->product][self->format], -1);
+    self->path = g_strconcat(paths[0], bare ? "." : NULL, extension, NULL);
     if (bare)
         sheet_confirm_replace(ed, self->path, start, self);
     else
@@ -96,25 +96,44 @@ static void chosen(editor *ed, const char *const *paths, void *data) {
 static void accepted(editor *ed, void *data) {
     const dialog *self = data;
     const char *format = formats[self->product][self->format];
-    g_autofree char *name = g_strdup_printf("%s.%s", document_name(ed), format);
-    sheet_choose_file(ed, &(file_request){"Export", name, format, format, false, chosen, data});
+    g_autofree char *extension = g_ascii_strdown(format, -1);
+    g_autofree char *name = g_strdup_printf("%s.%s", document_name(ed), extension);
+    sheet_choose_file(ed,
+                      &(file_request){"Export to", name, format, extension, false, chosen, data});
+}
+
+static void levels_changed(editor *ed G_GNUC_UNUSED, void *data) {
+    const dialog *self = data;
+    gtk_widget_set_visible(self->level_box, self->mesh.levels == KARST_LEVELS_ONE);
+    gtk_widget_set_visible(self->detail_box, self->mesh.levels == KARST_LEVELS_EYE);
+}
+
+static form *add_part(editor *ed, dialog *self, GtkWidget **box) {
+    GtkWidget *part = ui_add(self->options, ui_column(0, NULL));
+    form *rows = form_new(ed, part, self);
+    form_on_change(rows, NULL, false);
+    if (box) *box = part;
+    return rows;
 }
 
 static void add_options(editor *ed, void *data) {
     dialog *self = data;
     ui_empty(self->options);
-    form *rows = form_new(ed, self->options, self);
-    form_on_change(rows, NULL, false);
+    form *rows = add_part(ed, self, NULL);
     self->format = 0;
     form_choice(rows, "Format", &self->format, formats[self->product], "Of the file.");
     if (self->product == MESH) {
+        form_on_change(rows, levels_changed, false);
         form_choice(
             rows, "Levels", &self->mesh.levels,
             (const char *[]){"fine where dug", "one level everywhere", "as seen from here", NULL},
             "How the detail is spread.");
-        form_integer(rows, "Level", &self->mesh.level, 0, KARST_MAX_LEVEL, "",
-                     "For one level everywhere. 0 is the finest.");
-        form_params(rows, karst_export_params(), &self->mesh, NULL);
+        form_integer(add_part(ed, self, &self->level_box), "Level", &self->mesh.level, 0,
+                     KARST_MAX_LEVEL, "", "0 is the finest.");
+        form_param(add_part(ed, self, &self->detail_box), karst_export_params(), "detail",
+                   &self->mesh.detail);
+        form_params(add_part(ed, self, NULL), karst_export_params(), &self->mesh, "detail");
+        levels_changed(ed, self);
     } else if (self->product == PATCHES) {
         form_params(rows, karst_export_params(), &self->mesh, "detail solid tile");
         form_note(rows, "For engines with their own heightfield. The holes that the mesh fits are "
@@ -156,7 +175,7 @@ void export_dialog_open(editor *ed) {
                                  "a heightmap", "paint weights", "the mask of holes",
                                  "a picture of this view", NULL},
                 "What to write.");
-    self->options = ui_add(sheet_body(self->sheet), ui_column(0, NULL));
+    self->options = ui_add(sheet_body(self->sheet), ui_column(5, NULL));
     add_options(ed, self);
     sheet_button(self->sheet, "Cancel", SHEET_ESCAPE, NULL);
     sheet_button(self->sheet, "Export…", SHEET_DEFAULT | SHEET_STAY, accepted);

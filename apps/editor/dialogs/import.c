@@ -122,8 +122,11 @@ static void files_read(editor *ed, void *data, karst_result result, const karst_
     dialog *self = data;
     karst_heightmap_destroy(self->map);
     self->map = g_steal_pointer(&self->fresh);
-    g_autofree char *notes = editor_take_notes(ed);
-    ui_set_text(self->notes, "%s", notes ? notes : "");
+    g_autofree char *notes = editor_take_notes(ed), *folder = g_path_get_dirname(self->paths[0]);
+    g_autofree char *prefix = g_strconcat(folder, "/", NULL);
+    g_autoptr(GString) brief = g_string_new(notes);
+    g_string_replace(brief, prefix, "", 0);
+    ui_set_text(self->notes, "%s", brief->str);
     if (result == KARST_OK) {
         karst_heightmap_get_info(self->map, &self->info);
         gtk_widget_remove_css_class(self->caption, "warning-text");
@@ -175,7 +178,14 @@ static void imported(editor *ed, void *data, karst_result result, const karst_er
         done = editor_check(ed, "The import failed", task_commit(ed, name, world, &late), &late);
     }
     karst_world_destroy(world);
-    if (done) sheet_close(self->sheet);
+    if (!done) return;
+    sheet_close(self->sheet);
+    // The notes on range and spacing only repeat the sheet, in the command line's words.
+    g_autofree char *notes = editor_take_notes(ed);
+    g_auto(GStrv) lines = g_strsplit(notes ? notes : "", "\n", 0);
+    for (char **line = lines; *line; line++)
+        if (!strstr(*line, "--range") && !strstr(*line, "--spacing"))
+            karst_context_note(ed->context, "%.*s", (int)strlen(*line) - 1, *line);
 }
 
 static void start_import(editor *ed, void *data) {
@@ -233,7 +243,7 @@ static void add_options(dialog *self, GtkWidget *column) {
     form_heading(rows, "Reading the file");
     form_params(rows, karst_read_params(), &self->reading, "depth");
     form_ids(rows, "Depth", &self->reading.depth,
-             (const char *[]){"auto", "8 bits", "16 bits", "32-bit floats", NULL},
+             (const char *[]){"Auto", "8 bits", "16 bits", "32-bit floats", NULL},
              (const int32_t[]){0, 8, 16, 32}, "Of a RAW file's values.");
     form_integer(rows, "Columns", &self->reading.width, 0, 1e6, "", "Of a RAW file; 0 finds out.");
     form_integer(rows, "Rows", &self->reading.height, 0, 1e6, "", "Of a RAW file; 0 finds out.");

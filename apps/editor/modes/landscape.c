@@ -96,7 +96,7 @@ static void adopt(editor *ed) {
     for (karst_tool tool = 0; tool < COPY; tool++) {
         karst_stroke_def *def = &self->defs[tool];
         *def = karst_stroke_def_default(tool);
-        def->amount_m = tidy(radius * (tool == KARST_TOOL_STAMP ? 0.6 : 0.03));
+        def->amount_m = tidy(radius * (tool == KARST_TOOL_STAMP ? 0.6 : 0.06));
         def->scale_m = tidy(radius / 2.0);
         if (tool == KARST_TOOL_SMOOTH || tool == KARST_TOOL_FLATTEN ||
             (tool >= KARST_TOOL_PAINT && tool < KARST_TOOL_PAINT_RULE))
@@ -230,6 +230,15 @@ static void panel(editor *ed, form *rows) {
     form_param(rows, info.params, "radius", &self->brush.radius_m);
     form_params(rows, info.params, &self->defs[tool],
                 "material radius mask clear_volume clear_depth only_existing");
+    if (tool == KARST_TOOL_MASK)
+        form_button(rows, "Clear the mask", "Lets the tools act everywhere again.", clear_mask);
+    else if (info.gesture == KARST_GESTURE_BRUSH && tool > KARST_TOOL_LOWER &&
+             tool != KARST_TOOL_HOLES)
+        form_button(rows, "Apply to the whole map", "One dab over all that is selected.",
+                    everywhere);
+    if (tool == KARST_TOOL_PAINT_RULE)
+        form_button(rows, "Repaint with the defaults",
+                    "Grass, soil, rock and snow by slope and height.", repaint);
     if (info.gesture == KARST_GESTURE_BRUSH) {
         const karst_params brush = karst_brush_params(self->brush.brush);
         form_heading(rows, "Brush");
@@ -249,15 +258,6 @@ static void panel(editor *ed, form *rows) {
     form_param(rows, info.params, "only_existing", &self->defs[tool].only_existing);
     form_param(rows, info.params, "clear_volume", &self->defs[tool].clear_volume);
     form_param(rows, info.params, "clear_depth", &self->defs[tool].clear_m);
-    if (tool == KARST_TOOL_MASK)
-        form_button(rows, "Clear the mask", "Lets the tools act everywhere again.", clear_mask);
-    else if (info.gesture == KARST_GESTURE_BRUSH && tool > KARST_TOOL_LOWER &&
-             tool != KARST_TOOL_HOLES)
-        form_button(rows, "Apply to the whole map", "One dab over all that is selected.",
-                    everywhere);
-    if (tool == KARST_TOOL_PAINT_RULE)
-        form_button(rows, "Repaint with the defaults",
-                    "Grass, soil, rock and snow by slope and height.", repaint);
 }
 
 // The stroke.

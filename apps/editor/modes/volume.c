@@ -27,6 +27,7 @@ typedef struct volume {
     karst_point clip_size; // And, as `y`, its height.
     double clip_below_m;   // How far it reaches under the ground where it was copied.
     karst_paste_volume_def paste;
+    int32_t followed; // The editor's material, as it was last handed to the tools.
     karst_point used_at;
     double used_s;
 } volume;
@@ -80,12 +81,29 @@ static void adopt(editor *ed) {
     self->tunnel_m = 10.0 * radius;
     self->tunnel_deg = -10.0;
     self->margin_m = 4.0;
+    self->followed = 0;
     self->feature = karst_feature_default(KARST_FEATURE_CHAMBER);
     self->feature.size_m = scaled(point(5, 3, 5), radius);
     self->paste = karst_paste_volume_def_default(point(0, 0, 0));
 }
 
 // The panel.
+
+static void set_material(volume *self, int tool, size_t offset) {
+    memcpy((char *)self->defs[tool] + offset, &self->followed, sizeof self->followed);
+}
+
+// Choosing from the list of materials also chooses what these tools use.
+static bool sync_state(editor *ed) {
+    volume *self = state_of(ed);
+    if (self->followed == ed->material) return false;
+    self->followed = ed->material;
+    set_material(self, KARST_VOLUME_FILL, offsetof(karst_fill_def, material));
+    set_material(self, KARST_VOLUME_PAINT, offsetof(karst_paint_volume_def, material));
+    if (ed->material >= KARST_FIRST_BUILT)
+        set_material(self, KARST_VOLUME_PLACE_BLOCKS, offsetof(karst_blocks_def, material));
+    return false;
+}
 
 static void rebuild(editor *ed, void *data G_GNUC_UNUSED) {
     editor_refresh(ed, STALE_TOOL);
@@ -418,7 +436,7 @@ static void resize(editor *ed, double factor) {
     mode_scale(&size->z, factor, cell, most);
 }
 
-const mode volume_mode = {
-    "Volume",       "cave",         sizeof(volume),  describe,     adopt,
-    panel,          .press = press, .move = move,    .tick = tick, .release = release,
-    .click = click, .draw = draw,   .resize = resize};
+const mode volume_mode = {"Volume",     "cave",          sizeof(volume),     describe,
+                          adopt,        panel,           sync_state,         .press = press,
+                          .move = move, .tick = tick,    .release = release, .click = click,
+                          .draw = draw, .resize = resize};

@@ -9,6 +9,7 @@
 #define OWNERS (KARST_OWNER_OTHER + 1)
 #define STAGES 4
 #define INTERVAL_S 0.15
+#define MAX_CELLS 128
 #define ANCHOR_CELLS 16.0
 
 enum { DATA, MESH, COLLISION, SAMPLES, BRICKS, TILES, NODES, DELAY, TRIANGLES, FRAMES, FIGURES };
@@ -27,7 +28,9 @@ typedef struct inspector {
     bool timing;
     uint64_t started[TIMERS], spent[TIMERS], nodes_before, nodes, delay_ns;
     slice slice;
-    uint64_t drawn; // Stands for what the picture shows.
+    form *slice_rows;
+    uint64_t fitted; // The edit that the section was last sized for.
+    uint64_t drawn;  // Stands for what the picture shows.
     double refreshed_s;
 } inspector;
 
@@ -92,10 +95,19 @@ static void read_times(editor *ed, const karst_view_stats *stats) {
     self->delay_ns = self->timing ? 0 : stats->group_delay_ns;
 }
 
+typedef struct tally {
+    karst_point centre;
+    uint64_t bricks, tiles;
+    double reach_m; // From the centre to the furthest brick.
+} tally;
+
 static void count_block(void *user, const karst_change *change) {
-    uint64_t *counts = user;
-    counts[0] += change->kind == KARST_CHANGE_VOLUME;
-    counts[1] += change->kind == KARST_CHANGE_HEIGHTS || change->kind == KARST_CHANGE_WEIGHTS;
+    tally *blocks = user;
+    blocks->tiles += change->kind == KARST_CHANGE_HEIGHTS || change->kind == KARST_CHANGE_WEIGHTS;
+    if (change->kind != KARST_CHANGE_VOLUME) return;
+    blocks->bricks++;
+    blocks->reach_m = fmax(
+        blocks->reach_m, distance(blocks->centre, between(change->box.min, change->box.max, 0.5)));
 }
 
 static void show_count(GtkWidget *label, uint64_t count) {
@@ -104,16 +116,22 @@ static void show_count(GtkWidget *label, uint64_t count) {
 }
 
 static void show_figures(editor *ed, const karst_view_stats *stats) {
-    const inspector *self = ed->inspector;
-    uint64_t blocks[2] = {0, 0};
+    inspector *self = ed->inspector;
+    tally blocks = {.centre = ed->edit.at};
     if (ed->edit.after)
-        karst_snapshot_compare(ed->edit.before, ed->edit.after, count_block, blocks);
+        karst_snapshot_compare(ed->edit.before, ed->edit.after, count_block, &blocks);
+    if (self->fitted != ed->edit.number && blocks.bricks) {
+        self->fitted = ed->edit.number;
+        self->slice.cells =
+            (int32_t)within(2.2 * blocks.reach_m / editor_info(ed).cell_m, 24, MAX_CELLS);
+        form_sync(self->slice_rows);
+    }
     const uint64_t counts[FIGURES] = {stats->data_version,
                                       stats->shown_version,
                                       stats->collision_version,
                                       ed->edit.samples,
-                                      blocks[0],
-                                      blocks[1],
+                                      blocks.bricks,
+                                      blocks.tiles,
                                       self->nodes,
                                       0,
                                       viewport_triangles(ed),
@@ -121,7 +139,7 @@ static void show_figures(editor *ed, const karst_view_stats *stats) {
     for (int i = 0; i < FIGURES; i++)
         if (i == DELAY)
             ui_set_text(self->figures[i], "%.1f ms", (double)self->delay_ns * 1e-6);
-        else if (i == SAMPLES && blocks[0] && !counts[i])
+        else if (i == SAMPLES && blocks.bricks && !counts[i])
             ui_set_text(self->figures[i], "not counted"); // Undo gives no report.
         else
             show_count(self->figures[i], counts[i]);
@@ -207,7 +225,7 @@ static void add_table(GtkWidget *column, const char *title, const char *const *n
 static void add_picture(editor *ed, GtkWidget *column) {
     inspector *self = ed->inspector;
     self->picture = ui_add(column, g_object_new(GTK_TYPE_DRAWING_AREA, "accessible-role",
-                                                GTK_ACCESSIBLE_ROLE_IMG, "content-height", 170,
+                                                GTK_ACCESSIBLE_ROLE_IMG, "content-height", 200,
                                                 "margin-top", 8, NULL));
     ui_explain(self->picture, "Section through the last edit",
                "Each square is a sample, as bright as it is solid. Dotted ones have changed.");
@@ -215,11 +233,11 @@ static void add_picture(editor *ed, GtkWidget *column) {
     gtk_label_set_markup(GTK_LABEL(ui_add(column, ui_label("", "note"))),
                          "<span color='#ffffff'>━</span> shown   <span color='#f2a93b'>━</span> "
                          "waiting   <span color='#6ecdff'>•</span> changed");
-    form *rows = form_new(ed, column, NULL);
+    form *rows = self->slice_rows = form_new(ed, column, NULL);
     form_on_change(rows, settings_changed, true);
     form_choice(rows, "Section", &self->slice.along_z,
                 (const char *[]){"west to east", "north to south", NULL}, "The way that it runs.");
-    form_integer(rows, "Cells", &self->slice.cells, 8, 128, "", "From side to side.");
+    form_integer(rows, "Cells", &self->slice.cells, 8, MAX_CELLS, "", "From side to side.");
 }
 
 GtkWidget *inspector_create(editor *ed) {

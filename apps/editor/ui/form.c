@@ -366,7 +366,11 @@ void form_ids(form *self, const char *name, int32_t *value, const char *const *c
               const int32_t *ids, const char *help) {
     GtkStringList *list = gtk_string_list_new(NULL);
     guint count = 0;
-    for (; choices[count]; count++) gtk_string_list_take(list, words_of(choices[count]));
+    for (; choices[count]; count++) {
+        // The names of the user's own things, and units, keep their spelling.
+        const bool as_given = ids || g_str_equal(choices[0], "m");
+        gtk_string_list_take(list, as_given ? g_strdup(choices[count]) : words_of(choices[count]));
+    }
     field *added = add_field(self, value, show_choice, gtk_drop_down_new(G_LIST_MODEL(list), NULL));
     added->ids = g_memdup2(ids, count * sizeof *ids);
     added->id_count = count;
@@ -485,7 +489,7 @@ void form_heading(form *self, const char *title) {
 }
 
 GtkWidget *form_note(form *self, const char *text) {
-    return add_across(self, ui_paragraph(text, "note"));
+    return add_across(self, ui_wide(ui_paragraph(text, "note")));
 }
 
 static void pressed(const field *self) {
@@ -493,7 +497,7 @@ static void pressed(const field *self) {
 }
 
 GtkWidget *form_button(form *self, const char *label, const char *help, form_fn *act) {
-    GtkWidget *button = add_across(self, gtk_button_new_with_label(label));
+    GtkWidget *button = add_across(self, ui_wide(gtk_button_new_with_label(label)));
     field *added = add_field(self, NULL, NULL, button);
     added->changed = act;
     ui_explain(button, label, help);

@@ -59,8 +59,8 @@ GtkWidget *sheet_body(const sheet *self) {
 
 static void close_and_act(sheet *self, sheet_fn *act) {
     editor *ed = self->editor;
-    gtk_window_set_focus(ed->window, NULL);
     ed->sheets = g_list_remove(ed->sheets, self);
+    gtk_window_set_focus(ed->window, NULL); // Ends any typing while the fields still exist.
     gtk_overlay_remove_overlay(ed->sheet_host, self->scrim);
     restack(ed);
     if (act) act(ed, self->data);

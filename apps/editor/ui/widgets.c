@@ -70,6 +70,8 @@ void ui_name(GtkWidget *widget, const char *name) {
 
 void ui_explain(GtkWidget *widget, const char *name, const char *help) {
     gtk_widget_set_tooltip_text(widget, help && *help ? help : name);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   help ? help : "", -1);
     ui_name(widget, name);
 }
 
