@@ -25,7 +25,8 @@ fi
 mkdir -p "$build"
 cmake -S . -B "$build" -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_C_FLAGS="$flags -fsanitize=fuzzer-no-link" \
-  -DKARST_SANITIZE=address,undefined -DKARST_BUILD_FUZZERS=ON >build/fuzz.log 2>&1 ||
+  -DKARST_SANITIZE=address,undefined -DKARST_BUILD_FUZZERS=ON -DKARST_INSTALL=OFF \
+  >build/fuzz.log 2>&1 ||
   { cat build/fuzz.log >&2; exit 1; }
 cmake --build "$build" --target "${names[@]/#/fuzz_}" >&2
 

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define TILED_FLAG 2 // In the second byte of the version.
+#define TILED_FLAG 2        // In the second byte of the version.
+#define MAX_ATTRIBUTES 1024 // tinyexr reads no further.
 
 typedef struct view {
     const uint8_t *at, *end;
@@ -37,15 +38,25 @@ static bool attribute_is_sound(const char *name, view value, bool tiled) {
     const char *type = tiled ? "tiledimage" : "scanlineimage";
     if (strcmp(name, "type") == 0)
         return bytes == strlen(type) && memcmp(value.at, type, bytes) == 0;
-    if (strcmp(name, "tiles") == 0) return !tiled || (bytes == 9 && (value.at[8] & 3) < 3);
+    if (strcmp(name, "tiles") == 0)
+        return !tiled ||
+               (bytes == 9 && value.at[3] < 128 && value.at[7] < 128 && (value.at[8] & 3) < 3);
     if (strcmp(name, "channels") == 0) return channels_are_sound(value);
     return bytes > 0 || (strcmp(name, "compression") != 0 && strcmp(name, "lineOrder") != 0);
+}
+
+// tinyexr also asserts if it gives up after a tiled type and before the tiles.
+static bool may_stop_tinyexr(const char *name, view value) {
+    if (value.at == value.end) return true;
+    if (strcmp(name, "compression") == 0) return value.at[0] > TINYEXR_COMPRESSIONTYPE_PIZ;
+    return strcmp(name, "channels") == 0 && !value.at[0];
 }
 
 bool kf_exr_header_is_sound(const uint8_t *file, size_t bytes) {
     if (bytes < 8) return false;
     const bool tiled = file[5] & TILED_FLAG;
-    bool has_tiles = false;
+    bool has_tiles = false, has_type = false;
+    int32_t count = 0;
     view rest = {file + 8, file + bytes};
     for (const char *name; (name = take_name(&rest)) != NULL;) {
         if (!name[0]) return has_tiles || !tiled;
@@ -53,7 +64,9 @@ bool kf_exr_header_is_sound(const uint8_t *file, size_t bytes) {
             little32(rest.at) > (size_t)(rest.end - rest.at) - 4)
             break;
         const view value = {rest.at + 4, rest.at + 4 + little32(rest.at)};
-        if (!attribute_is_sound(name, value, tiled)) break;
+        if (++count >= MAX_ATTRIBUTES || !attribute_is_sound(name, value, tiled)) break;
+        if (tiled && has_type && !has_tiles && may_stop_tinyexr(name, value)) break;
+        has_type |= strcmp(name, "type") == 0;
         has_tiles |= strcmp(name, "tiles") == 0;
         rest.at = value.end;
     }

@@ -349,7 +349,23 @@ TEST(no_damaged_byte_of_an_exr_ends_the_program) {
     free(file);
 }
 
-TEST_MAIN(F(no_damaged_byte_of_an_exr_ends_the_program),
+TEST(a_tiled_exr_that_goes_wrong_before_its_tiles_is_refused) {
+#define HEADER(middle, side)                                                                       \
+    "v/1\1\2\2\0\0type\0string\0\12\0\0\0tiledimage" middle "tiles\0tiledesc\0\11\0\0\0" side side \
+    "\0"
+    static const char unknown_compression[] = HEADER("compression\0c\0\1\0\0\0\11", "\1\0\0\0"),
+                      empty_value[] = HEADER("owner\0int\0\0\0\0\0", "\1\0\0\0"),
+                      no_channel[] = HEADER("channels\0c\0\1\0\0\0\0", "\1\0\0\0"),
+                      huge_tiles[] = HEADER("", "\1\0\0\200");
+    const char *const files[] = {unknown_compression, empty_value, no_channel, huge_tiles};
+    const size_t sizes[] = {sizeof unknown_compression, sizeof empty_value, sizeof no_channel,
+                            sizeof huge_tiles};
+    for (size_t i = 0; i < 4; i++)
+        assert_fails(try_read(put_file("tiled.exr", files[i], sizes[i])), KARST_ERR_DAMAGED, "EXR");
+}
+
+TEST_MAIN(F(a_tiled_exr_that_goes_wrong_before_its_tiles_is_refused),
+          F(no_damaged_byte_of_an_exr_ends_the_program),
           F(png_of_every_kind_gives_its_stored_numbers), F(png_filters_are_undone_at_any_size),
           F(encoded_heights_are_decoded_and_alpha_is_ignored),
           F(tiff_of_every_kind_gives_its_stored_numbers),
