@@ -32,6 +32,9 @@ function(karst_target name)
   if(NOT "TEST" IN_LIST ARGN)
     target_compile_options(${name} PRIVATE -Wconversion -Wshadow -Wvla -Wpedantic
       $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>)
+    if(MINGW) # Its own isfinite() and isnan() trip this.
+      target_compile_options(${name} PRIVATE -Wno-float-conversion)
+    endif()
   endif()
   if(KARST_WERROR)
     target_compile_options(${name} PRIVATE -Werror)

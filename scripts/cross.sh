@@ -4,7 +4,7 @@
 # and that the lasting client runs. `./dev cross` installs and builds what this needs first.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
-hashes=${KARST_HASHES:-$root/tests/cross/hashes.txt}
+hashes=$root/tests/cross/hashes.txt
 native=$root/build/release/bin/replay
 
 fail() {
@@ -34,8 +34,9 @@ choose_target() {
 
 build() {
   cmake -S "$root/tests/cross/target" -B . -G Ninja -DCMAKE_BUILD_TYPE=Release -DKARST_WERROR=ON \
-    -DBUILD_SHARED_LIBS=ON "${options[@]}" >build.log 2>&1 || fail "$(cat build.log)"
-  cmake --build . -j "$(nproc)" >build.log 2>&1 || fail "$(cat build.log)"
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DBUILD_SHARED_LIBS=ON "${options[@]}" \
+    >build.log 2>&1 || fail "$(cat build.log)"
+  ninja -j "$(nproc)" -k 0 >build.log 2>&1 || fail "$(grep -v '^\[' build.log)"
 }
 
 run() { "${launcher[@]}" "bin/$1$suffix" "${@:2}" | tr -d '\r'; }
@@ -62,6 +63,11 @@ check_files() {
   fi
 }
 
+check_neon() {
+  ctest -j "$(nproc)" --output-on-failure --no-tests=error
+  find "$root/src" -name '*_neon.c' -exec clang-tidy -p . --quiet {} + 2>tidy.log || fail "$(cat tidy.log)"
+}
+
 check_exports() {
   diff <(sed -n 's/^karst //p' "$root/tests/install/symbols.txt") \
     <(x86_64-w64-mingw32-objdump -p bin/karst.dll | sed -n 's/^\t\[ *[0-9]*\] \([A-Za-z_]\)/\1/p') ||
@@ -79,7 +85,7 @@ for target in "$@"; do
   build
   check_scene
   run client client.karst
-  [ "$target" != aarch64 ] || ctest -j "$(nproc)" --output-on-failure --no-tests=error
+  [ "$target" != aarch64 ] || check_neon
   [ "$target" != mingw ] || check_exports
   check_files
   echo "cross: $target agrees"

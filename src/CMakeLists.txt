@@ -1,4 +1,5 @@
 # The core library. Files named *_avx2.c and *_neon.c hold kernels that are chosen at run time.
+include(CheckCCompilerFlag)
 include(CheckSymbolExists)
 include(${PROJECT_SOURCE_DIR}/cmake/CoreDependencies.cmake)
 
@@ -10,15 +11,22 @@ file(GLOB_RECURSE neon_sources CONFIGURE_DEPENDS *_neon.c)
 # The compiler knows its target even where CMAKE_SYSTEM_PROCESSOR names the host.
 if(MSVC)
   check_symbol_exists(_M_X64 "" KARST_TARGET_X86_64)
+  set(avx2_options /arch:AVX2)
 else()
   check_symbol_exists(__x86_64__ "" KARST_TARGET_X86_64)
   check_symbol_exists(__AARCH64EL__ "" KARST_TARGET_AARCH64)
+  set(avx2_options -mavx2 -mbmi -mpopcnt)
+endif()
+if(KARST_TARGET_X86_64 AND MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # There gcc moves 32-byte vectors to the stack as if it were aligned for them, and it is not.
+  list(APPEND avx2_options -Wa,-muse-unaligned-vector-move)
+  check_c_compiler_flag(-Wa,-muse-unaligned-vector-move KARST_CAN_UNALIGN)
+  set(KARST_TARGET_X86_64 ${KARST_CAN_UNALIGN})
 endif()
 if(KARST_TARGET_X86_64)
   list(APPEND sources ${avx2_sources})
   list(APPEND core_definitions KS_HAVE_AVX2=1)
-  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS
-    "$<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2;-mbmi;-mpopcnt>")
+  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "${avx2_options}")
 elseif(KARST_TARGET_AARCH64)
   list(APPEND sources ${neon_sources})
   list(APPEND core_definitions KS_HAVE_NEON=1)

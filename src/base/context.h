@@ -40,6 +40,15 @@ struct karst_context {
 #define KS_KERNEL(use_avx2, name) ((void)(use_avx2), name##_plain)
 #endif
 
+// The same for a kernel that also has a _neon twin.
+#ifdef KS_HAVE_NEON
+#define KS_SIMD_NAME "neon"
+#define KS_KERNEL_WITH_NEON(use_simd, name) ((use_simd) ? name##_neon : name##_plain)
+#else
+#define KS_SIMD_NAME "avx2"
+#define KS_KERNEL_WITH_NEON KS_KERNEL
+#endif
+
 // Both return NULL on failure or overflow.
 void *ks_alloc(karst_context *context, karst_owner owner, size_t count, size_t item_bytes);
 void *ks_alloc_zero(karst_context *context, karst_owner owner, size_t count, size_t item_bytes);

@@ -147,8 +147,17 @@ static void *thread_main(void *user) {
     return NULL;
 }
 
+// Jobs keep windows of samples on the stack, and musl's default is only 128 KiB.
 bool ks_thread_start(ks_thread *thread) {
-    return pthread_create(&thread->handle, NULL, thread_main, thread) == 0;
+    const size_t least_stack = (size_t)1 << 20;
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) return false;
+    size_t stack = 0;
+    pthread_attr_getstacksize(&attributes, &stack);
+    if (stack < least_stack) pthread_attr_setstacksize(&attributes, least_stack);
+    const bool started = pthread_create(&thread->handle, &attributes, thread_main, thread) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 void ks_thread_join(ks_thread *thread) {
@@ -174,11 +183,13 @@ uint64_t ks_system_now_ns(void) {
 }
 #endif
 
-bool ks_system_has_avx2(void) {
+bool ks_system_has_simd(void) {
 #if defined(KS_HAVE_AVX2) && defined(__GNUC__)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
 #elif defined(KS_HAVE_AVX2)
     return IsProcessorFeaturePresent(PF_AVX2_INSTRUCTIONS_AVAILABLE);
+#elif defined(KS_HAVE_NEON)
+    return true; // Every AArch64 has it.
 #else
     return false;
 #endif

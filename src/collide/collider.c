@@ -116,7 +116,8 @@ static void write_depth(bool avx2, const outline *tree, int32_t depth, ks_sortin
         branch->first = children;
         memset(branch->starts, 0, sizeof branch->starts);
         memcpy(branch->starts + 1, &ends, sizeof ends);
-        sorting->boxes[i] = KS_KERNEL(avx2, ks_join_boxes)(sorting->boxes + 8 * i, branch);
+        sorting->boxes[i] =
+            KS_KERNEL_WITH_NEON(avx2, ks_join_boxes)(sorting->boxes + 8 * i, branch);
         children += (uint32_t)((ends >> 56) * ks_step_bytes(depth));
     }
 }
@@ -148,7 +149,7 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
     sorting->keys = (uint16_t *)((uint8_t *)sorting->corners + corner_bytes);
     memset(sorting->counts, 0, sizeof sorting->counts);
     memset(sorting->boxes, 255, sizeof sorting->boxes);
-    KS_KERNEL(context->avx2, ks_bin_quads)(surface, count, sorting);
+    KS_KERNEL_WITH_NEON(context->avx2, ks_bin_quads)(surface, count, sorting);
 
     outline tree;
     find_branches(sorting, &tree);
@@ -158,7 +159,7 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
         for (int32_t depth = LOWEST; depth >= 0; depth--)
             write_depth(context->avx2, &tree, depth, sorting, root);
         made->box = sorting->boxes[0];
-        KS_KERNEL(context->avx2, ks_place_quads)(&surface->net, count, sorting, root);
+        KS_KERNEL_WITH_NEON(context->avx2, ks_place_quads)(&surface->net, count, sorting, root);
         memset(root + tree.starts[KS_TREE_DEPTH], 0, LINE);
     }
     ks_free(context, sorting);

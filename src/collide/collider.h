@@ -111,13 +111,16 @@ static inline void ks_patch_style(ks_patch *patch, uint8_t style) {
 // Fills `corners` and `keys`, and adds each quad to its leaf's count and box.
 void ks_bin_quads_plain(const ks_surface *surface, uint32_t count, ks_sorting *sorting);
 void ks_bin_quads_avx2(const ks_surface *surface, uint32_t count, ks_sorting *sorting);
+void ks_bin_quads_neon(const ks_surface *surface, uint32_t count, ks_sorting *sorting);
 
 // Turns eight boxes into a branch's rows, and returns the box that holds them.
 ks_box8 ks_join_boxes_plain(const ks_box8 *boxes, ks_branch *branch);
 ks_box8 ks_join_boxes_avx2(const ks_box8 *boxes, ks_branch *branch);
+ks_box8 ks_join_boxes_neon(const ks_box8 *boxes, ks_branch *branch);
 
 // Writes each quad to its leaf's next place.
 void ks_place_quads_plain(const ks_net *net, uint32_t count, ks_sorting *sorting, uint8_t *root);
 void ks_place_quads_avx2(const ks_net *net, uint32_t count, ks_sorting *sorting, uint8_t *root);
+void ks_place_quads_neon(const ks_net *net, uint32_t count, ks_sorting *sorting, uint8_t *root);
 
 #endif

@@ -27,5 +27,6 @@ typedef struct ks_trace {
 // Lets `trace` meet the collider of `node`, whose space it enters at the distance `entry`.
 void ks_trace_node_plain(ks_trace *trace, const ks_collider *collider, ks_key node, double entry);
 void ks_trace_node_avx2(ks_trace *trace, const ks_collider *collider, ks_key node, double entry);
+void ks_trace_node_neon(ks_trace *trace, const ks_collider *collider, ks_key node, double entry);
 
 #endif

@@ -1,4 +1,4 @@
-// trace_walk.h: the walk down a collider, which both twins of ks_trace_node are made from.
+// trace_walk.h: the walk down a collider, which all twins of ks_trace_node are made from.
 // The file that includes it defines the three functions that it declares.
 #ifndef KS_TRACE_WALK_H
 #define KS_TRACE_WALK_H

@@ -79,6 +79,8 @@ void ks_ramp_plain(const int32_t *height, const int16_t *steep, int32_t area, in
                    uint8_t *values);
 void ks_ramp_avx2(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
                   uint8_t *values);
+void ks_ramp_neon(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
+                  uint8_t *values);
 
 // The landscape alone, with no edits: the ramp, and air wherever a sample is not KS_INSIDE.
 void ks_base_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,

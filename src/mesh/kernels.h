@@ -1,4 +1,5 @@
-// kernels.h: the hot loops of meshing. Each AVX2 kernel gives the same bits as its plain twin.
+// kernels.h: the hot loops of meshing. Each AVX2 or NEON kernel gives the same bits as its plain
+// twin.
 #ifndef KS_KERNELS_H
 #define KS_KERNELS_H
 
@@ -20,12 +21,14 @@ enum {
 // One bit for each of `count` values, a multiple of 8: whether it is solid.
 void ks_signs_plain(const uint8_t *values, int32_t count, uint8_t *bits);
 void ks_signs_avx2(const uint8_t *values, int32_t count, uint8_t *bits);
+void ks_signs_neon(const uint8_t *values, int32_t count, uint8_t *bits);
 
 // The 3^3 filter on one slice, but for its outermost samples. With centre c and [1 2 1]^3 mean
 // m, and d the distance from c to the maximum around it if c > m, else to the minimum, it gives
 // m + (c - m) * max(0, 32 - d) / 32: slopes and lips are smoothed, and thin walls stay.
 void ks_filter_plain(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out);
 void ks_filter_avx2(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out);
+void ks_filter_neon(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out);
 
 // The vertices of some cells, named by the index of their lowest corner: the mean of the
 // crossings, with the gradient there. Both arrays need room for `count` rounded up to 8, and the
@@ -33,6 +36,8 @@ void ks_filter_avx2(const uint8_t *slice, int32_t stride, int32_t area, uint8_t 
 void ks_vertices_plain(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
                        ks_vertex *out);
 void ks_vertices_avx2(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
+                      ks_vertex *out);
+void ks_vertices_neon(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
                       ks_vertex *out);
 
 // An edge that has a quad: its cell times 8, plus 4 if it starts in the ground, plus its axis.
@@ -60,5 +65,6 @@ ks_lists ks_list_avx2(const ks_vertex *vertices, const uint16_t *cells, uint32_t
 // Turns each quad so that its shorter diagonal joins corners 0 and 2.
 void ks_diagonals_plain(const ks_vertex *vertices, ks_quad *quads, uint32_t count);
 void ks_diagonals_avx2(const ks_vertex *vertices, ks_quad *quads, uint32_t count);
+void ks_diagonals_neon(const ks_vertex *vertices, ks_quad *quads, uint32_t count);
 
 #endif

@@ -23,7 +23,7 @@ static int32_t first_unlike(const ks_lattice *shape, const uint8_t *raw, bool av
     const int32_t like = raw[end * shape->area] >= KS_GROUND ? ALL_SOLID : ALL_AIR;
     int32_t y = end;
     for (; y >= 0 && y < shape->rows; y += step) {
-        KS_KERNEL(avx2, ks_signs)(raw + y * shape->area, shape->area, bits);
+        KS_KERNEL_WITH_NEON(avx2, ks_signs)(raw + y * shape->area, shape->area, bits);
         if (state_of(bits, shape->area / 8) != like) break;
     }
     return y;
@@ -63,7 +63,8 @@ void ks_lattice_filter(const ks_lattice *shape, const uint8_t *raw, const uint8_
     const size_t area = (size_t)shape->area, after = (size_t)shape->live.last + 1;
     memcpy(out, raw, area * (size_t)shape->live.first);
     memcpy(out + area * after, raw + area * after, area * ((size_t)shape->rows - after));
-    for (int32_t y = shape->live.first; y <= shape->live.last; y++) KS_KERNEL(avx2, ks_filter)
+    for (int32_t y = shape->live.first; y <= shape->live.last; y++)
+        KS_KERNEL_WITH_NEON(avx2, ks_filter)
     (raw + y * shape->area, shape->stride, shape->area, out + y * shape->area);
     if (materials) keep_built(shape, raw, materials, out);
 }

@@ -67,7 +67,7 @@ static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *own) {
                   last = ks_min(own->live.last, FIRST_CELL_ROW + KS_NODE + 1);
     if (first >= last) return 0;
     const int32_t slice_bytes = own->area / 8;
-    KS_KERNEL(mesher->avx2, ks_signs)
+    KS_KERNEL_WITH_NEON(mesher->avx2, ks_signs)
     (own->values + first * own->area, (last - first + 1) * own->area,
      mesher->signs + first * slice_bytes);
     uint16_t *out = mesher->cells;
@@ -88,7 +88,7 @@ static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *own) {
 void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint16_t *cells,
                         uint32_t count, ks_vertex *out) {
     for (uint32_t i = count; i % 8; i++) cells[i] = cells[0];
-    KS_KERNEL(mesher->avx2, ks_vertices)(lattice, cells, count, out);
+    KS_KERNEL_WITH_NEON(mesher->avx2, ks_vertices)(lattice, cells, count, out);
     ks_vertices_sharpen(lattice, cells, count, out);
 }
 
@@ -150,6 +150,6 @@ ks_net ks_net_build(ks_mesher *mesher, const ks_lattice *own) {
 }
 
 void ks_net_finish(const ks_mesher *mesher, ks_net *net) {
-    KS_KERNEL(mesher->avx2, ks_diagonals)
+    KS_KERNEL_WITH_NEON(mesher->avx2, ks_diagonals)
     (net->vertices, net->quads, net->run_ends[KS_RUN_COUNT - 1]);
 }

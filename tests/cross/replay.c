@@ -50,6 +50,30 @@ static void sculpt(karst_world *world) {
     }
 }
 
+// Each of these stores a kind of record, which must not take its layout from the machine.
+static void author(karst_world *world) {
+    karst_material clay = karst_material_default();
+    strcpy(clay.name, "clay");
+    karst_spline_def road = karst_spline_def_default();
+    OK(karst_world_add_material(world, &clay, false, &road.material, &error));
+    karst_layer layer = karst_layer_default();
+    strcpy(layer.name, "dunes");
+    layer.strength = 0.7;
+    int32_t id;
+    OK(karst_world_add_layer(world, &layer, &id, &error));
+    OK(karst_world_activate_layer(world, id, &error));
+    const karst_stroke_def noise = karst_stroke_def_default(KARST_TOOL_NOISE);
+    const karst_pointer pointer = karst_pointer_at(80.0, 60.0);
+    OK(karst_world_stroke(world, &noise, &pointer, 1, NULL, &error));
+    const karst_spline_point points[] = {{ground(world, 8.0, 12.0, 0.5), 3.0, 2.0},
+                                         {ground(world, 12.5, 35.0, -1.0), 4.0, 3.0},
+                                         {ground(world, 7.0, 55.0, 0.0), 3.0, 2.0}};
+    road.points = points;
+    road.count = 3;
+    OK(karst_world_add_spline(world, &road, &id, &error));
+    OK(karst_world_set_data(world, "score", "12", 2, &error));
+}
+
 static void dig(karst_world *world) {
     const karst_shape shapes[] = {
         karst_ball(ground(world, 20.1, 80.3, 0.0), 4.3),
@@ -68,6 +92,10 @@ static void fill(karst_world *world) {
     karst_fill_def heap = karst_fill_def_default(karst_ball(ground(world, 70.4, 84.6, 0.5), 3.0));
     heap.volume_m3 = 40.0;
     OK(karst_world_fill(world, &heap, NULL, &error));
+    karst_fill_def wall = karst_fill_def_default(karst_turned_box(
+        ground(world, 50.0, 88.0, 1.0), (karst_point){4.0, 3.0, 1.0}, (karst_point){0, 0, 0}));
+    wall.material = KARST_BRICK;
+    OK(karst_world_fill(world, &wall, NULL, &error));
     const karst_smooth_volume_def smooth = karst_smooth_volume_def_default(heap.shape);
     OK(karst_world_smooth_volume(world, &smooth, NULL, &error));
     const karst_flatten_volume_def flatten =
@@ -174,8 +202,8 @@ static karst_world *play(karst_context *context) {
     static const struct {
         const char *name;
         void (*run)(karst_world *world);
-    } steps[] = {
-        {"sculpt", sculpt}, {"dig", dig}, {"fill", fill}, {"water", water}, {"plants", plants}};
+    } steps[] = {{"sculpt", sculpt}, {"author", author}, {"dig", dig},
+                 {"fill", fill},     {"water", water},   {"plants", plants}};
     karst_world_def def = karst_world_def_default();
     karst_preset_suggest(KARST_PRESET_CAVES, &def);
     def.context = context;

@@ -92,7 +92,7 @@ TEST(bounds_hold_the_surface_of_the_roughest_ground) {
 }
 
 TEST(the_ramp_s_twins_agree) {
-    if (!ks_system_has_avx2()) skip();
+    if (!ks_system_has_simd()) skip();
     int32_t heights[333];
     int16_t steeps[333];
     uint8_t values[2][333];
@@ -103,7 +103,7 @@ TEST(the_ramp_s_twins_agree) {
             steeps[i] = (int16_t)test_integer(&seed, 512, 32767);
         }
         ks_ramp_plain(heights, steeps, 333, round - 25, values[0]);
-        KS_KERNEL(true, ks_ramp)(heights, steeps, 333, round - 25, values[1]);
+        KS_KERNEL_WITH_NEON(true, ks_ramp)(heights, steeps, 333, round - 25, values[1]);
         assert_memory_equal(values[0], values[1], 333);
     }
 }

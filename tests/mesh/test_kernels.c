@@ -163,8 +163,8 @@ static uint64_t net_hash(const ks_net *net) {
     return ks_hash_bytes(net->quads, net->run_ends[KS_RUN_COUNT - 1] * sizeof(ks_quad), hash);
 }
 
-TEST(avx2_meshes_equal_plain_ones) {
-    if (!ks_system_has_avx2()) skip();
+TEST(simd_meshes_equal_plain_ones) {
+    if (!ks_system_has_simd()) skip();
     for (uint32_t sparseness = 2; sparseness < 600; sparseness *= 4) {
         uint64_t hashes[2];
         for (int32_t avx2 = 0; avx2 < 2; avx2++) {
@@ -196,7 +196,7 @@ TEST(the_filter_follows_its_rule_on_both_paths) {
         ks_lattice lattice =
             noise_lattice(5, 0, (ks_key){0, 0, 0}, edge, edge + 5, 100, 2, samples[0]);
         ks_lattice_filter(&lattice, samples[0], NULL, false, out[0]);
-        ks_lattice_filter(&lattice, samples[0], NULL, ks_system_has_avx2(), out[1]);
+        ks_lattice_filter(&lattice, samples[0], NULL, ks_system_has_simd(), out[1]);
         assert_memory_equal(out[0], out[1], (size_t)(lattice.area * lattice.rows));
         for (int32_t i = 0; i < (edge + 3) * (edge + 3) * (edge + 3); i++) {
             const int32_t at =
@@ -208,5 +208,5 @@ TEST(the_filter_follows_its_rule_on_both_paths) {
 }
 
 TEST_MAIN(T(all_256_split_patterns_are_closed), T(random_balanced_levels_have_no_cracks),
-          T(sheets_make_noise_manifold), T(avx2_meshes_equal_plain_ones),
+          T(sheets_make_noise_manifold), T(simd_meshes_equal_plain_ones),
           T(the_filter_follows_its_rule_on_both_paths))

@@ -42,9 +42,11 @@ static double lowest_drawn(karst_context *context, const karst_world *world, kar
         for (const karst_event *event; (event = karst_view_next_event(view)) != NULL;) {
             if (event->kind != KARST_EVENT_PREPARE || event->use != KARST_USE_DRAW) continue;
             const karst_mesh *mesh = event->mesh;
-            for (uint32_t i = 0; i < mesh->index_count; i++)
-                lowest = fmin(lowest,
-                              mesh->origin.y + mesh->positions[3 * karst_mesh_index(mesh, i) + 1]);
+            for (uint32_t i = 0; i < mesh->index_count; i++) {
+                const double y =
+                    mesh->origin.y + mesh->positions[3 * karst_mesh_index(mesh, i) + 1];
+                if (y < lowest) lowest = y;
+            }
         }
         karst_view_get_stats(view, &stats);
     } while (stats.stage != KARST_STAGE_SHOWN);
