@@ -108,6 +108,24 @@ TEST(a_strip_thinner_than_a_cell_still_shows) {
     karst_world_destroy(world);
 }
 
+TEST(walls_of_one_and_a_half_cells_survive_the_filter) {
+    uint64_t seed = 8;
+    for (int32_t i = 0; i < 20; i++) {
+        karst_world *world = test_flat_world(NULL);
+        karst_ray ray = {{32.0, -20.0, 32.0}, {0.0, 0.0, 0.0}, 5.0};
+        ray.from.x += test_uniform(&seed, 0, 0.25), ray.from.y += test_uniform(&seed, 0, 0.25);
+        ray.direction.x = test_uniform(&seed, -1, 1), ray.direction.y = test_uniform(&seed, -1, 1),
+        ray.direction.z = test_uniform(&seed, -1, 1);
+        test_dig(world, ray.from, 4.0);
+        test_dig(world, ks_add(ray.from, ks_scale(ray.direction, 8.375 / ks_length(ray.direction))),
+                 4.0);
+        karst_hit hit;
+        assert_ok(karst_snapshot_raycast(karst_world_snapshot(world), &ray, &hit, &test_error));
+        assert_near(hit.distance_m, 4.0, 0.15);
+        karst_world_destroy(world);
+    }
+}
+
 static karst_result check_ball(void *user, const karst_mesh *mesh, karst_error *error) {
     (void)error;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
@@ -319,7 +337,8 @@ TEST(extraction_fails_cleanly) {
     assert_int_equal(heap.live_bytes, 0);
 }
 
-TEST_MAIN(T(a_small_hole_does_not_grow_with_distance), T(a_strip_thinner_than_a_cell_still_shows),
+TEST_MAIN(T(walls_of_one_and_a_half_cells_survive_the_filter),
+          T(a_small_hole_does_not_grow_with_distance), T(a_strip_thinner_than_a_cell_still_shows),
           T(flat_ground_is_an_exact_box), T(holes_and_clip_boxes_have_exact_walls),
           T(a_buried_ball_is_round_and_faces_inward), T(solid_meshes_are_closed_for_any_eye),
           T(wide_spacing_is_closed_too), T(one_level_is_manifold), T(selected_pieces_meet_exactly),

@@ -200,14 +200,15 @@ TEST(flying_to_and_fro_leaves_memory_where_it_was) {
     map.width = map.height = 8129;
     karst_world *world;
     assert_ok(karst_world_create(&map, &world, &test_error));
-    // Hills along the flight, which crosses the whole map; making all of them would take seconds.
-    static uint16_t row[8129];
-    for (int32_t z = 4000; z < 4128; z++) {
+    // One row of egg-box hills, repeated; noise over all of the map would take seconds.
+    static uint16_t band[128][8129];
+    for (int32_t z = 0; z < 128; z++)
         for (int32_t x = 0; x < 8129; x++)
-            row[x] = (uint16_t)(32768 + 40 * abs((x + z) % 160 - 80));
-        assert_ok(karst_world_write_heights(world, (karst_rect){0, z, 8129, 1}, row, &test_error));
-        karst_world_clear_history(world);
-    }
+            band[z][x] = (uint16_t)(32768 + abs(x % 160 - 80) * abs(z - 64));
+    karst_world_limit_history(world, 0);
+    for (int32_t z = 0; z < 8129; z += 128)
+        assert_ok(karst_world_write_heights(world, (karst_rect){0, z, 8129, ks_min(128, 8129 - z)},
+                                            band[0], &test_error));
     long long after_first = 0;
     for (int32_t flight = 0; flight < 10; flight++) {
         for (int32_t stop = 0; stop <= 6; stop++) {
