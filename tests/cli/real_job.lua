@@ -2,7 +2,7 @@
 local check, shell = require "support.check", require "support.shell"
 local stl = require "support.stl"
 
-local RADIUS = 3
+local RADIUS = 1.5
 
 -- The tunnel runs east from `west` to `east`, both in the open.
 local function tunnel_through(name, flags, west, east, y, z)

@@ -20,13 +20,15 @@ function stl.open_edges(triangles)
     for i = 0, 2 do corners[i] = string.pack("fff", t[3 * i + 1] + 0.0, t[3 * i + 2] + 0.0, t[3 * i + 3] + 0.0) end
     for i = 0, 2 do
       local edge, reverse = corners[i] .. corners[(i + 1) % 3], corners[(i + 1) % 3] .. corners[i]
-      balance[edge] = (balance[edge] or 0) + 1
-      balance[reverse] = (balance[reverse] or 0) - 1
+      local waiting = balance[reverse]
+      if waiting then
+        balance[reverse] = waiting > 1 and waiting - 1 or nil
+      else
+        balance[edge] = (balance[edge] or 0) + 1
+      end
     end
   end
-  for edge, count in pairs(balance) do
-    if count > 0 then open[#open + 1] = { string.unpack("ffffff", edge) } end
-  end
+  for edge in pairs(balance) do open[#open + 1] = { string.unpack("ffffff", edge) } end
   return open
 end
 
