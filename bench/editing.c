@@ -42,7 +42,7 @@ static size_t our_edit(karst_world *world, karst_shape ball, stale_nodes *stale)
     size_t triangles = 0;
     for (size_t i = 0; i < stale->count; i++) {
         const ks_surface *surface;
-        const ks_collider *collider;
+        const ks_collider *collider = NULL;
         require(ks_surface_build(&field, stale->items[i], KS_BUILD_PLAIN, scene->scratch, &surface,
                                  NULL) &&
                     ks_collider_build(scene->context, surface, &collider),
@@ -211,7 +211,7 @@ bench_row row_scale_edits(void) {
         last[i] = random_dig(worn, &seeds[0]);
         first[i] = random_dig(fresh, &seeds[1]);
     }
-    require(karst_snapshot_version(karst_world_snapshot(worn)) > ALL * 0.99,
+    require(karst_snapshot_version(karst_world_snapshot(worn)) > ALL - ALL / 100,
             "the digs change the ground");
     karst_world_destroy(worn), karst_world_destroy(fresh);
     karst_context_release(context);

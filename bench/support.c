@@ -64,7 +64,8 @@ const char *bench_path(const char *name) {
 }
 
 double run_program(const char *const *arguments, double *peak_bytes) {
-    const char *report = bench_path("output.txt");
+    static const char *report;
+    if (!report) report = bench_path("output.txt");
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, report, O_WRONLY | O_CREAT | O_TRUNC,

@@ -17,7 +17,6 @@ typedef struct brick_list {
 
 static bool list_brick(void *user, ks_key key, const ks_block *block) {
     brick_list *list = user;
-    KS_PREFETCH(block + 1);
     list->items[list->count].block = block;
     list->items[list->count++].key = key;
     return true;

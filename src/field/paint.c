@@ -11,6 +11,10 @@ typedef struct sampler {
     uint16_t east[KS_WINDOW]; // In 256ths of a quad.
 } sampler;
 
+static inline uint16_t in_256ths(float share) {
+    return (uint16_t)(((int32_t)(share * 512.0F) + 1) / 2);
+}
+
 static inline uint16_t blend(uint16_t a, uint16_t b, uint16_t share) {
     return (uint16_t)((uint16_t)(a * (256 - share) + b * share + 128) >> 8);
 }
@@ -34,7 +38,7 @@ static bool sample_layer(const sampler *s, int32_t id, uint16_t *restrict out) {
                 rows[blended & 1][i] = blend(west[i], east[i], s->east[i]);
         }
         const uint16_t *north = rows[s->down.before[j] & 1], *south = rows[s->down.after[j] & 1];
-        const uint16_t share = (uint16_t)(s->down.along[j] * 256.0F + 0.5F);
+        const uint16_t share = in_256ths(s->down.along[j]);
         for (int32_t i = 0; i < KS_WINDOW; i++) out[i] = blend(north[i], south[i], share);
     }
     return true;
@@ -77,7 +81,7 @@ void ks_paint_fill(const ks_field *field, const ks_grid *grid, ks_paint *paint) 
     s.field = field, s.width = grid->width, s.height = grid->height;
     ks_grid_taps(field->layout, grid, &s.across, &s.down);
     for (int32_t i = 0; i < KS_WINDOW; i++)
-        s.east[i] = i < s.width ? (uint16_t)(s.across.along[i] * 256.0F + 0.5F) : 0;
+        s.east[i] = i < s.width ? in_256ths(s.across.along[i]) : 0;
     const int32_t x = s.across.vertices[0], z = s.down.vertices[0];
     const karst_rect rect = {x, z, s.across.vertices[s.across.vertex_count - 1] - x + 1,
                              s.down.vertices[s.down.vertex_count - 1] - z + 1};

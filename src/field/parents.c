@@ -108,8 +108,8 @@ static void pick_rows(const family_plane *from, ks_span stale, uint8_t *out) {
 
 static void filter_rows(const family_plane *from, ks_span stale, uint8_t *out) {
     const int32_t rows = 2 * (stale.max.z - stale.min.z) + 3;
-    uint8_t slices[3][17 * ROW];
-    uint16_t tall[17 * ROW], deep[ROW];
+    uint8_t slices[3][17 * ROW] = {{0}};
+    uint16_t tall[17 * ROW] = {0}, deep[ROW];
     int32_t loaded = 7 + 2 * stale.min.y;
     for (int32_t y = stale.min.y; y <= stale.max.y; y++) {
         for (; loaded <= 9 + 2 * y; loaded++)

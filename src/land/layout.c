@@ -26,6 +26,10 @@ static const karst_param fields[] = {
     FIELD("a reserved field", KARST_PARAM_INTEGER, reserved, 0, 0, ""),
 };
 
+const ks_layout *ks_layout_of(const karst_snapshot *snapshot) {
+    return ks_block_data(ks_get(snapshot, KS_LAYOUT, (ks_key){0, 0, 0}));
+}
+
 karst_result ks_layout_check(const ks_layout *layout, karst_error *error) {
     KS_TRY(karst_params_check((karst_params){fields, KS_COUNT(fields)}, layout, error));
     const int32_t quads = layout->section_quads;

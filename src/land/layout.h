@@ -19,9 +19,7 @@ typedef struct ks_layout {
 
 // NULL only in the empty snapshot that comes before a new world. It lives as long as its block,
 // so do not keep it across writing a draft's layout.
-static inline const ks_layout *ks_layout_of(const karst_snapshot *snapshot) {
-    return ks_block_data(ks_get(snapshot, KS_LAYOUT, (ks_key){0, 0, 0}));
-}
+const ks_layout *ks_layout_of(const karst_snapshot *snapshot);
 
 // Names the first field that is not allowed.
 karst_result ks_layout_check(const ks_layout *layout, karst_error *error);

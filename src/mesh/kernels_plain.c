@@ -29,7 +29,7 @@ static void widen(const uint8_t *restrict mean, const uint8_t *restrict min,
 }
 
 void ks_filter_plain(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out) {
-    summary a, b;
+    summary a = {{0}, {0}, {0}}, b = a;
     KS_ASSERT(stride > 0 && area > 2 * stride && area <= AREA_MAX);
     widen(slice, slice, slice, area, 0, area, &a);
     widen(a.mean, a.min, a.max, stride, stride, area - stride, &b);

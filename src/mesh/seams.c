@@ -96,39 +96,53 @@ static KS_ALWAYS_INLINE void bridge_face(const seams *s, int32_t axis, bool plus
     s->net->run_ends[run] = quad;
 }
 
+// Lists the vertices of a parent cell's children. All but those of cells -2 are the node's own.
+static int32_t find_children(const seams *s, const uint16_t place[3], ks_vertex outer[8],
+                             const ks_vertex *children[8]) {
+    const int32_t x = 2 * (place[0] >> 8) - 4, y = 2 * (place[1] >> 8) - 4,
+                  z = 2 * (place[2] >> 8) - 4;
+    const int32_t first = ks_lattice_index(s->own, x, y, z);
+    const uint32_t beyond = (x < 0 ? 0x55U : 0U) | (y < 0 ? 0x0fU : 0U) | (z < 0 ? 0x33U : 0U);
+    uint16_t cells[16];
+    int32_t count = 0;
+    uint32_t missing = 0;
+    for (int32_t c = 0; c < 8; c++) {
+        const int32_t cell = first + ks_corner_offset(s->own, c);
+        const uint64_t signs = ks_cell_bytes(s->own, s->own->values, cell) & KS_HIGH_BITS;
+        if (!signs || signs == KS_HIGH_BITS) continue;
+        cells[missing] = (uint16_t)cell;
+        children[count++] =
+            beyond >> c & 1 ? &outer[missing++] : &s->net->vertices[s->mesher->vertex_at[cell]];
+    }
+    if (missing) ks_mesher_vertices(s->mesher, s->own, cells, missing, outer);
+    return count;
+}
+
 // For a parent cell that its own level's surface misses. Every node that uses it reads all eight
 // children, so they agree. With no crossing in those either, it stays at its centre.
 static void average_children(const seams *s, ks_vertex *vertex) {
-    const uint16_t *p = vertex->position;
-    const int32_t first =
-        ks_lattice_index(s->own, 2 * (p[0] >> 8) - 4, 2 * (p[1] >> 8) - 4, 2 * (p[2] >> 8) - 4);
-    uint16_t cells[8];
-    ks_vertex children[8];
-    for (int32_t c = 0; c < 8; c++) cells[c] = (uint16_t)(first + ks_corner_offset(s->own, c));
-    ks_mesher_vertices(s->mesher, s->own, cells, 8, children);
-    int32_t places[3] = {0, 0, 0}, normal[3] = {0, 0, 0}, count = 0;
-    uint16_t on_wall = KS_ON_WALL;
-    for (int32_t c = 0; c < 8; c++) {
-        if (children[c].flags & KS_NO_CROSSING) continue;
-        count++;
-        on_wall &= children[c].flags;
+    ks_vertex outer[8];
+    const ks_vertex *children[8];
+    const int32_t count = find_children(s, vertex->position, outer, children);
+    int32_t places[3] = {0, 0, 0}, normal[3] = {0, 0, 0};
+    uint16_t on_wall = count ? KS_ON_WALL : 0;
+    for (int32_t c = 0; c < count; c++) {
+        on_wall &= children[c]->flags;
         for (int32_t axis = 0; axis < 3; axis++) {
-            places[axis] += children[c].position[axis] % (2 * KS_UNITS);
-            normal[axis] += children[c].normal[axis];
+            places[axis] += children[c]->position[axis] % (2 * KS_UNITS);
+            normal[axis] += children[c]->normal[axis];
         }
     }
-    const karst_point sum = {normal[0], normal[1], normal[2]};
-    const double length = ks_length(sum);
+    if (!normal[0] && !normal[2] && !normal[1]) normal[1] = 1;
+    const double scale = 32767.0 / ks_length((karst_point){normal[0], normal[1], normal[2]});
     for (int32_t axis = 0; axis < 3; axis++) {
         if (count)
             vertex->position[axis] =
-                (uint16_t)((p[axis] & ~(KS_UNITS - 1)) |
+                (uint16_t)((vertex->position[axis] & ~(KS_UNITS - 1)) |
                            ks_clamp((places[axis] + count) / (2 * count), 1, 255));
-        vertex->normal[axis] = (int16_t)(length > 0.0 ? normal[axis] * 32767.0 / length
-                                         : axis == 1  ? 32767.0
-                                                      : 0.0);
+        vertex->normal[axis] = (int16_t)(normal[axis] * scale);
     }
-    if (count) vertex->flags |= on_wall;
+    vertex->flags |= on_wall;
 }
 
 void ks_net_add_seams(ks_mesher *mesher, const ks_lattice *own, const ks_lattice *parent,

@@ -236,13 +236,22 @@ static bool visit_within(const ks_tree *branch, path min, path max, ks_visit_fn 
     const uint64_t z = slots_within(branch->base.z, branch->shift, min.z, max.z);
     const uint64_t rows = (z & 1) | (z & 2) << 3 | (z & 4) << 6 | (z & 8) << 9;
     const uint64_t layers = (y & 1) | (y & 2) << 15 | (y & 4) << 30 | (y & 8) << 45;
-    for (uint64_t left = branch->mask & (x * rows * layers); left; left &= left - 1) {
+    // The children are listed first, so that they are all on their way while the first is used.
+    const void *children[64];
+    const uint64_t wanted = branch->mask & (x * rows * layers);
+    int32_t count = 0, rank = 0, previous = -2;
+    for (uint64_t left = wanted; left; left &= left - 1) {
         const int32_t slot = ks_lowest_bit(left);
-        const void *child = child_at(branch, (uint64_t)1 << slot);
-        if (!(branch->shift ? visit_within(child, min, max, visit, user)
-                            : visit(user, child_key(branch, slot), child)))
-            return false;
+        rank = slot == previous + 1 ? rank + 1 : rank_of(branch, (uint64_t)1 << slot);
+        previous = slot;
+        children[count++] = branch->children[rank];
+        KS_PREFETCH(branch->children[rank]);
     }
+    uint64_t left = wanted;
+    for (int32_t i = 0; i < count; i++, left &= left - 1)
+        if (!(branch->shift ? visit_within(children[i], min, max, visit, user)
+                            : visit(user, child_key(branch, ks_lowest_bit(left)), children[i])))
+            return false;
     return true;
 }
 

@@ -113,7 +113,7 @@ typedef struct shortlist {
 } shortlist;
 
 static void consider(shortlist *list, karst_node node, double rank) {
-    if (list->count == list->room) {
+    if (list->count > 0 && list->count == list->room) {
         if (rank >= list->items[list->count - 1].rank) return;
         list->count--;
     }

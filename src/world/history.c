@@ -54,7 +54,11 @@ static void drop(karst_context *context, ks_history *history, ks_step *step) {
 }
 
 static void drop_redo(karst_context *context, ks_history *history) {
-    for (; history->redo_count; history->redo_count--) drop(context, history, next_redo(history));
+    for (ks_step *step = next_redo(history), *newer; step; step = newer) {
+        newer = step->newer;
+        drop(context, history, step);
+    }
+    history->redo_count = 0;
 }
 
 static void trim(karst_context *context, ks_history *history) {
