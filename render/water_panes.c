@@ -7,6 +7,7 @@
 
 #define QUADS 512 // In one mesh.
 #define INSET_M 0.01
+#define SQUARE 1e-6       // A plane this near to upright or level counts as that.
 #define MOST_ALONG 8192.0 // Samples on a side, and across the top.
 #define MOST_ACROSS 1024.0
 
@@ -88,10 +89,9 @@ static pane_edge edge_toward(const karst_water_layer *layer, const column *next,
     return edge;
 }
 
-static karst_result add_side(glazing *job, karst_point corner, karst_point along,
+static karst_result add_side(glazing *job, karst_point corner, karst_point along, double length_m,
                              karst_error *error) {
-    const double start_m = kr_inner(corner, along),
-                 length_m = (along.x != 0.0 ? job->box.max.x : job->box.max.z) - start_m;
+    const double start_m = kr_inner(corner, along);
     const double step_m = job->column_m * fmax(1.0, ceil(length_m / job->column_m / MOST_ALONG));
     const karst_point first = kr_along(corner, along, floor(start_m / step_m) * step_m - start_m);
     column columns[3];
@@ -111,7 +111,7 @@ static karst_result add_side(glazing *job, karst_point corner, karst_point along
                 corners[end].y = edge.top_m;
                 corners[end + 2].y = edge.bottom_m;
             }
-            KR_TRY(add_quad(job, corners, kr_point(along.z, 0.0, along.x),
+            KR_TRY(add_quad(job, corners, kr_point(along.z, 0.0, -along.x),
                             layer->top_m - layer->bottom_m, error));
         }
     }
@@ -148,17 +148,43 @@ static karst_result add_top(glazing *job, karst_box edits, karst_error *error) {
 }
 
 static karst_result add_all(glazing *job, const karst_world_info *world, karst_error *error) {
-    const karst_point low = job->box.min, high = job->box.max;
-    KR_TRY(add_side(job, kr_point(low.x, 0, low.z), kr_point(1, 0, 0), error));
-    KR_TRY(add_side(job, kr_point(low.x, 0, high.z), kr_point(1, 0, 0), error));
-    KR_TRY(add_side(job, kr_point(low.x, 0, low.z), kr_point(0, 0, 1), error));
-    KR_TRY(add_side(job, kr_point(high.x, 0, low.z), kr_point(0, 0, 1), error));
-    if (world->has_volume_edits) KR_TRY(add_top(job, world->edits, error));
-    return flush(job, error);
+    const karst_point low = job->box.min, high = job->box.max, size = kr_minus(high, low);
+    KR_TRY(add_side(job, kr_point(low.x, 0, low.z), kr_point(1, 0, 0), size.x, error));
+    KR_TRY(add_side(job, kr_point(low.x, 0, high.z), kr_point(1, 0, 0), size.x, error));
+    KR_TRY(add_side(job, kr_point(low.x, 0, low.z), kr_point(0, 0, 1), size.z, error));
+    KR_TRY(add_side(job, kr_point(high.x, 0, low.z), kr_point(0, 0, 1), size.z, error));
+    return world->has_volume_edits ? add_top(job, world->edits, error) : KARST_OK;
 }
 
-karst_result kr_water_panes(const karst_snapshot *snapshot, karst_box box,
-                            karst_water_mesh_fn *take, void *user, karst_error *error) {
+// Narrows `span` to where `from` + t * `along` lies between `low` and `high`.
+static void clip_span(double span[2], double from, double along, double low, double high) {
+    if (fabs(along) < 1e-9) {
+        if (from < low || from > high) span[1] = -HUGE_VAL;
+        return;
+    }
+    span[0] = fmax(span[0], fmin((low - from) / along, (high - from) / along));
+    span[1] = fmin(span[1], fmax((low - from) / along, (high - from) / along));
+}
+
+static karst_result add_plane(glazing *job, const karst_world_info *world, karst_point at,
+                              karst_point normal, karst_error *error) {
+    at = kr_along(at, normal, -INSET_M);
+    if (fabs(normal.y) > 1.0 - SQUARE) {
+        job->box.max.y = at.y;
+        return world->has_volume_edits ? add_top(job, world->edits, error) : KARST_OK;
+    }
+    const karst_point along = kr_point(-normal.z, 0.0, normal.x);
+    double span[2] = {-HUGE_VAL, HUGE_VAL};
+    clip_span(span, at.x, along.x, job->box.min.x, job->box.max.x);
+    clip_span(span, at.z, along.z, job->box.min.z, job->box.max.z);
+    if (fabs(normal.y) > SQUARE || span[0] >= span[1]) return KARST_OK;
+    return add_side(job, kr_along(kr_point(at.x, 0.0, at.z), along, span[0]), along,
+                    span[1] - span[0], error);
+}
+
+// `plane` is a point and a unit normal, or NULL for the sides of the box.
+static karst_result glaze(const karst_snapshot *snapshot, karst_box box, const karst_point *plane,
+                          karst_water_mesh_fn *take, void *user, karst_error *error) {
     karst_world_info world = {.size = sizeof world};
     karst_water_def water = karst_water_def_default();
     karst_snapshot_info(snapshot, &world);
@@ -176,7 +202,22 @@ karst_result kr_water_panes(const karst_snapshot *snapshot, karst_box box,
                               .normals = job->normals,
                               .depths = job->depths,
                               .indices = job->indices}};
-    const karst_result result = add_all(job, &world, error);
+    karst_result result =
+        plane ? add_plane(job, &world, plane[0], plane[1], error) : add_all(job, &world, error);
+    if (result == KARST_OK) result = flush(job, error);
     karst_context_free(context, job);
     return result;
+}
+
+karst_result kr_water_panes(const karst_snapshot *snapshot, karst_box box,
+                            karst_water_mesh_fn *take, void *user, karst_error *error) {
+    return glaze(snapshot, box, NULL, take, user, error);
+}
+
+karst_result kr_water_pane_at(const karst_snapshot *snapshot, karst_point at, karst_point normal,
+                              karst_water_mesh_fn *take, void *user, karst_error *error) {
+    karst_world_info world = {.size = sizeof world};
+    karst_snapshot_info(snapshot, &world);
+    world.bounds.min.y = -HUGE_VAL, world.bounds.max.y = HUGE_VAL;
+    return glaze(snapshot, world.bounds, (const karst_point[]){at, normal}, take, user, error);
 }

@@ -8,4 +8,8 @@
 karst_result kr_water_panes(const karst_snapshot *snapshot, karst_box box,
                             karst_water_mesh_fn *take, void *user, karst_error *error);
 
+// The same where an upright or level plane cuts the landscape. `normal` is of unit length.
+karst_result kr_water_pane_at(const karst_snapshot *snapshot, karst_point at, karst_point normal,
+                              karst_water_mesh_fn *take, void *user, karst_error *error);
+
 #endif

@@ -9,6 +9,7 @@
 #include "viewport.h"
 
 #define PLANT_IDS ((uint64_t)1 << 63) // The view's ids never get this far.
+#define SECTION_ID UINT64_MAX
 #define PLOT_TILES 4
 #define TILE_BIAS (1 << 20) // Makes the number of every tile positive.
 #define SELECTION_SIDE 1024
@@ -18,6 +19,8 @@ typedef struct scene {
     karst_view *view;
     const karst_snapshot *planted; // Whose plants the renderer has.
     karst_plant_look looks[256];
+    uint64_t glazed_version; // Of the water that closes the section, or 0.
+    karst_point glazed_at, glazed_normal;
     bool restart, settled, failed;
 } scene;
 
@@ -60,6 +63,7 @@ static karst_result start_view(editor *ed, karst_error *error) {
     g_clear_pointer(&self->view, karst_view_destroy);
     karst_renderer_release_all(self->renderer);
     snapshot_hold(&self->planted, NULL);
+    self->glazed_version = 0;
     karst_view_def def = karst_view_def_default();
     def.arrays = KARST_ARRAYS_PACKED;
     def.keep_arrays = false;
@@ -147,20 +151,24 @@ static karst_result update_selection(editor *ed, karst_error *error) {
     const karst_rect all = info.vertices;
     const int32_t stride = (MAX(all.width, all.height) - 2) / SELECTION_SIDE + 1;
     const int32_t width = (all.width - 1) / stride + 1, height = (all.height - 1) / stride + 1;
-    g_autofree uint8_t *picture = g_malloc0_n((size_t)width, (size_t)height);
-    g_autofree uint8_t *row = g_malloc((size_t)all.width);
+    uint8_t *picture = g_malloc0((size_t)width * (size_t)height + (size_t)all.width);
+    uint8_t *row = picture + (size_t)width * (size_t)height;
+    karst_result result = KARST_OK;
     bool any = karst_snapshot_has_mask(snapshot);
-    for (int32_t z = 0; any && z < height; z++) {
+    for (int32_t z = 0; any && z < height && result == KARST_OK; z++) {
         const karst_rect line = {all.x, all.z + z * stride, all.width, 1};
-        TRY(karst_snapshot_read_mask(snapshot, line, row, error));
+        result = karst_snapshot_read_mask(snapshot, line, row, error);
         for (int32_t x = 0; x < width; x++) picture[z * width + x] = row[x * stride];
     }
     any |= mark_components(snapshot, all, stride, width, picture);
     karst_box area = info.bounds;
     area.max.x = area.min.x + (width - 1) * stride * info.spacing_x_m;
     area.max.z = area.min.z + (height - 1) * stride * info.spacing_z_m;
-    return karst_renderer_set_selection(ed->scene->renderer, any ? picture : NULL, width, height,
-                                        area, error);
+    if (result == KARST_OK)
+        result = karst_renderer_set_selection(ed->scene->renderer, any ? picture : NULL, width,
+                                              height, area, error);
+    g_free(picture);
+    return result;
 }
 
 // Ground and water.
@@ -213,6 +221,26 @@ static karst_result update_view(editor *ed, karst_error *error) {
     return handle_events(ed, error);
 }
 
+static karst_result update_section(editor *ed, karst_error *error) {
+    scene *self = ed->scene;
+    const look *style = &ed->look;
+    const karst_snapshot *shown = karst_view_snapshot(self->view);
+    const uint64_t version =
+        shown && style->cut && !ed->play ? karst_snapshot_version(shown) + 1 : 0;
+    const bool moved = distance(self->glazed_at, style->cut_at) > 0.0 ||
+                       distance(self->glazed_normal, style->cut_normal) > 0.0;
+    if (version == self->glazed_version && !(version && moved)) return KARST_OK;
+    if (version)
+        TRY(karst_renderer_upload_water_section(self->renderer, SECTION_ID, shown, style->cut_at,
+                                                style->cut_normal, error));
+    karst_renderer_show(self->renderer, SECTION_ID, version != 0);
+    self->glazed_version = version;
+    self->glazed_at = style->cut_at;
+    self->glazed_normal = style->cut_normal;
+    viewport_redraw_soon(ed);
+    return KARST_OK;
+}
+
 static karst_result update(editor *ed, uint32_t changed, karst_error *error) {
     scene *self = ed->scene;
     if (self->restart) {
@@ -228,6 +256,7 @@ static karst_result update(editor *ed, uint32_t changed, karst_error *error) {
     if (changed & (KARST_CHANGE_LAYOUT | KARST_CHANGE_MATERIALS | KARST_CHANGE_OTHER))
         viewport_redraw_soon(ed);
     TRY(update_view(ed, error));
+    TRY(update_section(ed, error));
     return update_plants(ed, error);
 }
 

@@ -239,6 +239,32 @@ TEST(water_darkens_with_depth_mirrors_the_sky_and_stops_at_the_shore) {
     assert_true(brightness(stage_color(s, P(48, 6, 40), 1)) > brightness(deep) + 30.0);
 }
 
+TEST(a_slanting_section_closes_the_water_that_it_cuts) {
+    karst_world *world = NULL;
+    karst_water_def sea = karst_water_def_default();
+    sea.sea = true;
+    sea.sea_level_m = 6.0;
+    assert_ok(karst_world_create(NULL, &world, &test_error));
+    assert_ok(karst_world_set_water(world, &sea, &test_error));
+    const karst_snapshot *snapshot = karst_world_snapshot(world);
+    start(KARST_SAND);
+    s->frame.section_at = P(32, 0, 32);
+    s->frame.section_normal = P(1, 0, 1);
+    stage_look(s, P(52, 22, 52), P(32, 3, 32));
+    assert_false(is_blue(stage_color(s, P(36, 3, 28), 1)));
+    assert_ok(karst_renderer_upload_water_section(s->renderer, 2, snapshot, P(32, 0, 32),
+                                                  P(1, 0, 1), &test_error));
+    karst_renderer_show(s->renderer, 2, true);
+    stage_draw(s);
+    assert_true(is_blue(stage_color(s, P(36, 3, 28), 1)) &&
+                is_blue(stage_color(s, P(28, 5, 36), 1)));
+    assert_false(is_blue(stage_color(s, P(32, 7, 32), 1)));
+    assert_int_equal(karst_renderer_upload_water_section(s->renderer, 2, snapshot, P(32, 0, 32),
+                                                         P(0, 0, 0), NULL),
+                     KARST_ERR_ARGUMENT);
+    karst_world_destroy(world);
+}
+
 TEST(plants_stand_as_they_are_turned_and_cost_one_point_from_afar) {
     start(KARST_SNOW);
     const karst_figure few[] = {{{-12, 0, 0}, 1.0F, {0, 0, 0, 1}, KARST_LOOK_PINE},
@@ -459,6 +485,7 @@ int main(int argc, char **argv) {
         T(a_section_fills_the_ground_that_it_cuts_and_not_the_air),
         T(the_underside_is_drawn_level_at_the_base),
         T(water_darkens_with_depth_mirrors_the_sky_and_stops_at_the_shore),
+        T(a_slanting_section_closes_the_water_that_it_cuts),
         T(plants_stand_as_they_are_turned_and_cost_one_point_from_afar),
         T(a_circle_ignores_height_and_a_sphere_does_not),
         T(overlays_show_where_they_belong),

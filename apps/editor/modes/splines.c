@@ -181,7 +181,7 @@ static void panel(editor *ed, form *rows) {
     form_heading(rows, tool == EDIT ? "This point" : "The next point");
     form_on_change(rows, tool == EDIT ? point_changed : NULL, tool != EDIT);
     form_number(rows, "width", &one->width_m, 0.1, 1000, "m", "Of the level part.");
-    form_number(rows, "falloff", &one->falloff_m, 0, 200, "m", "Of the bank on each side.");
+    form_number(rows, "falloff", &one->falloff_m, 0, 100, "m", "Of the bank on each side.");
     if (tool == EDIT) {
         form_number(rows, "height", &one->at.y, -1e6, 1e6, "m", "Of the surface here.");
         form_button(rows, "Use these widths throughout", "Gives them to every point.", widen_all);

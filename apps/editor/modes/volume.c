@@ -84,6 +84,8 @@ static void adopt(editor *ed) {
     self->followed = 0;
     self->feature = karst_feature_default(KARST_FEATURE_CHAMBER);
     self->feature.size_m = scaled(point(5, 3, 5), radius);
+    self->feature.roughness_m = tidy(0.3 * radius);
+    self->feature.scale_m = tidy(2.0 * radius);
     self->paste = karst_paste_volume_def_default(point(0, 0, 0));
 }
 

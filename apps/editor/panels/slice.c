@@ -14,13 +14,12 @@ static void draw_samples(const slice *cut, const canvas *page, int32_t rows) {
         page->along_z ? (karst_sample_box){page->depth, bottom, page->left, 1, rows, cut->cells}
                       : (karst_sample_box){page->left, bottom, page->depth, cut->cells, rows, 1};
     const size_t count = (size_t)rows * (size_t)cut->cells;
-    g_autofree uint16_t *now = g_new(uint16_t, count), *before = g_new(uint16_t, count);
-    if (karst_snapshot_read_samples(cut->data, box, now, NULL) != KARST_OK ||
-        karst_snapshot_read_samples(cut->before, box, before, NULL) != KARST_OK)
-        return;
+    uint16_t *now = g_new(uint16_t, 2 * count), *before = now + count;
+    const bool known = karst_snapshot_read_samples(cut->data, box, now, NULL) == KARST_OK &&
+                       karst_snapshot_read_samples(cut->before, box, before, NULL) == KARST_OK;
     karst_material material = karst_material_default();
     const double size = page->cell_px, gap = size > 5.0 ? 0.5 : 0.0;
-    for (int32_t i = 0; i < rows * cut->cells; i++) {
+    for (int32_t i = 0; known && i < rows * cut->cells; i++) {
         const int32_t row = rows - 1 - i / cut->cells;
         const double x = i % cut->cells * size, y = row * size;
         karst_snapshot_material(cut->data, now[i] & 255, &material);
@@ -33,6 +32,7 @@ static void draw_samples(const slice *cut, const canvas *page, int32_t rows) {
         cairo_arc(page->cr, x + size / 2.0, y + size / 2.0, 0.17 * size, 0.0, 2.0 * G_PI);
         cairo_fill(page->cr);
     }
+    g_free(now);
 }
 
 static karst_result trace_triangles(void *user, const karst_triangle *triangles, size_t count,

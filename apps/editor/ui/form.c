@@ -386,7 +386,7 @@ void form_choice(form *self, const char *name, void *value, const char *const *c
 
 void form_material(form *self, const char *name, int32_t *value, int32_t least, const char *help) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    int32_t ids[256];
+    int32_t ids[256] = {0};
     karst_material material = {.size = sizeof material};
     bool listed = false;
     for (int32_t id = least; id < 256; id++) {

@@ -39,6 +39,13 @@ KARST_API karst_result karst_renderer_upload_water(karst_renderer *renderer, uin
                                                    const karst_water_mesh *water,
                                                    karst_error *error);
 
+/// Uploads what closes the water where a frame's section cuts it, as a tank's glass would. A plane
+/// that is neither upright nor level gets nothing.
+KARST_API karst_result karst_renderer_upload_water_section(karst_renderer *renderer, uint64_t id,
+                                                           const karst_snapshot *snapshot,
+                                                           karst_point at, karst_point normal,
+                                                           karst_error *error);
+
 /// One plant as it is drawn. At scale 1 a pine is 10 m tall, a bush 1.5 m and a boulder 1 m.
 typedef struct karst_figure {
     float position[3]; ///< Of its foot, relative to the tile's origin.
