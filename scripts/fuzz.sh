@@ -38,7 +38,7 @@ for name in "${names[@]}"; do
   folders=("build/fuzz/corpus/$name")
   mkdir -p "${folders[0]}"
   [ ! -d "fuzz/seeds/$name" ] || folders+=("fuzz/seeds/$name")
-  if [ "$name" = world ]; then find tests -name '*.karst' -exec cp {} "${folders[0]}" \;; fi
+  if [ "$name" = world ]; then find tests -name '*.karst*' -exec cp {} "${folders[0]}" \;; fi
   log=build/fuzz/$name.log
   if ! "${launcher[@]}" "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=30 \
     -artifact_prefix="build/fuzz/$name-" "${folders[@]}" >"$log" 2>&1; then
