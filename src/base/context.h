@@ -26,7 +26,7 @@ struct karst_context {
     karst_log log;
     karst_files files;
     int32_t threads;
-    bool avx2;
+    bool avx2; // Use the SIMD kernels, which on AArch64 are the NEON ones.
     atomic_size_t bytes[KS_OWNER_COUNT];
     _Atomic(uint64_t) last_id;
     _Atomic(ks_attachment *) slots[KS_SLOT_COUNT];

@@ -4,8 +4,11 @@
 #include "foliage/plants.h"
 #include "land/materials.h"
 
-#define FIELDS offsetof(karst_plant_kind, name)
-_Static_assert(sizeof(ks_kind) == sizeof(karst_plant_kind) - FIELDS, "the record is the struct");
+// The texts are copied apart from the numbers, since a 32-bit `size` leaves a gap between them.
+#define TEXT_BYTES offsetof(ks_kind, min_slope_deg)
+#define NUMBERS offsetof(karst_plant_kind, min_slope_deg)
+#define NUMBER_BYTES (sizeof(ks_kind) - TEXT_BYTES)
+_Static_assert(NUMBER_BYTES == sizeof(karst_plant_kind) - NUMBERS, "the record is the struct");
 
 #define NUMBER(name, field, min, max, unit, help)                                                  \
     { name, KARST_PARAM_NUMBER, offsetof(karst_plant_kind, field), min, max, unit, help, NULL }
@@ -40,7 +43,8 @@ karst_params karst_plant_kind_params(void) {
 
 static karst_plant_kind expand(const ks_kind *record) {
     karst_plant_kind kind = {.size = sizeof kind};
-    memcpy((char *)&kind + FIELDS, record, sizeof *record);
+    memcpy((char *)&kind + offsetof(karst_plant_kind, name), record, TEXT_BYTES);
+    memcpy((char *)&kind + NUMBERS, (const char *)record + TEXT_BYTES, NUMBER_BYTES);
     return kind;
 }
 
@@ -50,7 +54,7 @@ static ks_kind record_of(karst_plant_kind kind) {
         if (params[i].type == KARST_PARAM_NUMBER)
             *(double *)((char *)&kind + params[i].offset) += 0.0; // Turns -0 into 0.
     ks_kind record;
-    memcpy(&record, (const char *)&kind + FIELDS, sizeof record);
+    memcpy((char *)&record + TEXT_BYTES, (const char *)&kind + NUMBERS, NUMBER_BYTES);
     memset(record.name, 0, sizeof record.name);
     memset(record.model, 0, sizeof record.model);
     memcpy(record.name, kind.name, strlen(kind.name));

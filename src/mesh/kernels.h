@@ -61,6 +61,8 @@ ks_lists ks_list_plain(const ks_vertex *vertices, const uint16_t *cells, uint32_
                        uint32_t end, const ks_bit_places *places, ks_lists to);
 ks_lists ks_list_avx2(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
                       uint32_t end, const ks_bit_places *places, ks_lists to);
+ks_lists ks_list_neon(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
+                      uint32_t end, const ks_bit_places *places, ks_lists to);
 
 // Turns each quad so that its shorter diagonal joins corners 0 and 2.
 void ks_diagonals_plain(const ks_vertex *vertices, ks_quad *quads, uint32_t count);

@@ -213,6 +213,34 @@ void ks_vertices_neon(const ks_lattice *lattice, const uint16_t *cells, uint32_t
     }
 }
 
+// Lists those of eight vertices that have any of the `wanted` flags.
+static inline uint16_t *list_flagged(uint16x8_t flags, uint16_t wanted, uint32_t first,
+                                     const ks_bit_places *places, uint16_t *to) {
+    static const uint16_t lanes[8] = {1, 2, 4, 8, 16, 32, 64, 128};
+    const uint16_t bits =
+        vaddvq_u16(vandq_u16(vtstq_u16(flags, vdupq_n_u16(wanted)), vld1q_u16(lanes)));
+    vst1q_u16(to, vaddq_u16(vld1q_u16(places->of[bits]), vdupq_n_u16((uint16_t)first)));
+    return to + ks_popcount(bits);
+}
+
+ks_lists ks_list_neon(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
+                      uint32_t end, const ks_bit_places *places, ks_lists to) {
+    for (; first + 8 <= end; first += 8) {
+        // Every fourth word from the fourth is a vertex's flags and its `second` in turn.
+        const uint16_t *words = (const uint16_t *)(vertices + first);
+        const uint16x8_t flags = vuzp1q_u16(vld4q_u16(words).val[3], vld4q_u16(words + 32).val[3]);
+        to.shell = list_flagged(flags, KS_ZONES, first, places, to.shell);
+        to.last = list_flagged(flags, 7 * KS_CROSSES_LAST, first, places, to.last);
+        for (uint32_t i = first; i < first + 8; i++) {
+            const uint32_t own = vertices[i].flags, axes = own & 7 * KS_CROSSES;
+            vst1q_u32(to.edges, vaddw_u16(vdupq_n_u32(ks_edge_of(cells[i], own, 0)),
+                                          vld1_u16(places->of[axes])));
+            to.edges += (0x32212110U >> (4 * axes)) & 3; // How many of three bits are set.
+        }
+    }
+    return ks_list_plain(vertices, cells, first, end, places, to);
+}
+
 // The squares of a quad's diagonals, each as two parts: first that from corner 0, then from 1.
 static inline int32x4_t diagonal_parts(const ks_vertex *vertices, const ks_quad *quad) {
     uint16x4_t at[4];

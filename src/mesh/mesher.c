@@ -94,7 +94,7 @@ void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint
 
 static void list_edges(ks_mesher *mesher, ks_net *net) {
     for (uint32_t i = 0; i < net->own_count; i++) mesher->vertex_at[mesher->cells[i]] = (uint16_t)i;
-    const ks_lists ends = KS_KERNEL(mesher->avx2, ks_list)(
+    const ks_lists ends = KS_KERNEL_WITH_NEON(mesher->avx2, ks_list)(
         net->vertices, mesher->cells, 0, net->own_count, &mesher->set_bits,
         (ks_lists){mesher->edges, mesher->shell, mesher->last});
     uint32_t *edge = ends.edges;

@@ -109,6 +109,10 @@ static karst_result check_entry(ks_archive *archive, const ks_pack *pack, karst_
                        "%s needs a newer karst: " KARST_VERSION
                        " does not know how its %s are packed",
                        archive->name, stored->name);
+    if (!KS_HAVE_ZSTD && pack->compression == KS_COMPRESSION_ZSTD)
+        return KS_FAIL(error, KARST_ERR_UNSUPPORTED,
+                       "%s has %s that are compressed with zstd, which this build of karst lacks",
+                       archive->name, stored->name);
     if (!sizes_fit(pack, stored))
         return KS_FAIL(error, KARST_ERR_DAMAGED,
                        "%s is damaged: its index claims %s that its bytes cannot hold",

@@ -172,6 +172,10 @@ check_desktop() {
   desktop-file-validate "$checkout/packaging/karst-editor.desktop"
   if [ -e "$build/bin/karst-editor" ]; then
     local entry=$share/applications/karst-editor.desktop
+    page=$(groff -man -Tascii -P-cbou "$share/man/man1/karst-editor.1")
+    for flag in $("$prefix/bin/karst-editor" --help | grep -oE '^  --[a-z0-9-]+'); do
+      [[ $page == *"$flag"* ]] || fail "the editor's man page lacks $flag"
+    done
     [ -x "$prefix/bin/$(sed -n 's/^TryExec=//p' "$entry")" ]
     [ -s "$share/icons/hicolor/scalable/apps/$(sed -n 's/^Icon=//p' "$entry").svg" ]
   fi

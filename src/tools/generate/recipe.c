@@ -135,10 +135,13 @@ uint64_t ks_recipe_key(const karst_recipe *recipe, const karst_snapshot *start, 
     const uint64_t head[] = {version, recipe->seed, karst_snapshot_hash(start)};
     uint64_t key = ks_hash_bytes(head, sizeof head, 0);
     key = ks_hash_bytes(KARST_VERSION, sizeof KARST_VERSION, key);
-    const size_t first = offsetof(karst_feature, kind);
-    for (size_t i = 0; i < recipe->features.count; i++)
-        key = ks_hash_bytes((const char *)&recipe->features.items[i] + first,
-                            sizeof(karst_feature) - first, key);
+    const size_t rest = offsetof(karst_feature, at); // A 32-bit `size` leaves a gap before it.
+    for (size_t i = 0; i < recipe->features.count; i++) {
+        const karst_feature *feature = &recipe->features.items[i];
+        const int32_t first[] = {(int32_t)feature->kind, feature->octaves};
+        key = ks_hash_bytes(first, sizeof first, key);
+        key = ks_hash_bytes((const char *)feature + rest, sizeof *feature - rest, key);
+    }
     return key;
 }
 
