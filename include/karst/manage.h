@@ -35,8 +35,10 @@ KARST_API bool karst_snapshot_component(const karst_snapshot *snapshot, int32_t 
 KARST_API karst_rect karst_snapshot_component_at(const karst_snapshot *snapshot, double x,
                                                  double z);
 
-/// While any component is selected, strokes, writes and imports change no vertex or quad of the
-/// others, shared borders included.
+/// While any component is selected, strokes, writes, imports, the generator and clearing a layer
+/// change no vertex or quad of the others, shared borders included. Editing a spline or removing a
+/// layer fails with KARST_ERR_STATE if it would. Volume edits, water, plants and the settings of
+/// the layout, materials and layers ignore the selection.
 KARST_API karst_result karst_world_select_components(karst_world *world, karst_rect components,
                                                      bool selected, karst_error *error);
 KARST_API karst_result karst_world_clear_selection(karst_world *world, karst_error *error);
@@ -47,7 +49,8 @@ KARST_API karst_result karst_world_clear_selection(karst_world *world, karst_err
 KARST_API karst_result karst_world_add_components(karst_world *world, karst_rect components,
                                                   karst_error *error);
 
-/// Leaves a hole, or shrinks the grid where a whole side goes. One component must remain.
+/// Leaves a hole, or shrinks the grid where a whole side goes. One component must remain. Their
+/// volume edits, plants and water go with them, and notes say so.
 KARST_API karst_result karst_world_delete_components(karst_world *world, karst_rect components,
                                                      karst_error *error);
 
@@ -65,7 +68,8 @@ KARST_API karst_result karst_world_resample(karst_world *world, int32_t width, i
 KARST_API karst_result karst_world_set_range(karst_world *world, double low_m, double high_m,
                                              uint64_t *clamped, karst_error *error);
 
-/// Moves the landscape, with its splines, so that vertex 0, 0 lies at x, z. Volume edits stay.
+/// Moves the landscape, with its splines, so that vertex 0, 0 lies at x, z. Fails with
+/// KARST_ERR_STATE once there are volume edits, plants, water or sources, which cannot move along.
 KARST_API karst_result karst_world_set_origin(karst_world *world, double x, double z,
                                               karst_error *error);
 

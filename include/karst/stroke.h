@@ -137,7 +137,7 @@ typedef struct karst_stroke_def {
     karst_bool heights, paint; ///< What mirror, paste and erase act on.
     karst_bool only_existing;  ///< Paint only components that have the material already.
     karst_bool clear_volume;   ///< At the end, clear volume edits near the surface that moved.
-    int32_t reserved;
+    karst_bool holes;          ///< Mirror and paste carry painted holes along.
 
     /// What is pasted: to copy is to retain a snapshot, of any world, and note a rectangle of its
     /// vertices. NULL is this world as the stroke finds it.
@@ -152,11 +152,11 @@ static inline karst_stroke_def karst_stroke_def_default(karst_tool tool) {
     const karst_stroke_def def = {
         sizeof(karst_stroke_def), tool, KARST_BRUSH_CIRCLE, KARST_CURVE_SMOOTH, KARST_MASK_INSIDE,
         8.0, hard ? 0.0 : 0.5, 0.25, 20.0, 0.0, 32.0, {NULL, 0, 0}, false, 1,
-        1.0, 1.0, 0.0, 0.0, 4.0, 0.25, 35.0, 1.0, 16.0, 1.0, 0.0, 4.0,
+        1.0, 1.0, 0.0, 0.0, 4.0, 0.25, 35.0, 5.0, 16.0, 1.0, 0.0, 4.0,
         0.0, 90.0, 5.0, -1e9, 1e9, 0.0, 0,
         KARST_DIRECTION_BOTH, KARST_FLATTEN_FIRST,
         tool == KARST_TOOL_PASTE ? KARST_PLACING_REPLACE : KARST_PLACING_ADD, 1, -1, 2, 20, 4,
-        false, true, true, false, false, 0, NULL, {0, 0, 0, 0}};
+        false, true, true, false, false, true, NULL, {0, 0, 0, 0}};
     // clang-format on
     return def;
 }

@@ -245,11 +245,12 @@ static bool keep_base(const karst_snapshot *snapshot, ks_key tile, ks_coat *base
     return (block || !covered) && ks_writes_block(writes, KS_LAYER_WEIGHTS, tile, block);
 }
 
-static bool cover_with_layers(const karst_snapshot *snapshot, ks_key tile, int32_t id,
+// Those below the position `end`. `given`, unless NULL, stands in for the coat of layer `id`.
+static bool cover_with_layers(const karst_snapshot *snapshot, ks_key tile, int32_t end, int32_t id,
                               const ks_coat *given, ks_coat *ground) {
     const ks_stack *stack = ks_stack_of(snapshot);
     bool ok = true;
-    for (int32_t i = 1; ok && i < stack->count; i++) {
+    for (int32_t i = 1; ok && i < end; i++) {
         const ks_layer *layer = &stack->layers[i];
         if (layer->hidden) continue;
         if (given && layer->id == id) {
@@ -283,7 +284,7 @@ bool ks_paint_emit(const karst_snapshot *snapshot, ks_key tile, int32_t id, ks_c
     bool ok = new_base || ks_coat_load(snapshot, 0, tile, &loaded);
     if (ok && (covered != was_covered || (covered && new_base)))
         ok = keep_base(snapshot, tile, ground, covered, writes);
-    ok = ok && cover_with_layers(snapshot, tile, id, coat, ground) &&
+    ok = ok && cover_with_layers(snapshot, tile, stack->count, id, coat, ground) &&
          ks_splines_paint(snapshot, tile, ground) &&
          ks_coat_store(snapshot, KS_SHOWN, tile, ground, writes);
     ks_coat_free(&loaded);
@@ -313,4 +314,38 @@ void ks_coat_read(const karst_snapshot *snapshot, int32_t id, int32_t material, 
                               values + (ptrdiff_t)(z - rect.z) * rect.width + (x0 - rect.x));
         }
     }
+}
+
+bool ks_coat_load_stacked(const karst_snapshot *snapshot, int32_t id, bool under, ks_key tile,
+                          ks_coat *coat) {
+    const ks_stack *stack = ks_stack_of(snapshot);
+    return ks_coat_load(snapshot, 0, tile, coat) &&
+           cover_with_layers(snapshot, tile, ks_stack_position(stack, id) + !under, 0, NULL, coat);
+}
+
+bool ks_coat_read_stacked(const karst_snapshot *snapshot, int32_t id, int32_t material,
+                          karst_rect rect, uint8_t *values) {
+    ks_coat_read(snapshot, 0, material, rect, values);
+    const karst_rect inside = ks_rect_meet(rect, ks_layout_of(snapshot)->vertices);
+    const ks_span tiles = ks_tiles_of(inside, 0, 0);
+    bool ok = true;
+    for (ks_key tile = tiles.min; id && tile.z <= tiles.max.z; tile.z++) {
+        for (tile.x = tiles.min.x; ok && tile.x <= tiles.max.x; tile.x++) {
+            if (!ks_paint_covered(snapshot, tile)) continue;
+            ks_coat coat;
+            ok = ks_coat_load_stacked(snapshot, id, false, tile, &coat);
+            const uint8_t *plane = coat.planes[material] ? coat.planes[material] : none;
+            for (int32_t z = 0; z < rect.height; z++) {
+                const int32_t row = ks_clamp(rect.z + z, inside.z, inside.z + inside.height - 1);
+                for (int32_t x = 0; row >> KS_TILE_SHIFT == tile.z && x < rect.width; x++) {
+                    const int32_t column =
+                        ks_clamp(rect.x + x, inside.x, inside.x + inside.width - 1);
+                    if (column >> KS_TILE_SHIFT == tile.x)
+                        values[(ptrdiff_t)z * rect.width + x] = plane[ks_tile_index(column, row)];
+                }
+            }
+            ks_coat_free(&coat);
+        }
+    }
+    return ok;
 }

@@ -62,6 +62,14 @@ bool ks_paint_emit(const karst_snapshot *snapshot, ks_key tile, int32_t id, ks_c
 void ks_coat_read(const karst_snapshot *snapshot, int32_t id, int32_t material, karst_rect rect,
                   uint8_t *values);
 
+// The paint of a layer laid over all below it; with `under`, of those alone.
+bool ks_coat_load_stacked(const karst_snapshot *snapshot, int32_t id, bool under, ks_key tile,
+                          ks_coat *coat);
+
+// As ks_coat_read, but of a layer laid over all below it.
+bool ks_coat_read_stacked(const karst_snapshot *snapshot, int32_t id, int32_t material,
+                          karst_rect rect, uint8_t *values);
+
 // Fails, by name, unless the landscape can be painted with the material.
 karst_result ks_paint_require(const karst_snapshot *snapshot, int32_t material, karst_error *error);
 

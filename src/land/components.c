@@ -1,6 +1,8 @@
 // components.c: finds components, and keeps edits out of those that are refused.
 #include "land/components.h"
 
+#include "land/spline.h"
+
 static int32_t divide_down(int32_t value, int32_t by) {
     return value / by - (value % by < 0);
 }
@@ -59,4 +61,54 @@ void ks_selection_confine(const karst_snapshot *snapshot, karst_rect rect, bool 
                           float *weights) {
     if (snapshot->trees[KS_COMPONENTS])
         ks_components_confine(ks_layout_of(snapshot), rect, quads, is_selected, snapshot, weights);
+}
+
+void ks_selection_shares(const karst_snapshot *snapshot, ks_key tile, uint16_t *shares) {
+    float weights[KS_TILE_AREA];
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) weights[i] = KS_FULL_SHARE;
+    ks_selection_confine(snapshot, ks_tile_rect(tile), false, weights);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) shares[i] = (uint16_t)weights[i];
+}
+
+typedef struct checking {
+    const karst_snapshot *snapshot;
+    ks_plane plane;
+    int32_t column, row; // Of the vertex that was found.
+} checking;
+
+static bool same_outside(void *user, ks_key key, const ks_block *before, const ks_block *after) {
+    checking *c = user;
+    if (c->plane.channel == KS_SPLINE_TILES && key.y) return true;
+    uint16_t shares[KS_TILE_AREA], was[KS_TILE_AREA], is[KS_TILE_AREA];
+    ks_selection_shares(c->snapshot, key, shares);
+    ks_tile_unpack(&c->plane, before, was);
+    ks_tile_unpack(&c->plane, after, is);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++) {
+        const bool same =
+            c->plane.bytes == 1 ? ((uint8_t *)was)[i] == ((uint8_t *)is)[i] : was[i] == is[i];
+        if (same || shares[i]) continue;
+        c->column = key.x * KS_TILE + i % KS_TILE;
+        c->row = key.z * KS_TILE + i / KS_TILE;
+        return false;
+    }
+    return true;
+}
+
+karst_result ks_selection_check(const karst_snapshot *before, const karst_snapshot *draft,
+                                const char *what, karst_error *error) {
+    if (!draft->trees[KS_COMPONENTS]) return KARST_OK;
+    const ks_layout *layout = ks_layout_of(draft);
+    const ks_plane planes[] = {ks_heights_plane(layout), ks_weights_plane(layout, 0),
+                               ks_spline_plane(layout, 0)};
+    for (size_t i = 0; i < KS_COUNT(planes); i++) {
+        checking c = {draft, planes[i], 0, 0};
+        if (!ks_tree_diff(before->trees[c.plane.channel], draft->trees[c.plane.channel],
+                          same_outside, &c))
+            return KS_FAIL(error, KARST_ERR_STATE,
+                           "%s would change the ground outside the selected components, at x = %g, "
+                           "z = %g: select more, or clear the selection",
+                           what, layout->origin_x + c.column * layout->spacing_x,
+                           layout->origin_z + c.row * layout->spacing_z);
+    }
+    return KARST_OK;
 }

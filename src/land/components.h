@@ -44,4 +44,12 @@ void ks_components_confine(const ks_layout *layout, karst_rect rect, bool quads,
 void ks_selection_confine(const karst_snapshot *snapshot, karst_rect rect, bool quads,
                           float *weights);
 
+// For each vertex of a tile, KS_FULL_SHARE if the selection lets it change, or else 0.
+void ks_selection_shares(const karst_snapshot *snapshot, ks_key tile, uint16_t *shares);
+
+// For what cannot be cut to the selection: fails, naming `what` and the place, if the heights, the
+// paint or the plants' keep-off differ outside it.
+karst_result ks_selection_check(const karst_snapshot *before, const karst_snapshot *draft,
+                                const char *what, karst_error *error);
+
 #endif

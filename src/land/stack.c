@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "land/coat.h"
+#include "land/components.h"
 #include "land/spline.h"
 #include "land/surface.h"
 
@@ -129,8 +130,19 @@ static void narrow(const int32_t *sum, uint16_t *heights) {
     for (int32_t i = 0; i < KS_TILE_AREA; i++) heights[i] = (uint16_t)ks_clamp(sum[i], 0, 65535);
 }
 
+static void keep_unselected(const karst_snapshot *snapshot, ks_key tile, int32_t id,
+                            int32_t *values) {
+    uint16_t shares[KS_TILE_AREA];
+    int32_t stored[KS_TILE_AREA];
+    ks_selection_shares(snapshot, tile, shares);
+    ks_layer_load(snapshot, id, tile, stored);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++)
+        if (!shares[i]) values[i] = stored[i];
+}
+
 bool ks_heights_emit(const karst_snapshot *snapshot, ks_key tile, int32_t id, int32_t *values,
                      ks_writes *writes) {
+    if (values && snapshot->trees[KS_COMPONENTS]) keep_unselected(snapshot, tile, id, values);
     const ks_layout *layout = ks_layout_of(snapshot);
     const int32_t limit = id ? KS_MAX_OFFSET : KS_MAX_BASE - 1;
     for (int32_t i = 0; values && i < KS_TILE_AREA; i++)

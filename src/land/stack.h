@@ -49,7 +49,8 @@ void ks_layer_add(const int32_t *offsets, double strength, int32_t *sum);
 void ks_layers_sum(const karst_snapshot *snapshot, ks_key tile, int32_t *sum); // Not clamped.
 
 // Lists the blocks that give layer `id` new `values`, which it may change, and the tile its
-// combined heights. With no values it only combines.
+// combined heights. Outside the selected components it keeps the old ones. With no values it only
+// combines.
 bool ks_heights_emit(const karst_snapshot *snapshot, ks_key tile, int32_t id, int32_t *values,
                      ks_writes *writes);
 

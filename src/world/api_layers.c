@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "land/coat.h"
+#include "land/components.h"
 #include "land/stack.h"
 #include "world/world.h"
 
@@ -124,7 +125,9 @@ static karst_result finish_change(karst_world *world, const change *c, const cha
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
     ks_tile_set tiles = {.context = world->context};
-    const karst_result result = apply(draft, c, &tiles, error);
+    karst_result result = apply(draft, c, &tiles, error);
+    if (result == KARST_OK && c->clear && !c->merge)
+        result = ks_selection_check(world->now, draft, "removing the layer", error);
     ks_tile_set_free(&tiles);
     return ks_world_finish(world, draft, result, name, error);
 }
@@ -213,10 +216,32 @@ static karst_result begin_clearing(const karst_world *world, int32_t id, const c
     return ks_layer_check_unlocked(&c->stack.layers[c->position], error);
 }
 
+static bool clear_selected(const void *user, const karst_snapshot *snapshot, ks_key tile,
+                           ks_writes *writes) {
+    const int32_t id = *(const int32_t *)user;
+    uint16_t shares[KS_TILE_AREA];
+    ks_selection_shares(snapshot, tile, shares);
+    ks_coat own = {0}, clear = {0};
+    const bool ok = ks_coat_load(snapshot, id, tile, &own) && ks_coat_clear(snapshot, &clear) &&
+                    ks_coat_mix(&own, &clear, shares) &&
+                    ks_paint_emit(snapshot, tile, id, &own, writes);
+    ks_coat_free(&own);
+    ks_coat_free(&clear);
+    int32_t zeros[KS_TILE_AREA] = {0};
+    return ok && ks_heights_emit(snapshot, tile, id, zeros, writes);
+}
+
 karst_result karst_world_clear_layer(karst_world *world, int32_t id, karst_error *error) {
     change c;
     KS_TRY(begin_clearing(world, id, "cleared", &c, error));
-    return finish_change(world, &c, "Clear layer", error);
+    if (!world->now->trees[KS_COMPONENTS]) return finish_change(world, &c, "Clear layer", error);
+    karst_snapshot *draft;
+    KS_TRY(ks_world_begin(world, &draft, error));
+    ks_tile_set tiles = {.context = world->context};
+    const bool ok =
+        add_tiles(&tiles, draft, id) && ks_work_set(draft, &tiles, clear_selected, &id, NULL);
+    ks_tile_set_free(&tiles);
+    return ks_world_finish(world, draft, ok ? KARST_OK : KS_NO_MEMORY(error), "Clear layer", error);
 }
 
 static void remove_layer(change *c) {

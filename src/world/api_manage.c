@@ -1,9 +1,12 @@
 // api_manage.c: the public calls that select, add and delete components, and change the layout.
+#include <karst/foliage.h>
 #include <karst/manage.h>
+#include <karst/water.h>
 
 #include "land/components.h"
 #include "land/stack.h"
 #include "tools/landscape/reshape.h"
+#include "tools/landscape/stroke.h"
 #include "world/world.h"
 
 #define FAR_COMPONENT 1000000
@@ -69,6 +72,34 @@ karst_result karst_world_clear_selection(karst_world *world, karst_error *error)
     return ks_world_finish(world, draft, KARST_OK, "Clear selection", error);
 }
 
+// What stands on the landscape or lies in it.
+typedef struct load {
+    size_t plants;
+    karst_water_ledger water;
+} load;
+
+static load load_of(const karst_snapshot *snapshot) {
+    load found = {karst_snapshot_plant_count(snapshot, 0), {.size = sizeof found.water}};
+    karst_snapshot_water_ledger(snapshot, &found.water);
+    return found;
+}
+
+// These edits reach far, so what they cost may be out of sight and gets a note.
+static karst_result finish_reshaping(karst_world *world, karst_snapshot *draft, karst_result result,
+                                     const char *name, karst_error *error) {
+    const load was = load_of(world->now);
+    KS_TRY(ks_world_finish(world, draft, result, name, error));
+    const load is = load_of(world->now);
+    if (is.plants < was.plants)
+        karst_context_note(world->context, "%zu plants lost their ground and were removed",
+                           was.plants - is.plants);
+    const double escaped_m3 = is.water.escaped_m3 - was.water.escaped_m3;
+    if (escaped_m3 >= 0.001)
+        karst_context_note(world->context, "%.3f m^3 of water lost its ground and was removed",
+                           escaped_m3);
+    return KARST_OK;
+}
+
 static bool undelete_tile(const void *user, const karst_snapshot *snapshot, ks_key tile,
                           ks_writes *writes) {
     const ks_plane plane = ks_holes_plane(ks_layout_of(snapshot));
@@ -125,8 +156,8 @@ karst_result karst_world_add_components(karst_world *world, karst_rect component
                                         karst_error *error) {
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    return ks_world_finish(world, draft, add_components(draft, components, error), "Add components",
-                           error);
+    return finish_reshaping(world, draft, add_components(draft, components, error),
+                            "Add components", error);
 }
 
 static karst_result delete_components(karst_snapshot *draft, karst_rect components,
@@ -136,6 +167,7 @@ static karst_result delete_components(karst_snapshot *draft, karst_rect componen
     if (!ks_plane_fill(draft, &holes, ks_components_quads(layout, components), KS_HOLE_DELETED))
         return KS_NO_MEMORY(error);
     KS_TRY(mark_selected(draft, components, false, error));
+    KS_TRY(ks_clear_deleted(draft, ks_components_quads(layout, components), error));
     const karst_rect grid = karst_snapshot_components(draft);
     karst_rect left = {0, 0, 0, 0};
     for (int32_t z = grid.z; z < grid.z + grid.height; z++)
@@ -151,8 +183,13 @@ karst_result karst_world_delete_components(karst_world *world, karst_rect compon
     KS_TRY(check_components(world->now, components, error));
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    return ks_world_finish(world, draft, delete_components(draft, components, error),
-                           "Delete components", error);
+    const karst_result result = delete_components(draft, components, error);
+    const bool cleared = draft->trees[KS_BRICKS] != world->now->trees[KS_BRICKS];
+    KS_TRY(finish_reshaping(world, draft, result, "Delete components", error));
+    if (cleared)
+        karst_context_note(world->context,
+                           "the volume edits in the deleted components were removed");
+    return KARST_OK;
 }
 
 karst_result karst_world_set_component_size(karst_world *world, int32_t section_quads,
@@ -172,8 +209,8 @@ karst_result karst_world_resample(karst_world *world, int32_t width, int32_t hei
                                   karst_error *error) {
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    return ks_world_finish(world, draft, ks_reshape_resample(draft, width, height, error),
-                           "Resample", error);
+    return finish_reshaping(world, draft, ks_reshape_resample(draft, width, height, error),
+                            "Resample", error);
 }
 
 karst_result karst_world_set_range(karst_world *world, double low_m, double high_m,
@@ -181,14 +218,31 @@ karst_result karst_world_set_range(karst_world *world, double low_m, double high
     uint64_t count = 0;
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    KS_TRY(ks_world_finish(world, draft, ks_reshape_range(draft, low_m, high_m, &count, error),
-                           "Change height range", error));
+    KS_TRY(finish_reshaping(world, draft, ks_reshape_range(draft, low_m, high_m, &count, error),
+                            "Change height range", error));
     if (count) ks_note_clamped(world->now, count);
     if (clamped) *clamped = count;
     return KARST_OK;
 }
 
+// These have their places in space, on grids of their own, so the ground would slide from under
+// them.
+static const char *what_pins(const karst_snapshot *snapshot) {
+    if (snapshot->trees[KS_BRICKS]) return "volume edits";
+    const load found = load_of(snapshot);
+    if (found.plants) return "plants";
+    if (karst_snapshot_next_source(snapshot, 0, NULL)) return "springs or drains";
+    return found.water.held_m3 > 0.0 ? "water" : NULL;
+}
+
 karst_result karst_world_set_origin(karst_world *world, double x, double z, karst_error *error) {
+    const ks_layout *layout = ks_layout_of(world->now);
+    const char *pins =
+        x == layout->origin_x && z == layout->origin_z ? NULL : what_pins(world->now);
+    if (pins)
+        return KS_FAIL(error, KARST_ERR_STATE,
+                       "the origin cannot move once the world has %s, which would be left behind",
+                       pins);
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
     return ks_world_finish(world, draft, ks_reshape_origin(draft, x, z, error), "Move landscape",

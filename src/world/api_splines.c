@@ -1,6 +1,7 @@
 // api_splines.c: the public calls that change splines, and bore along them.
 #include <string.h>
 
+#include "land/components.h"
 #include "land/spline.h"
 #include "tools/volume/dig.h"
 #include "world/world.h"
@@ -9,7 +10,9 @@ static karst_result put(karst_world *world, int32_t id, const karst_spline_def *
                         const char *name, karst_error *error) {
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
-    return ks_world_finish(world, draft, ks_spline_put(draft, id, def, error), name, error);
+    karst_result result = ks_spline_put(draft, id, def, error);
+    if (result == KARST_OK) result = ks_selection_check(world->now, draft, "the spline", error);
+    return ks_world_finish(world, draft, result, name, error);
 }
 
 static karst_result find(const karst_world *world, int32_t id, karst_spline_def *def,

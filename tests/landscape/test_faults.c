@@ -25,6 +25,8 @@ static karst_world *layered(test_heap *heap) {
     karst_stroke_def mask = hard_brush(KARST_TOOL_MASK, 28);
     mask.strength = 0.9;
     dab(world, mask, 30, 30);
+    assert_ok(
+        karst_world_write_holes(world, (karst_rect){30, 30, 1, 1}, &(uint8_t){1}, &test_error));
     assert_ok(karst_world_select_components(world, (karst_rect){0, 0, 1, 1}, true, &test_error));
     return world;
 }
@@ -67,12 +69,13 @@ static karst_result manage(karst_world *world) {
     case 7: return karst_world_write_heights(world, one, &(uint16_t){9}, &test_error);
     case 8:
         return karst_world_write_weights(world, one, &(int32_t){KARST_ROCK}, &full, 1, &test_error);
+    case 9: return karst_world_clear_layer(world, 1, &test_error);
     default: return karst_world_paint_default(world, &test_error);
     }
 }
 
 TEST(managing_without_memory_changes_nothing) {
-    for (chosen = 0; chosen < 10; chosen++) test_starve(layered, manage);
+    for (chosen = 0; chosen < 11; chosen++) test_starve(layered, manage);
 }
 
 static bool keep_key(void *user, ks_key key, const ks_block *block) {

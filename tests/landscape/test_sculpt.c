@@ -311,6 +311,40 @@ TEST(an_option_clears_volume_edits_near_the_surface_that_moved) {
     }
 }
 
+static void cut_quad(karst_world *world, int x, int z) {
+    assert_ok(karst_world_write_holes(world, (karst_rect){x, z, 1, 1}, &(uint8_t){1}, &test_error));
+}
+
+static int hole_count(const karst_world *world) {
+    int count = 0;
+    for (int z = 0; z < SIDE - 1; z++)
+        for (int x = 0; x < SIDE - 1; x++) count += hole_at(world, x, z);
+    return count;
+}
+
+TEST(mirror_and_paste_carry_holes) {
+    karst_world *world = ground(hills);
+    cut_quad(world, 10, 20), cut_quad(world, 40, 62), cut_quad(world, 90, 100);
+    karst_stroke_def def = karst_stroke_def_default(KARST_TOOL_MIRROR);
+    def.holes = false;
+    drag(world, def, 0, 63, 126, 63);
+    assert_true(hole_count(world) == 3 && hole_at(world, 90, 100));
+    def.holes = true;
+    drag(world, def, 0, 63, 126, 63);
+    assert_true(hole_count(world) == 4 && hole_at(world, 10, 105) && hole_at(world, 40, 63));
+
+    // The hole's middle lies 2.5 m east and 1.5 m north of the piece's. Only the last move counts.
+    def = karst_stroke_def_default(KARST_TOOL_PASTE);
+    def.source_rect = (karst_rect){3, 17, 11, 11}, def.angle_deg = 90;
+    karst_stroke *stroke;
+    assert_ok(karst_stroke_begin(world, &def, &stroke, &test_error));
+    assert_ok(karst_stroke_move(stroke, karst_pointer_at(40, 63), &test_error));
+    assert_ok(karst_stroke_move(stroke, karst_pointer_at(100, 40), &test_error));
+    assert_ok(karst_stroke_end(stroke, NULL, &test_error));
+    assert_true(hole_count(world) == 5 && hole_at(world, 101, 42) && hole_at(world, 40, 63));
+    karst_world_destroy(world);
+}
+
 TEST_MAIN(T(smoothing_spreads_a_spike_into_a_tent_and_keeps_a_plane),
           T(flatten_levels_to_the_first_point_or_a_typed_height),
           T(flatten_continues_the_slope_of_the_first_point), T(terraces_are_the_nearest_levels),
@@ -321,4 +355,5 @@ TEST_MAIN(T(smoothing_spreads_a_spike_into_a_tent_and_keeps_a_plane),
           T(the_mask_confines_strokes_to_its_inside_or_outside),
           T(a_pasted_piece_is_turned_and_scaled), T(a_stamp_adds_or_replaces),
           T(a_tunnel_survives_a_hill_and_a_new_heightmap),
-          T(an_option_clears_volume_edits_near_the_surface_that_moved))
+          T(an_option_clears_volume_edits_near_the_surface_that_moved),
+          T(mirror_and_paste_carry_holes))

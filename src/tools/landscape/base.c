@@ -165,6 +165,27 @@ karst_result ks_base_write_holes(karst_snapshot *draft, karst_rect quads, const 
     return ks_work_rect(draft, quads, write_holes, &w, NULL) ? KARST_OK : KS_NO_MEMORY(error);
 }
 
+static bool write_mask(const void *user, const karst_snapshot *snapshot, ks_key tile,
+                       ks_writes *writes) {
+    const writing *w = user;
+    const ks_plane plane = ks_mask_plane(ks_layout_of(snapshot));
+    float allowed[KS_TILE_AREA];
+    uint8_t mask[KS_TILE_AREA];
+    const karst_rect part = allowed_part(snapshot, w, tile, false, allowed);
+    ks_tile_unpack(&plane, ks_get(snapshot, KS_MASK, tile), mask);
+    for (int32_t z = part.z; z < part.z + part.height; z++)
+        for (int32_t x = part.x; x < part.x + part.width; x++)
+            if (allowed[index_in(part, x, z)] > 0.0F)
+                mask[ks_tile_index(x, z)] = ((const uint8_t *)w->from)[index_in(w->rect, x, z)];
+    return ks_writes_tile(writes, &plane, tile, mask);
+}
+
+karst_result ks_mask_write(karst_snapshot *draft, karst_rect rect, const uint8_t *mask,
+                           karst_error *error) {
+    const writing w = {rect, mask};
+    return ks_work_rect(draft, rect, write_mask, &w, NULL) ? KARST_OK : KS_NO_MEMORY(error);
+}
+
 static bool show_base(const void *user, const karst_snapshot *snapshot, ks_key tile,
                       ks_writes *writes) {
     const ks_plane plane = ks_heights_plane(ks_layout_of(snapshot));

@@ -21,4 +21,8 @@ void ks_base_read_heights(const karst_snapshot *snapshot, karst_rect rect, uint1
 bool ks_stack_take_apart(karst_snapshot *draft);
 bool ks_stack_put_together(karst_snapshot *draft, uint64_t *clamped);
 
+// Within the selected components, as the writes above.
+karst_result ks_mask_write(karst_snapshot *draft, karst_rect rect, const uint8_t *mask,
+                           karst_error *error);
+
 #endif

@@ -82,8 +82,7 @@ static bool change_scaled_layer(const ks_patch *patch, float gain) {
     return !any || ks_heights_emit(patch->snapshot, patch->tile, layer->id, own, patch->writes);
 }
 
-// True if any byte of the tile changed.
-static bool change_bytes(const ks_patch *patch, float gain, uint8_t *bytes) {
+bool ks_patch_change_bytes(const ks_patch *patch, float gain, uint8_t *bytes) {
     float *fractions = fractions_of(patch);
     bool any = false;
     for (int32_t z = 0; z < patch->rect.height; z++) {
@@ -103,7 +102,7 @@ static bool change_paint(const ks_patch *patch, float gain) {
     const int32_t id = patch->dab->layer->id, material = patch->dab->def->material;
     uint8_t values[KS_TILE_AREA];
     ks_coat_read(patch->snapshot, id, material, ks_tile_rect(patch->tile), values);
-    if (!change_bytes(patch, gain, values)) return true;
+    if (!ks_patch_change_bytes(patch, gain, values)) return true;
     ks_coat coat;
     const bool ok = ks_coat_load(patch->snapshot, id, patch->tile, &coat) &&
                     ks_coat_set(&coat, material, values) &&
@@ -116,7 +115,7 @@ static bool change_mask(const ks_patch *patch, float gain) {
     const ks_plane plane = ks_mask_plane(patch->dab->layout);
     uint8_t mask[KS_TILE_AREA];
     ks_tile_unpack(&plane, ks_get(patch->snapshot, KS_MASK, patch->tile), mask);
-    return !change_bytes(patch, gain, mask) ||
+    return !ks_patch_change_bytes(patch, gain, mask) ||
            ks_writes_tile(patch->writes, &plane, patch->tile, mask);
 }
 

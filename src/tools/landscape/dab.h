@@ -91,6 +91,9 @@ void ks_patch_read(const ks_patch *patch, karst_rect rect, uint16_t *values);
 // Changes the tool's target by `gain` times the patch's values.
 bool ks_patch_change(const ks_patch *patch, float gain);
 
+// The same for a tile of bytes. True if any of them changed.
+bool ks_patch_change_bytes(const ks_patch *patch, float gain, uint8_t *bytes);
+
 // Moves the active layer's paint towards `coat` by the patch's values.
 bool ks_patch_mix(const ks_patch *patch, const ks_coat *coat);
 
@@ -142,8 +145,8 @@ float ks_square_fade(const karst_stroke_def *def, double u, double v);
 // The tools.
 ks_kernel_fn ks_raise_kernel, ks_lower_kernel, ks_smooth_kernel, ks_flatten_kernel, ks_ramp_kernel,
     ks_noise_kernel, ks_stamp_kernel, ks_holes_kernel, ks_erase_kernel, ks_prepared_kernel,
-    ks_paint_kernel, ks_paint_erase_kernel, ks_paint_flatten_kernel, ks_paint_noise_kernel,
-    ks_paint_rule_kernel, ks_mirror_kernel, ks_paste_kernel;
+    ks_paint_kernel, ks_paint_erase_kernel, ks_paint_smooth_kernel, ks_paint_flatten_kernel,
+    ks_paint_noise_kernel, ks_paint_rule_kernel, ks_mirror_kernel, ks_paste_kernel;
 ks_prepare_fn ks_ramp_prepare, ks_stamp_prepare, ks_thermal_prepare, ks_hydraulic_prepare,
     ks_mirror_prepare, ks_paste_prepare;
 

@@ -14,16 +14,6 @@ bool ks_paint_erase_kernel(const ks_patch *patch) {
     return ks_patch_change(patch, -full_change(patch->dab));
 }
 
-bool ks_paint_flatten_kernel(const ks_patch *patch) {
-    const ks_dab *dab = patch->dab;
-    const int32_t target = dab->def->weight < 0 ? dab->first.weight : dab->def->weight;
-    uint16_t weights[KS_TILE_AREA];
-    ks_patch_read(patch, patch->rect, weights);
-    for (int32_t i = 0; i < patch->count; i++)
-        patch->values[i] *= ks_directed(dab->def->direction, (float)(target - weights[i]));
-    return ks_patch_change(patch, (float)dab->def->strength);
-}
-
 bool ks_paint_noise_kernel(const ks_patch *patch) {
     for (int32_t z = 0, i = 0; z < patch->rect.height; z++)
         for (int32_t x = 0; x < patch->rect.width; x++, i++)

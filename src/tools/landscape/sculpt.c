@@ -16,7 +16,6 @@ bool ks_lower_kernel(const ks_patch *patch) {
     return ks_patch_change(patch, -amount_steps(patch->dab));
 }
 
-// Serves for paint too.
 bool ks_smooth_kernel(const ks_patch *patch) {
     karst_context *context = patch->snapshot->context;
     const int32_t reach = patch->dab->def->reach;

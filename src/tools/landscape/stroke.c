@@ -198,7 +198,8 @@ static double dab_spacing_m(const ks_stroke *stroke) {
     return ks_fmax(stroke->def.spacing * stroke->def.radius_m, finest / 16.0);
 }
 
-static void drop_anchor(ks_stroke *stroke, karst_pointer pointer) {
+// False when out of memory.
+static bool drop_anchor(ks_stroke *stroke, karst_pointer pointer) {
     const karst_snapshot *start = stroke->start;
     const ks_layout *layout = ks_layout_of(start);
     ks_anchor *first = &stroke->path.first;
@@ -210,10 +211,10 @@ static void drop_anchor(ks_stroke *stroke, karst_pointer pointer) {
         ks_clamp(first->at.row + (first->at.down >= 0.5), all.z, all.z + all.height - 1);
     if (stroke->tool->target == KS_TARGET_PAINT) {
         uint8_t weight;
-        ks_coat_read(start, active_layer(start)->id, stroke->def.material,
-                     (karst_rect){column, row, 1, 1}, &weight);
+        const bool ok = ks_coat_read_stacked(start, active_layer(start)->id, stroke->def.material,
+                                             (karst_rect){column, row, 1, 1}, &weight);
         first->weight = weight;
-        return;
+        return ok;
     }
     first->steps = ks_steps_of(layout, ks_surface_height(start, pointer.x, pointer.z));
     const ks_plane plane = ks_heights_plane(layout);
@@ -223,6 +224,7 @@ static void drop_anchor(ks_stroke *stroke, karst_pointer pointer) {
     const uint16_t *across = h + (row - near.z) * near.width, *down = h + (column - near.x);
     first->per_column = (across[near.width - 1] - across[0]) / (near.width - 1.0);
     first->per_row = (down[(near.height - 1) * near.width] - down[0]) / (near.height - 1.0);
+    return true;
 }
 
 static karst_result travel(ks_stroke *stroke, karst_snapshot *draft, karst_pointer to,
@@ -254,7 +256,8 @@ static karst_result travel(ks_stroke *stroke, karst_snapshot *draft, karst_point
 
 static karst_result redo_gesture(ks_stroke *stroke, karst_snapshot *draft, karst_pointer pointer,
                                  karst_error *error) {
-    static const ks_channel ground[] = {KS_HEIGHTS, KS_WEIGHTS, KS_LAYER_HEIGHTS, KS_LAYER_WEIGHTS};
+    static const ks_channel ground[] = {KS_HEIGHTS, KS_WEIGHTS, KS_HOLES, KS_LAYER_HEIGHTS,
+                                        KS_LAYER_WEIGHTS};
     for (size_t i = 0; i < KS_COUNT(ground); i++)
         ks_put_tree(draft, ground[i], stroke->start->trees[ground[i]]);
     stroke->path.dabs = stroke->path.clamped = 0;
@@ -278,7 +281,7 @@ karst_result ks_stroke_move(ks_stroke *stroke, karst_snapshot *draft, karst_poin
     KS_TRY(check_pointer(pointer, error));
     KS_TRY(check_unchanged(stroke, draft, error));
     ks_path *path = &stroke->path;
-    if (!path->started) drop_anchor(stroke, pointer);
+    if (!path->started && !drop_anchor(stroke, pointer)) return KS_NO_MEMORY(error);
     if (stroke->tool->gesture != KARST_GESTURE_BRUSH) {
         KS_TRY(redo_gesture(stroke, draft, pointer, error));
     } else if (!path->started) {

@@ -45,4 +45,7 @@ karst_result ks_stroke_write(ks_stroke *stroke, karst_snapshot *draft, karst_rec
 karst_result ks_clear_near_surface(const karst_snapshot *before, karst_snapshot *draft,
                                    double depth_m, karst_error *error);
 
+// Resets the volume edits over some quads that were just deleted, at every height.
+karst_result ks_clear_deleted(karst_snapshot *draft, karst_rect quads, karst_error *error);
+
 #endif

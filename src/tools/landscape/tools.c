@@ -39,6 +39,7 @@ static const char *const placings[] = {"add", "replace", NULL};
 #define NOISE NUMBER("size", scale_m, 0.1, 1e6, "m", "The width of the largest features."), \
     INTEGER(octaves, 1, 8, "How many sizes of feature there are."), SEED
 #define WHAT FLAG(heights, "Acts on heights."), FLAG(paint, "Acts on paint.")
+#define HOLES FLAG(holes, "Carries holes along.")
 #define MASK \
     CHOICE("mask", mask, MASK_IGNORE, mask_uses, "Where it acts while a selection mask is painted.")
 #define SCULPTS MASK, FLAG(clear_volume, "Clears volume edits near the surface that moved."), \
@@ -80,12 +81,12 @@ static const karst_param noise[] = {
     AMOUNT("The most that one dab moves the ground."), NOISE, DIRECTION, SCULPTS};
 static const karst_param mirror[] = {
     NUMBER("blend", blend_m, 0, 1e6, "m", "The width over which the two sides merge."), WHAT,
-    SCULPTS};
+    HOLES, SCULPTS};
 static const karst_param holes[] = {MASK};
 static const karst_param mask[] = {STRENGTH};
 static const karst_param paste[] = {
     ANGLE, NUMBER("scale", scale, 0.01, 100, "", "Scales the piece in all directions."),
-    HEIGHT("Lifts the piece."), PLACING, DIRECTION, FALLOFF, STRENGTH, WHAT, SCULPTS};
+    HEIGHT("Lifts the piece."), PLACING, DIRECTION, FALLOFF, STRENGTH, WHAT, HOLES, SCULPTS};
 static const karst_param stamp[] = {
     RADIUS, ANGLE, AMOUNT("The height of the image's full value."), PLACING,
     HEIGHT("Of the image's zero, when it replaces the ground."), DIRECTION, FALLOFF, STRENGTH,
@@ -148,7 +149,7 @@ static const ks_tool tools[] = {
     [KARST_TOOL_PAINT_ERASE] = {"erase", "Erase paint", "Erases a material.", "Paints it.",
         LIST(paint), PAINT, true, NULL, ks_paint_erase_kernel},
     [KARST_TOOL_PAINT_SMOOTH] = {"smooth", "Smooth paint", "Softens a material's edges.", "",
-        LIST(paint_smooth), PAINT, true, NULL, ks_smooth_kernel},
+        LIST(paint_smooth), PAINT, true, NULL, ks_paint_smooth_kernel},
     [KARST_TOOL_PAINT_FLATTEN] = {"flatten", "Flatten paint", "Gives a material one weight.", "",
         LIST(paint_flatten), PAINT, true, NULL, ks_paint_flatten_kernel},
     [KARST_TOOL_PAINT_NOISE] = {"noise", "Paint noise", "Paints a material in patches.",

@@ -94,10 +94,45 @@ static bool lay_heights(const ks_patch *patch, const origin *from, heights_rule 
     return ks_patch_change(patch, 1.0F);
 }
 
-// Takes `from`.
-static bool lay(const ks_patch *patch, origin *from, heights_rule rule) {
+// Places the source of each of a patch's vertices, moved by `shift` quads to the south-east, and
+// scales its weight by how much of the source it takes.
+typedef void placing_fn(const ks_patch *patch, double shift, origin *from);
+
+// A quad takes after the one under the source of its middle. A piece that is added fills no hole.
+static bool lay_holes(const ks_patch *patch, origin *from, placing_fn *find, bool add) {
+    if (!from->source->trees[KS_HOLES] && !patch->snapshot->trees[KS_HOLES]) return true;
+    ks_tool tool = *patch->dab->tool;
+    tool.target = KS_TARGET_HOLES;
+    ks_dab dab = *patch->dab;
+    dab.tool = &tool;
+    ks_dab_weigh(&dab, patch->snapshot, patch->rect, patch->values);
+    find(patch, 0.5, from);
+    const ks_plane plane = ks_holes_plane(dab.layout);
+    const ks_plane source = ks_holes_plane(ks_layout_of(from->source));
+    uint8_t holes[KS_TILE_AREA];
+    ks_tile_unpack(&plane, ks_get(patch->snapshot, KS_HOLES, patch->tile), holes);
+    for (int32_t i = 0; i < patch->count; i++) {
+        const int32_t width = patch->rect.width;
+        uint8_t *hole = &holes[ks_patch_place(patch, i % width, i / width)], found;
+        if (patch->values[i] <= 0.5F || *hole & KS_HOLE_DELETED) continue;
+        const karst_rect quad = {
+            from->bounds.x + ks_min((int32_t)from->x[i], from->bounds.width - 2),
+            from->bounds.z + ks_min((int32_t)from->z[i], from->bounds.height - 2), 1, 1};
+        ks_plane_read(from->source, &source, quad, &found);
+        *hole = (uint8_t)((found & KS_HOLE_PAINTED) | (add ? *hole : 0));
+    }
+    return ks_writes_tile(patch->writes, &plane, patch->tile, holes);
+}
+
+static bool lay(const ks_patch *patch, const karst_snapshot *source, karst_rect bounds,
+                placing_fn *find, heights_rule rule) {
     karst_context *context = patch->snapshot->context;
     const karst_stroke_def *def = patch->dab->def;
+    origin *from = ks_alloc(context, KARST_OWNER_SCRATCH, 1, sizeof *from);
+    if (!from) return false;
+    from->source = source;
+    from->bounds = bounds;
+    find(patch, 0.0, from);
     from->window = window_of(patch, from);
     bool ok = true;
     if (!ks_rect_empty(from->window)) {
@@ -106,16 +141,9 @@ static bool lay(const ks_patch *patch, origin *from, heights_rule rule) {
              (!def->heights || lay_heights(patch, from, rule));
         ks_free(context, from->read);
     }
+    ok = ok && (!def->holes || lay_holes(patch, from, find, rule.add));
     ks_free(context, from);
     return ok;
-}
-
-static origin *new_origin(const ks_patch *patch, const karst_snapshot *source, karst_rect bounds) {
-    origin *from = ks_alloc(patch->snapshot->context, KARST_OWNER_SCRATCH, 1, sizeof *from);
-    if (!from) return NULL;
-    from->source = source;
-    from->bounds = bounds;
-    return from;
 }
 
 // Points to the side that is overwritten: the right, looking along the line. Not of unit length.
@@ -133,25 +161,29 @@ karst_result ks_mirror_prepare(ks_dab *dab, const karst_snapshot *snapshot, kars
     return KARST_OK;
 }
 
-bool ks_mirror_kernel(const ks_patch *patch) {
+static void reflect(const ks_patch *patch, double shift, origin *from) {
     const ks_dab *dab = patch->dab;
     const ks_layout *layout = dab->layout;
     const karst_rect all = layout->vertices;
     const karst_point side = ks_scale(mirror_side(dab), 1.0 / ks_length(mirror_side(dab)));
     const double seam = ks_fmax(0.5 * dab->def->blend_m, 1e-9);
-    origin *from = new_origin(patch, dab->start, all);
-    if (!from) return false;
+    const double offset = shift * (layout->spacing_x * side.x + layout->spacing_z * side.z);
     for (int32_t z = patch->rect.z, i = 0; z < patch->rect.z + patch->rect.height; z++) {
         for (int32_t x = patch->rect.x; x < patch->rect.x + patch->rect.width; x++, i++) {
             const double out = ks_east_of(layout, dab->first.at, x) * side.x +
-                               ks_south_of(layout, dab->first.at, z) * side.z;
+                               ks_south_of(layout, dab->first.at, z) * side.z + offset;
             const bool found =
-                out > -seam && place(from, i, x - all.x - 2.0 * out * side.x / layout->spacing_x,
-                                     z - all.z - 2.0 * out * side.z / layout->spacing_z);
+                out > -seam &&
+                place(from, i, x - all.x + shift - 2.0 * out * side.x / layout->spacing_x,
+                      z - all.z + shift - 2.0 * out * side.z / layout->spacing_z);
             patch->values[i] *= found ? (float)ks_smoothstep(-seam, seam, out) : 0.0F;
         }
     }
-    return lay(patch, from, (heights_rule){1.0, 0.0, false, KARST_DIRECTION_BOTH});
+}
+
+bool ks_mirror_kernel(const ks_patch *patch) {
+    return lay(patch, patch->dab->start, patch->dab->layout->vertices, reflect,
+               (heights_rule){1.0, 0.0, false, KARST_DIRECTION_BOTH});
 }
 
 // Half the piece's size as it is pasted, in metres.
@@ -167,17 +199,17 @@ karst_result ks_paste_prepare(ks_dab *dab, const karst_snapshot *snapshot, karst
     return KARST_OK;
 }
 
-bool ks_paste_kernel(const ks_patch *patch) {
+static void find_in_piece(const ks_patch *patch, double shift, origin *from) {
     const ks_dab *dab = patch->dab;
     const karst_stroke_def *def = dab->def;
-    const ks_layout *layout = dab->layout, *source = ks_layout_of(def->source);
+    const ks_layout *layout = dab->layout;
     const karst_point half = piece_half(def);
-    origin *from = new_origin(patch, def->source, def->source_rect);
-    if (!from) return false;
     for (int32_t z = 0, i = 0; z < patch->rect.height; z++) {
-        const double south = ks_south_of(layout, dab->at, patch->rect.z + z);
+        const double south =
+            ks_south_of(layout, dab->at, patch->rect.z + z) + shift * layout->spacing_z;
         for (int32_t x = 0; x < patch->rect.width; x++, i++) {
-            const double east = ks_east_of(layout, dab->at, patch->rect.x + x);
+            const double east =
+                ks_east_of(layout, dab->at, patch->rect.x + x) + shift * layout->spacing_x;
             const double u = (east * dab->cos + south * dab->sin) / half.x;
             const double v = (south * dab->cos - east * dab->sin) / half.z;
             const bool found = place(from, i, (0.5 + 0.5 * u) * (def->source_rect.width - 1),
@@ -185,11 +217,18 @@ bool ks_paste_kernel(const ks_patch *patch) {
             patch->values[i] *= found ? ks_square_fade(def, u, v) * (float)def->strength : 0.0F;
         }
     }
+}
+
+bool ks_paste_kernel(const ks_patch *patch) {
+    const ks_dab *dab = patch->dab;
+    const karst_stroke_def *def = dab->def;
+    const ks_layout *layout = dab->layout, *source = ks_layout_of(def->source);
     // The piece grows upward from its lowest point as it grows outward.
     const double lowest = dab->first.lowest, step = ks_step_m(layout);
     const double scale = def->scale * ks_step_m(source) / step;
     const bool add = def->placing == KARST_PLACING_ADD;
     const double foot = add ? def->height_m / step
                             : ks_steps_of(layout, ks_height_m(source, lowest) + def->height_m);
-    return lay(patch, from, (heights_rule){scale, foot - lowest * scale, add, def->direction});
+    return lay(patch, def->source, def->source_rect, find_in_piece,
+               (heights_rule){scale, foot - lowest * scale, add, def->direction});
 }
