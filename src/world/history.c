@@ -1,6 +1,7 @@
-// history.c: undo, redo and groups. Going back is taking an older snapshot's trees.
+// history.c: undo, redo and groups. Going back is taking an older state's trees.
 #include <string.h>
 
+#include "field/brick.h"
 #include "world/world.h"
 
 ks_step *ks_step_new(karst_context *context, const char *name) {
@@ -14,15 +15,12 @@ ks_step *ks_step_new(karst_context *context, const char *name) {
 }
 
 // Counts for `step` what `kept` holds and `other` does not.
-static void weigh(ks_history *history, ks_step *step, const karst_snapshot *kept,
-                  const karst_snapshot *other) {
-    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++) {
-        const size_t bytes = ks_tree_bytes_apart(kept->trees[i], other->trees[i]);
+static void weigh(ks_history *history, ks_step *step, ks_tree *const *kept, ks_tree *const *other) {
+    for (int32_t i = 0; i < KS_KEPT_CHANNELS; i++) {
+        const size_t bytes = ks_tree_bytes_apart(kept[i], other[i]);
         step->bytes[ks_channel_owner((ks_channel)i)] += bytes;
         history->bytes[ks_channel_owner((ks_channel)i)] += bytes;
     }
-    step->bytes[KARST_OWNER_OTHER] += sizeof *kept;
-    history->bytes[KARST_OWNER_OTHER] += sizeof *kept;
 }
 
 static void unweigh(ks_history *history, ks_step *step) {
@@ -48,8 +46,10 @@ static void drop(karst_context *context, ks_history *history, ks_step *step) {
     if (step->newer) step->newer->older = step->older;
     if (history->done == step) history->done = step->older;
     unweigh(history, step);
-    karst_snapshot_release(step->before);
-    karst_snapshot_release(step->after);
+    for (int32_t i = 0; i < KS_KEPT_CHANNELS; i++) {
+        ks_tree_release(context, step->before[i]);
+        ks_tree_release(context, step->after[i]);
+    }
     ks_free(context, step);
 }
 
@@ -69,12 +69,13 @@ static void trim(karst_context *context, ks_history *history) {
 void ks_history_push(karst_context *context, ks_history *history, ks_step *step,
                      const karst_snapshot *before, const karst_snapshot *after) {
     drop_redo(context, history);
-    step->before = karst_snapshot_retain(before);
-    step->after = karst_snapshot_retain(after);
+    for (int32_t i = 0; i < KS_KEPT_CHANNELS; i++) {
+        step->before[i] = ks_tree_retain(before->trees[i]);
+        step->after[i] = ks_tree_retain(after->trees[i]);
+    }
     step->older = history->done;
-    weigh(history, step, before, after);
-    if (step->older && step->older->after != before)
-        weigh(history, step, step->older->after, before);
+    weigh(history, step, step->before, step->after);
+    if (step->older) weigh(history, step, step->older->after, step->before);
     *(step->older ? &step->older->newer : &history->oldest) = step;
     history->done = step;
     history->undo_count++;
@@ -104,9 +105,12 @@ static karst_result travel(karst_world *world, bool back, bool ground_only, kars
     if (world->group_depth)
         return KS_FAIL(error, KARST_ERR_STATE, "cannot %s inside a group or stroke", verb);
     if (!step) return KS_FAIL(error, KARST_ERR_STATE, "there is nothing to %s", verb);
-    karst_snapshot *draft = ks_draft_of(back ? step->before : step->after);
+    karst_snapshot *draft = ks_draft_empty(world->context);
     if (!draft) return KS_NO_MEMORY(error);
-    const karst_result result = ground_only ? ks_world_keep_water(world, draft, error) : KARST_OK;
+    for (int32_t i = 0; i < KS_KEPT_CHANNELS; i++)
+        draft->trees[i] = ks_tree_retain((back ? step->before : step->after)[i]);
+    const karst_result result = ground_only ? ks_world_keep_water(world, draft, error)
+                                            : ks_parents_derive(world->now, draft, error);
     if (result != KARST_OK) {
         karst_snapshot_release(draft);
         return result;
@@ -115,7 +119,7 @@ static karst_result travel(karst_world *world, bool back, bool ground_only, kars
     --*(back ? &history->undo_count : &history->redo_count);
     ++*(back ? &history->redo_count : &history->undo_count);
     unweigh(history, step);
-    weigh(history, step, back ? step->after : step->before, draft);
+    weigh(history, step, back ? step->after : step->before, draft->trees);
     ks_world_switch(world, draft);
     return KARST_OK;
 }

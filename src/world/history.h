@@ -6,10 +6,13 @@
 
 #define KS_HISTORY_BYTES ((size_t)512 << 20)
 
-// Both snapshots are kept, since water may flow on between one step and the next.
+// The coarser levels of bricks would be most of a dig's step, so going back derives them anew.
+#define KS_KEPT_CHANNELS (KS_BRICKS + 1)
+
+// Both states are kept, since water may flow on between one step and the next.
 typedef struct ks_step {
     struct ks_step *older, *newer;
-    const karst_snapshot *before, *after;
+    ks_tree *before[KS_KEPT_CHANNELS], *after[KS_KEPT_CHANNELS];
     size_t bytes[KS_OWNER_COUNT]; // What only this step keeps alive.
     char name[64];
 } ks_step;
