@@ -8,6 +8,7 @@
 #include "ui/widgets.h"
 
 #define EYE_M 1.65
+#define CHEST_M 1.1 // A swimmer floats this deep.
 #define WALK_M_S 4.5
 #define JUMP_M_S 6.0
 #define SWIM_M_S 2.0
@@ -149,7 +150,7 @@ static karst_result fill(editor *ed, karst_edit_report *report, karst_error *err
     for (int32_t id = 1; id < 256; id++)
         if (self->carried_m3[id] > self->carried_m3[def.material]) def.material = id;
     def.volume_m3 = self->carried_m3[def.material];
-    const karst_point chest = lifted(self->mover.feet, EYE_M - 0.3);
+    const karst_point chest = lifted(self->mover.feet, CHEST_M + 0.25);
     if (def.volume_m3 < CRUMB_M3)
         viewport_toast(ed, "Dig first: filling uses what you have collected.");
     else if (distance(chest, def.shape.at) > def.shape.radius_m + 0.2) // Or it buries the player.
@@ -196,8 +197,11 @@ static karst_result walk(editor *ed, karst_point way, double seconds, karst_erro
     play *self = ed->play;
     const karst_snapshot *snapshot = editor_snapshot(ed);
     const bool jump = input_held(ed, HELD_JUMP);
-    if (karst_snapshot_water_at(snapshot, lifted(self->mover.feet, 1.1), NULL)) {
-        self->rising_m_s = jump ? SWIM_M_S : -SWIM_M_S / 2.0;
+    self->afloat = karst_snapshot_water_at(snapshot, lifted(self->mover.feet, CHEST_M), NULL);
+    if (self->afloat) {
+        const bool under =
+            karst_snapshot_water_at(snapshot, lifted(self->mover.feet, CHEST_M + 0.15), NULL);
+        self->rising_m_s = input_held(ed, HELD_DOWN) ? -SWIM_M_S : under || jump ? SWIM_M_S : 0.0;
         way = scaled(way, 0.6);
     } else if (self->mover.grounded && jump) {
         self->rising_m_s = JUMP_M_S;
@@ -240,7 +244,8 @@ bool play_step(editor *ed, double elapsed_s) {
         viewport_redraw(ed);
     }
     return walking || input_held(ed, HELD_USE) || input_held(ed, HELD_JUMP) || self->aim.fire ||
-           !(self->mover.grounded || self->mover.buried);
+           (self->afloat ? self->rising_m_s != 0.0 && !self->mover.hit_roof
+                         : !self->mover.grounded && !self->mover.buried);
 }
 
 bool play_key(editor *ed, guint key, int digit) {

@@ -11,6 +11,7 @@ typedef enum hand_tool { HAND_DIG, HAND_FILL, HAND_FLATTEN, HAND_TOOLS } hand_to
 typedef struct play {
     karst_mover mover;
     double rising_m_s;
+    bool afloat;
     double carried_m3[256]; // By material.
     hand_tool tool;
     double radius_m;

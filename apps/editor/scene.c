@@ -21,7 +21,7 @@ typedef struct scene {
     karst_plant_look looks[256];
     uint64_t glazed_version; // Of the water that closes the section, or 0.
     karst_point glazed_at, glazed_normal;
-    bool restart, settled, failed;
+    bool restart, settled, held, failed;
 } scene;
 
 karst_result scene_create(editor *ed, karst_error *error) {
@@ -56,6 +56,10 @@ karst_view *scene_view(const editor *ed) {
 
 bool scene_settled(const editor *ed) {
     return scene_view(ed) && ed->scene->settled;
+}
+
+bool scene_held(const editor *ed) {
+    return scene_view(ed) && ed->scene->held;
 }
 
 static karst_result start_view(editor *ed, karst_error *error) {
@@ -270,6 +274,7 @@ bool scene_update(editor *ed, uint32_t changed) {
     if (self->failed) return false;
     karst_view_stats stats = {.size = sizeof stats};
     karst_view_get_stats(self->view, &stats);
-    self->settled = stats.stage == KARST_STAGE_SHOWN;
-    return !self->settled && !inspector_waits_at(ed, stats.stage);
+    self->held = inspector_waits_at(ed, stats.stage);
+    self->settled = self->held || stats.stage == KARST_STAGE_SHOWN;
+    return !self->settled;
 }

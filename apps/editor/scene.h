@@ -17,6 +17,7 @@ void scene_restart(editor *ed);
 
 karst_renderer *scene_renderer(const editor *ed); // NULL without OpenGL.
 karst_view *scene_view(const editor *ed);         // NULL before the first update.
-bool scene_settled(const editor *ed);
+bool scene_settled(const editor *ed); // Nothing is being built: all is shown, or an edit is held.
+bool scene_held(const editor *ed);
 
 #endif

@@ -15,7 +15,7 @@
 #define SLOW_FRAME_S 0.05 // If the best takes longer, frames are rough while things move.
 
 typedef struct viewport {
-    GtkWidget *overlay, *toast, *failure;
+    GtkWidget *overlay, *toast, *failure, *depths;
     GtkGLArea *canvas;
     GArray *marks;
     guint toast_timer;
@@ -141,17 +141,15 @@ bool viewport_step(editor *ed) {
         viewport_frame_all(ed);
     }
     window_show_status(ed);
+    gtk_widget_set_visible(self->depths,
+                           (ed->play || !ed->look.cut) &&
+                               karst_snapshot_water_at(editor_snapshot(ed), ed->camera.eye, NULL));
     if (self->queued || !ed->scene) return false; // The frame will wake the editor.
     const double now = editor_now();
     const bool settled = scene_settled(ed);
     if (self->owed && (settled || now > self->drawn_s + self->cost_s)) queue(self);
     if (self->rough && settled && now > self->changed_s + REST_S) queue(self);
     return !self->queued && (self->owed || (self->rough && settled));
-}
-
-bool viewport_resting(const editor *ed) {
-    const viewport *self = ed->viewport;
-    return scene_settled(ed) && !self->welcome && !self->owed && !self->queued && !self->rough;
 }
 
 bool viewport_shows_newest(const editor *ed) {
@@ -332,6 +330,9 @@ GtkWidget *viewport_create(editor *ed) {
     g_signal_connect_swapped(canvas, "render", G_CALLBACK(render), ed);
     self->overlay = gtk_overlay_new();
     gtk_overlay_set_child(GTK_OVERLAY(self->overlay), canvas);
+    self->depths = ui_row(0, "under-water");
+    gtk_widget_set_can_target(self->depths, false);
+    gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay), self->depths);
     self->failure = add_message(ed, GTK_ALIGN_CENTER);
     self->toast = add_message(ed, GTK_ALIGN_END);
     return self->overlay;

@@ -28,7 +28,6 @@ void viewport_redraw_soon(
     editor *ed); // For work in the background, which gets time between frames.
 uint64_t viewport_frames(const editor *ed);
 uint64_t viewport_triangles(const editor *ed);
-bool viewport_resting(const editor *ed);      // Nothing is left to build or draw.
 bool viewport_shows_newest(const editor *ed); // No edit is waiting to be drawn.
 
 // Fills the place of `pointer` from its position.

@@ -195,9 +195,9 @@ void window_show_status(editor *ed) {
     else
         ui_set_text(self->place, "%s", "");
     ui_set_text(self->activity, "%s",
-                scene_settled(ed)     ? "Ready"
-                : inspector_holds(ed) ? "Holding"
-                                      : "Building");
+                scene_held(ed)      ? "Holding"
+                : scene_settled(ed) ? "Ready"
+                                    : "Building");
 }
 
 static GtkWidget *create_status(editor *ed) {

@@ -46,7 +46,7 @@ def write_cliff_map(path: str) -> None:
 
 def make_cliff_world(path: str) -> None:
     write_cliff_map("cliff.pgm")
-    lua(f"karst.import('cliff.pgm'):save('{path}')")
+    lua(f"karst.import('cliff.pgm', {{cell = 0.5}}):save('{path}')")
 
 
 def walk(node: Node) -> Iterator[tuple[Node, str, str]]:

@@ -32,7 +32,7 @@ static const char *const columns[2][20][2] = {
      {NULL, "Play"},
      {"P", "Start at the pointer, or leave"},
      {"W A S D", "Walk; with Shift, run"},
-     {"Space", "Jump or swim"},
+     {"Space,  Q", "Jump; dive"},
      {"Right drag, or arrows", "Look"},
      {"1  2  3", "Dig, fill, flatten"},
      {"Click", "Use the tool"},

@@ -175,8 +175,8 @@ bool inspector_refresh(editor *ed) {
     const karst_view_stats stats = stats_of(ed);
     read_times(ed, &stats);
     if (!visible(ed)) return false;
-    const bool still = scene_settled(ed) || inspector_waits_at(ed, stats.stage);
-    if (!(still && !ed->gesture) && editor_now() < self->refreshed_s + INTERVAL_S) return true;
+    if ((!scene_settled(ed) || ed->gesture) && editor_now() < self->refreshed_s + INTERVAL_S)
+        return true;
     self->refreshed_s = editor_now();
     show_stage(ed, &stats);
     show_figures(ed, &stats);
