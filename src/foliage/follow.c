@@ -112,6 +112,7 @@ static bool seat(void *user, ks_plant *plant) {
 
 karst_result ks_plants_follow(const karst_snapshot *before, karst_snapshot *draft,
                               karst_error *error) {
+    KS_TRY(ks_kinds_follow(before, draft, error));
     if (!draft->trees[KS_PLANTS]) return KARST_OK;
     following work = {.before = ks_field_of(before), .after = ks_field_of(draft), .draft = draft};
     bool done = mark_changes(&work);

@@ -104,20 +104,36 @@ karst_result ks_kind_require(const karst_snapshot *snapshot, int32_t id, karst_e
                    (int)id);
 }
 
-// A kind may go on naming a material that has been removed, but cannot come to name one.
 karst_result ks_kind_put(karst_snapshot *draft, int32_t id, const karst_plant_kind *kind,
                          karst_error *error) {
     KS_TRY(check_kind(draft, id, kind, error));
-    const ks_kind record = record_of(*kind), *old = ks_kind_of(draft, id);
-    for (size_t i = 0; i < KS_COUNT(record.materials) && record.materials[i]; i++) {
-        bool named = false;
-        for (size_t k = 0; old && k < KS_COUNT(old->materials); k++)
-            named |= old->materials[k] == record.materials[i];
-        if (!named) KS_TRY(ks_material_require(draft, record.materials[i], error));
-    }
+    const ks_kind record = record_of(*kind);
+    for (size_t i = 0; i < KS_COUNT(record.materials) && record.materials[i]; i++)
+        KS_TRY(ks_material_require(draft, record.materials[i], error));
     return ks_put_bytes(draft, KS_PLANT_KINDS, (ks_key){id, 0, 0}, &record, sizeof record)
                ? KARST_OK
                : KS_NO_MEMORY(error);
+}
+
+// An id that stayed on a list would come to mean the next material that is added.
+karst_result ks_kinds_follow(const karst_snapshot *before, karst_snapshot *draft,
+                             karst_error *error) {
+    if (before->trees[KS_MATERIALS] == draft->trees[KS_MATERIALS]) return KARST_OK;
+    for (int32_t id = 1; id <= 255; id++) {
+        const ks_kind *record = ks_kind_of(draft, id);
+        if (!record || !record->materials[0]) continue;
+        karst_plant_kind kind = expand(record);
+        bool any = false;
+        for (size_t i = 0; i < KS_COUNT(kind.materials); i++) {
+            if (!ks_material_of(draft, kind.materials[i])) kind.materials[i] = 0;
+            any |= kind.materials[i] != 0;
+        }
+        KS_TRY(ks_kind_put(draft, id, &kind, error));
+        if (!any)
+            karst_context_note(draft->context, "%s has lost its materials, and now grows on any",
+                               kind.name);
+    }
+    return KARST_OK;
 }
 
 bool ks_kind_valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block) {

@@ -27,6 +27,9 @@ karst_result ks_kind_require(const karst_snapshot *snapshot, int32_t id, karst_e
 // Checks, then adds or replaces.
 karst_result ks_kind_put(karst_snapshot *draft, int32_t id, const karst_plant_kind *kind,
                          karst_error *error);
+// Takes removed materials off the kinds' lists.
+karst_result ks_kinds_follow(const karst_snapshot *before, karst_snapshot *draft,
+                             karst_error *error);
 karst_result ks_kinds_start(karst_snapshot *draft, karst_error *error);
 bool ks_kind_valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block);
 

@@ -14,9 +14,11 @@
 #define STEP (1.0 / 1024.0)
 #define ALL ((karst_rect){0, 0, SIDE, SIDE})
 #define NOW(world) karst_world_snapshot(world)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared.
 #define EACH_VERTEX(x, z)                                                                          \
     for (int z = 0; z < SIDE; z++)                                                                 \
         for (int x = 0; x < SIDE; x++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef double shape_fn(double x, double z);
 

@@ -73,3 +73,14 @@ check.case("bad arguments are named", function()
   check.fails("scale is 0", w.add_plant, w, { kind = "pine", at = { 1, 1 }, scale = 0 })
   check.equal(w:history().undo, {})
 end)
+
+check.case("a kind does not come to grow on the successor of a removed material", function()
+  local w = check.flat()
+  w:add_material{ name = "moss" }
+  w:set_plant_kind("pine", { materials = { "sand", "moss" } })
+  w:remove_material("moss")
+  w:add_material{ name = "lava" }
+  w:paint{ material = "lava", brush = "all" }
+  check.equal(w:plant_kinds()[1].materials, { "sand" })
+  check.equal(w:scatter{ kind = "pine", count = 5 }, 0)
+end)
