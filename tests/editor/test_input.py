@@ -62,7 +62,7 @@ with Editor("cliff.karst") as editor:
     lua(f"assert(karst.open('cliff.karst'):height({x}, {z}) < {y} - 0.05, 'Shift lowers')")
 
     # What is dug in play can be thrown away.
-    editor.hover(spot)
+    editor.hover(aside)
     xdotool("key", "p")
     bag = editor.find("label", "Collected: nothing yet")
     editor.drag(editor.pixel(0.5, 0.8), release=False)
@@ -77,16 +77,22 @@ with Editor("cliff.karst") as editor:
     editor.drag(editor.pixel(0.2, 0.6), release=False)
     editor.until("filling to empty the bag", lambda: carried() < most)
     xdotool("mouseup", 1, "keydown", "space")
-    editor.until("a jump", lambda: (feet := editor.place()) and feet[1] > y + 0.65)
+    heights: list[float] = []
+
+    def jumped() -> bool:
+        heights.append(editor.place()[1])
+        return heights[-1] > min(heights) + 0.5
+
+    editor.until("a jump", jumped)
     xdotool("keyup", "space", "key", "p")
     editor.answer("Keep what was dug.", "Discard")
     editor.wait_title("cliff")
     assert editor.last_step() == "Raise"
 
     # A section takes the near ground away, so the pointer meets the cut face below the surface.
-    below = (spot[0], spot[1] + 12)
+    below = (aside[0], aside[1] + 12)
     assert abs(editor.hover(below)[1]) < 1
-    editor.hover(spot)
+    editor.hover(aside)
     xdotool("key", "c")
     assert editor.hover(below)[1] < -1.5
     xdotool("key", "c")

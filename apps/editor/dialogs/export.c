@@ -135,7 +135,8 @@ static void add_options(editor *ed, void *data) {
         form_params(add_part(ed, self, NULL), karst_export_params(), &self->mesh, "detail");
         levels_changed(ed, self);
     } else if (self->product == PATCHES) {
-        form_params(rows, karst_export_params(), &self->mesh, "detail solid tile");
+        form_params(rows, karst_export_params(), &self->mesh,
+                    "detail solid tile ground_only plant_nodes");
         form_note(rows, "For engines with their own heightfield. The holes that the mesh fits are "
                         "written beside it, as NAME_holes.png.");
     } else if (self->product == PICTURE) {

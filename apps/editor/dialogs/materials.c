@@ -70,7 +70,9 @@ static void open_material(editor *ed, int32_t id) {
     form_text(rows, "Texture", material->texture, sizeof material->texture,
               "The path of a PNG, or nothing for the built-in pattern.");
     form_button(rows, "Choose texture…", "A PNG that tiles.", choose_texture);
-    form_params(rows, karst_material_params(), material, NULL);
+    form_number(rows, "Repeats every", &material->texture_m, 0.001, 1e6, "m",
+                "The width of ground that the texture or pattern covers.");
+    form_params(rows, karst_material_params(), material, "texture_m");
     if (!id) form_flag(rows, "Built", &self->built, "Meshes as sharp boxes, like brick.");
     if (id) sheet_button(self->sheet, "Remove", SHEET_DANGER, remove_clicked);
     sheet_button(self->sheet, "Cancel", SHEET_ESCAPE, NULL);
