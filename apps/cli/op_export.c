@@ -38,6 +38,10 @@ static const option mesh_items[] = {
     {"mask", OPTION_TEXT, AT(mask), "FILE",
      .help = "mesh: only the dug places, and here a mask of the holes that they fit",
      .excludes = "level"},
+    {"ground_only", OPTION_SWITCH, AT(mesh.ground_only),
+     .help = "mesh: leave water and plants out of a GLB"},
+    {"plant_nodes", OPTION_WHOLES, AT(mesh.plant_nodes), "N",
+     "mesh: above N plants a GLB uses instancing (default 50000)", .min = 0, .max = 1e9},
     {"max_gib", OPTION_NUMBERS, AT(max_gib), "N", "mesh: refuse a larger output (default 16)",
      .min = 1e-9, .max = 1e9},
 };
@@ -68,13 +72,19 @@ export_request export_request_default(karst_progress progress) {
     return request;
 }
 
+static bool is_plant_list(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (strcmp(dot, ".csv") == 0 || strcmp(dot, ".CSV") == 0);
+}
+
 karst_result export_check(const char *path, const export_request *request, karst_error *error) {
-    const bool mesh = karst_path_is_mesh(path);
+    const bool mesh = karst_path_is_mesh(path) || is_plant_list(path);
     if (!mesh && !karst_path_is_heightmap(path) && !request->weights.count && !request->holes)
-        return karst_error_set(error, KARST_ERR_ARGUMENT,
-                               "%s has no extension that can be exported: use .glb, .obj or .stl "
-                               "for a mesh, or .png, .r16, .raw, .tif or .exr for heights",
-                               path);
+        return karst_error_set(
+            error, KARST_ERR_ARGUMENT,
+            "%s has no extension that can be exported: use .glb, .obj or .stl "
+            "for a mesh, .png, .r16, .raw, .tif or .exr for heights, or .csv for plants",
+            path);
     const char *misplaced = mesh ? request->image_option : request->mesh_option;
     if (misplaced)
         return karst_error_set(error, KARST_ERR_ARGUMENT, "%s is for %s, but %s is %s",
@@ -139,6 +149,14 @@ karst_result export_world(const karst_snapshot *snapshot, const char *path,
                           karst_error *error) {
     *report = (karst_export_report){.size = sizeof *report};
     if (export_check(path, request, error) != KARST_OK) return KARST_ERR_ARGUMENT;
+    if (is_plant_list(path)) {
+        karst_export_def def = karst_export_def_default();
+        def.region = region_of(request);
+        def.up = request->mesh.up;
+        def.unit = request->mesh.unit;
+        size_t count;
+        return karst_snapshot_export_plants(snapshot, path, &def, &count, error);
+    }
     return karst_path_is_mesh(path) ? export_mesh(snapshot, path, request, report, error)
                                     : export_image(snapshot, path, request, error);
 }

@@ -36,6 +36,7 @@ KARST_API karst_result karst_input_read(karst_input *input, uint64_t offset, voi
 KARST_API void karst_input_close(karst_input *input); ///< Accepts NULL.
 
 /// A file that is written beside its target, and replaces it only when whole and flushed.
+/// With the system's files it follows a symbolic link, and refuses a read-only target.
 /// Writes are buffered. After a failed write, every later write and the commit fail too.
 typedef struct karst_output karst_output;
 

@@ -5,10 +5,12 @@
 
 #include "base/context.h"
 #include "base/maths.h"
+#include "base/target.h"
 
 #define BUFFER_BYTES (256 * 1024)
 #define SUFFIX_BYTES 32
 #define NAME_TRIES 16
+#define NAME_KEPT 200 // Bytes of the target's name in a temporary's, which must fit 255.
 
 struct karst_input {
     karst_context *context;
@@ -94,10 +96,23 @@ void karst_input_close(karst_input *input) {
     karst_context_release(context);
 }
 
+// How much of a path its temporary's starts with.
+static int kept_of(const char *path) {
+    size_t end = 0, name = 0;
+    for (; path[end]; end++)
+        if (path[end] == '/' || path[end] == '\\') name = end + 1;
+    while (end - name > NAME_KEPT || (end > name && (path[end] & 0xc0) == 0x80)) end--;
+    return (int)end;
+}
+
 karst_result karst_output_begin(karst_context *context, const char *path, karst_output **output,
                                 karst_error *error) {
     *output = NULL;
     if (!path || !path[0]) return KS_FAIL(error, KARST_ERR_ARGUMENT, "the path is empty");
+    char room[KS_PATH_BYTES];
+    const int refusal =
+        context->files.rename == karst_files_system()->rename ? ks_system_target(&path, room) : 0;
+    if (refusal) return fail(error, "write", path, refusal);
     const size_t length = strlen(path) + 1;
     karst_output *made =
         ks_alloc(context, KARST_OWNER_OTHER, 1, sizeof *made + 2 * length + SUFFIX_BYTES);
@@ -108,7 +123,7 @@ karst_result karst_output_begin(karst_context *context, const char *path, karst_
     uint64_t seed = ks_system_now_ns() ^ (uintptr_t)made;
     int failure = EEXIST;
     for (int32_t i = 0; i < NAME_TRIES && failure == EEXIST; i++) {
-        snprintf(made->temporary, length + SUFFIX_BYTES, "%s.%06x.tmp", path,
+        snprintf(made->temporary, length + SUFFIX_BYTES, "%.*s.%06x.tmp", kept_of(path), path,
                  (unsigned)(ks_random(&seed) >> 40));
         failure = context->files.create(context->files.user, made->temporary, &made->file);
     }

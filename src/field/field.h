@@ -90,6 +90,7 @@ typedef struct ks_overlay {
     bool edited;    // Some brick meets the window.
     bool materials; // Some has a material, so `materials` was written, with 0 where there is none.
     bool built;     // Some material may be a built one.
+    bool whole;     // Some brick lies wholly in the window.
 } ks_overlay;
 
 // Applies the bricks to a window of values. `materials` may be NULL.

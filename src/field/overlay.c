@@ -108,7 +108,7 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
     list.count = 0;
     ks_tree_visit(snapshot->trees[KS_BRICKS + level], ks_span_shift(samples, KS_BRICK_SHIFT),
                   list_brick, &list);
-    ks_overlay found = {list.count > 0, false, false};
+    ks_overlay found = {list.count > 0, false, false, false};
     for (int32_t i = -FETCH_AHEAD; i < list.count; i++) {
         if (i + FETCH_AHEAD < list.count) {
             const ks_block *next = list.items[i + FETCH_AHEAD].block;
@@ -118,6 +118,7 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
         if (i < 0) continue;
         const ks_brick *brick = ks_brick_of(list.items[i].block);
         const piece p = piece_of(list.items[i].key, samples);
+        found.whole |= p.width * p.depth * p.height == KS_BRICK_SAMPLES;
         if (brick->max[KS_LO] > 0) apply_plane(brick, KS_LO, p, RAISE, values);
         if (brick->min[KS_HI] < 255) apply_plane(brick, KS_HI, p, LOWER, values);
         if (!materials || !brick->max[KS_MATERIAL]) continue;
@@ -133,7 +134,6 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
 static bool is_unedited(void *user, ks_key key, const ks_block *block) {
     const ks_brick *brick = ks_brick_of(block), *none = ks_brick_of(NULL);
     const piece p = piece_of(key, *(const ks_span *)user);
-    if (p.width * p.depth * p.height == KS_BRICK_SAMPLES) return false;
     for (int32_t plane = 0; plane < KS_PLANES; plane++) {
         const uint8_t *data = ks_brick_plane(brick, plane);
         if (!data && brick->min[plane] != none->min[plane]) return false;
@@ -146,7 +146,6 @@ static bool is_unedited(void *user, ks_key key, const ks_block *block) {
 }
 
 bool ks_samples_edited(const karst_snapshot *snapshot, int32_t level, ks_span samples) {
-    const ks_tree *tree = snapshot->trees[KS_BRICKS + level];
-    return ks_tree_any(tree, ks_span_shift(ks_span_grow(samples, 1 - KS_BRICK), KS_BRICK_SHIFT)) ||
-           !ks_tree_visit(tree, ks_span_shift(samples, KS_BRICK_SHIFT), is_unedited, &samples);
+    return !ks_tree_visit(snapshot->trees[KS_BRICKS + level],
+                          ks_span_shift(samples, KS_BRICK_SHIFT), is_unedited, &samples);
 }

@@ -15,8 +15,8 @@ void ks_window_read(const ks_field *field, int32_t level, ks_key first, int32_t 
         ks_bricks_apply(field->snapshot, level, window->samples, window->raw, window->materials);
     // The result may depend only on the samples whose change makes the node stale.
     const ks_span cube = {first, {first.x + edge - 1, first.y + edge - 1, first.z + edge - 1}};
-    window->overlay.edited =
-        window->overlay.edited && ks_samples_edited(field->snapshot, level, ks_span_grow(cube, 2));
+    if (window->overlay.edited && !window->overlay.whole)
+        window->overlay.edited = ks_samples_edited(field->snapshot, level, ks_span_grow(cube, 2));
 }
 
 static void add_walls(const ks_field *field, ks_window *window) {

@@ -122,3 +122,15 @@ check.case("an export of many files that fails or is stopped changes none", func
     while kill -0 $! && ! ls v_x2_y0.stl.*.tmp; do :; done; kill $!; wait $!]])
   check.equal({ status, (shell.files()) }, { 128 + 15, before })
 end)
+
+check.case("plants go to CSV, and can be left out of a GLB", function()
+  local w = karst.new{ preset = "flat", size = 17 }
+  w:scatter{ kind = "pine", count = 5, seed = 1 }
+  w:save(check.path("wood.karst"))
+  shell.ok("karst export wood.karst -o wood.csv")
+  check.equal(select(2, read("wood.csv"):gsub("pine", "")), 5)
+  shell.ok("karst export wood.karst -o few.glb && karst export wood.karst -o bare.glb --ground-only")
+  shell.ok("karst export wood.karst -o many.glb --plant-nodes 4")
+  assert(read("few.glb"):find("pine") and not read("bare.glb"):find("pine"))
+  assert(read("many.glb"):find("EXT_mesh_gpu_instancing") and not read("few.glb"):find("EXT_mesh_gpu_instancing"))
+end)

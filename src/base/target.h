@@ -1,0 +1,12 @@
+// target.h: finds the file that writing to a path of the operating system should replace.
+#ifndef KS_TARGET_H
+#define KS_TARGET_H
+
+#define KS_PATH_BYTES 4096
+
+// If `*path` is a symbolic link to a file, points it at that file's path, which is put in `room`.
+// Renaming over the link would leave the real file stale. Returns an errno value if the file is
+// read-only, as version control makes those that are not checked out; else 0.
+int ks_system_target(const char **path, char room[KS_PATH_BYTES]);
+
+#endif
