@@ -25,7 +25,7 @@ static void visit(ks_reader *reader, ks_trace *trace, const int32_t index[3], do
     const ks_collider *collider = ks_reader_get(reader, node);
     if (collider && meets_box(trace, index, reader->box))
         KS_KERNEL_WITH_NEON(reader->snapshot->context->avx2, ks_trace_node)
-        (trace, collider, node, entry);
+    (trace, collider, node, entry);
 }
 
 // A node's triangles reach one cell into its lower neighbours, so along each axis the ray is in
