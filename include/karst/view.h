@@ -159,7 +159,7 @@ typedef enum karst_timer {
 } karst_timer;
 
 /// Nanoseconds by the context's clock since the view's first update. Subtract two readings for a
-/// frame's. A group's jobs count when it ends.
+/// frame's. A job counts once it and those before it are done.
 KARST_API uint64_t karst_view_time(const karst_view *view, karst_timer timer);
 
 /// Memory by owner comes from karst_world_memory().

@@ -283,6 +283,8 @@ void karst_view_get_stats(const karst_view *view, karst_view_stats *stats) {
     if (full.stage >= KARST_STAGE_MESHES_BUILT && is_ready(view, KS_COLLIDED) &&
         view->hold != KARST_STAGE_MESHES_BUILT)
         full.collision_version = view->group.snapshot->version;
+    for (size_t i = view->group.snapshot ? ks_crew_built(view->crew) : 0; i-- > 0;)
+        full.nodes_built += view->group.items.items[i].build;
     full.jobs_in_flight = ks_crew_in_flight(view->crew);
     full.scratch_bytes = ks_scratch_bytes();
     ks_struct_write(stats, &full, sizeof full);

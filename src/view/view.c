@@ -197,5 +197,9 @@ void karst_view_hold(karst_view *view, karst_stage stage) {
 }
 
 uint64_t karst_view_time(const karst_view *view, karst_timer timer) {
-    return (size_t)timer < KS_TIMER_COUNT ? view->ns[timer] : 0;
+    if ((size_t)timer >= KS_TIMER_COUNT) return 0;
+    uint64_t ns = view->ns[timer];
+    for (size_t i = view->group.snapshot ? ks_crew_built(view->crew) : 0; i-- > 0;)
+        ns += view->group.items.items[i].ns[timer];
+    return ns;
 }

@@ -269,6 +269,7 @@ TEST(an_edit_can_be_stepped_through_its_stages) {
     assert_ok(karst_view_set_anchors(h->view, &player, 1, &test_error));
     host_settle(h, world);
     const uint64_t old = h->shown_version, collided = host_shown_hash(h, KARST_USE_COLLIDE, NULL);
+    const uint64_t built = host_stats(h).nodes_built;
     test_dig(world, (karst_point){4.0, -3.0, 4.0}, 2.0);
     static const karst_stage stages[] = {KARST_STAGE_DATA_CHANGED, KARST_STAGE_MESHES_BUILT,
                                          KARST_STAGE_COLLISION_READY, KARST_STAGE_SHOWN};
@@ -279,6 +280,7 @@ TEST(an_edit_can_be_stepped_through_its_stages) {
         const karst_view_stats stats = host_stats(h);
         assert_int_equal(stats.stage, stages[i]);
         assert_int_equal(stats.data_version, old + 1);
+        assert_int_equal(stats.nodes_built > built, i >= 1);
         assert_int_equal(stats.collision_version, old + (i >= 2));
         assert_int_equal(stats.shown_version, old + (i == 3));
         assert_int_equal(host_shown_hash(h, KARST_USE_COLLIDE, NULL) != collided, i == 3);
