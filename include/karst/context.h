@@ -22,7 +22,7 @@ typedef struct karst_allocator {
 /// The host's job system.
 typedef struct karst_jobs {
     /// Must see to it that `run(job)` is called exactly once: now or later, on any thread, in any
-    /// order. karst never waits for a job that has not started.
+    /// order. karst never waits for a job that has not started. Give it 1 MiB of stack.
     void (*submit)(void *user, void (*run)(void *job), void *job);
     void *user;
 } karst_jobs;
@@ -74,7 +74,8 @@ KARST_API karst_context *karst_context_retain(karst_context *context);
 KARST_API void karst_context_release(karst_context *context); ///< Accepts NULL.
 
 KARST_API int32_t karst_context_threads(const karst_context *context);
-KARST_API const char *karst_context_kernels(const karst_context *context); ///< "avx2" or "plain".
+KARST_API const char *
+karst_context_kernels(const karst_context *context); ///< "avx2", "neon" or "plain".
 
 typedef enum karst_owner {
     KARST_OWNER_TILES,     ///< Heights, weights and the other 2D data.
