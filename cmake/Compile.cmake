@@ -36,6 +36,8 @@ function(karst_target name)
       target_compile_options(${name} PRIVATE -Wno-float-conversion)
     endif()
   endif()
+  # Assertions then name their file without the builder's folders.
+  target_compile_options(${name} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   if(KARST_WERROR)
     target_compile_options(${name} PRIVATE -Werror)
   endif()
