@@ -59,6 +59,7 @@ typedef struct game {
     karst_point eye;
     double *series[SERIES_COUNT];
     size_t counts[SERIES_COUNT];
+    uint64_t timers[KARST_TIMER_SWITCH + 1]; // At the end of the last frame.
     bool recording;
 } game;
 
@@ -151,6 +152,18 @@ static void record_group(game *g, const karst_view_stats *stats) {
     record(g, MESH_KB, (double)stats->group_mesh_bytes / 1e3);
 }
 
+// Jobs count in the frame that sees them done. Returns whether the frame had events.
+static bool record_timers(game *g) {
+    bool had_events = false;
+    for (int32_t t = 0; t <= KARST_TIMER_SWITCH; t++) {
+        const uint64_t ns = karst_view_time(g->view, (karst_timer)t) - g->timers[t];
+        g->timers[t] += ns;
+        if (ns) record(g, t, (double)ns / 1e6);
+        had_events |= ns && t >= KARST_TIMER_HAND_OVER;
+    }
+    return had_events;
+}
+
 static void run_phase(game *g, phase p, double seconds) {
     memset(g->counts, 0, sizeof g->counts);
     karst_view_stats stats = {.size = sizeof stats};
@@ -164,9 +177,6 @@ static void run_phase(game *g, phase p, double seconds) {
         const double start = now_us(), at_s = (start - begun) / 1e6;
         if (at_s >= seconds) break;
         g->recording = at_s >= margin && at_s < seconds - margin;
-        uint64_t before[KARST_TIMER_SWITCH + 1];
-        for (int32_t t = 0; t <= KARST_TIMER_SWITCH; t++)
-            before[t] = karst_view_time(g->view, (karst_timer)t);
         const bool edited =
             p.radius_m > 0.0 && at_s >= edits * p.every_s && edit(g, p.radius_m, edits++);
         if (edited && !oldest_version)
@@ -182,13 +192,9 @@ static void run_phase(game *g, phase p, double seconds) {
 
         const uint64_t shown = stats.groups_shown;
         karst_view_get_stats(g->view, &stats);
-        for (int32_t t = 0; t <= KARST_TIMER_SWITCH; t++) {
-            before[t] = karst_view_time(g->view, (karst_timer)t) - before[t];
-            if (before[t]) record(g, t, (double)before[t] / 1e6);
-        }
+        const bool had_events = record_timers(g);
         if (edited || p.radius_m == 0.0) record(g, BEFORE_EVENTS, (updated - start) / 1000.0);
-        if (before[KARST_TIMER_HAND_OVER] || before[KARST_TIMER_SWITCH])
-            record(g, IN_EVENTS, (handled - updated) / 1000.0);
+        if (had_events) record(g, IN_EVENTS, (handled - updated) / 1000.0);
         if (stats.groups_shown > shown) record_group(g, &stats), groups += g->recording;
         if (!oldest_version || stats.shown_version < oldest_version) continue;
         record(g, DELAY, (handled - oldest_us) / 1000.0);
