@@ -8,7 +8,9 @@ set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 string(TOLOWER karst-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}
   CPACK_PACKAGE_FILE_NAME)
 set(CPACK_PACKAGE_VENDOR "The karst authors")
-set(CPACK_PACKAGE_CONTACT "The karst authors" CACHE STRING "The maintainer that the .deb names")
+# Debian's tools expect "Name <address>". The project has no mailbox, which .invalid says.
+set(CPACK_PACKAGE_CONTACT "The karst authors <karst@karst.invalid>" CACHE STRING
+  "The maintainer that the .deb names, as Name <address>")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_PACKAGE_DESCRIPTION "\
 karst keeps one world that is sculpted and painted like a landscape,
