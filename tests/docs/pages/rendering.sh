@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+karst new --size 66 -o hill.karst
