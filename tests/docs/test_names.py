@@ -1,4 +1,4 @@
-"""Every C name, Lua call and flag that a page mentions exists."""
+"""Every C name, Lua call and flag that a page mentions exists, and every Lua call is on a page."""
 
 import re
 import subprocess
@@ -59,5 +59,8 @@ for page in pages():
             count += 1
             if flag not in flags:
                 faults.append(f"{page.at(found)}: karst has no {flag}")
+
+mentioned = set(re.findall(r"(?:w:|karst\.)\w+", "".join(page.text for page in pages())))
+faults += [f"no page has {name}" for name in sorted(known - mentioned) if re.match(r"w:|karst\.", name)]
 
 finish(faults, count, "names")
