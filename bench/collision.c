@@ -1,4 +1,6 @@
 // collision.c: the rows about colliders and rays.
+#include <karst/query.h>
+
 #include "bench.h"
 #include "collide/collider.h"
 

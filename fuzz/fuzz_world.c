@@ -1,7 +1,9 @@
 // fuzz_world.c: world files and change files, past their checksums.
 // An input is a file, whose checksums are mended, then a list of changes to its blocks; either may
 // be absent. The changed blocks are saved unchecked and read back, which reaches behind zstd too.
+#include <karst/data.h>
 #include <karst/landscape.h>
+#include <karst/query.h>
 #include <karst/volume.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "framing.h"
 
 #include <karst/landscape.h>
+#include <karst/query.h>
 #include <karst/volume.h>
 
 #include "failure.h"

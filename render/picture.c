@@ -1,4 +1,5 @@
 // picture.c: draws a snapshot once, with no display.
+#include <karst/query.h>
 #include <karst/volume.h>
 
 #include "offscreen.h"

@@ -146,7 +146,7 @@ static karst_result load_water(scenery *job, karst_error *error) {
                                  kr_bounds_nearest(job->extract.clip, land.max)};
     karst_box surfaces = job->water_box;
     surfaces.max.y = HUGE_VAL;
-    KR_TRY(karst_snapshot_extract_water(job->snapshot, &surfaces, take_water, job, error));
+    KR_TRY(karst_snapshot_extract_water(job->snapshot, surfaces, take_water, job, error));
     return kr_water_panes(job->snapshot, job->water_box, show_water, job, error);
 }
 

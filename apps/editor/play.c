@@ -1,4 +1,6 @@
+#include <karst/aim.h>
 #include <karst/landscape.h>
+#include <karst/query.h>
 #include <karst/water.h>
 
 #include "commands.h"

@@ -2,6 +2,7 @@
 #ifndef EDITOR_PLAYER_H
 #define EDITOR_PLAYER_H
 
+#include <karst/aim.h>
 #include <karst/mover.h>
 
 #include "play.h"

@@ -1,5 +1,6 @@
 // quicksave.c: a quick-save is a world file that also holds the player, as a game's own data. That
 // data lives only in the slot, and never reaches the map.
+#include <karst/data.h>
 #include <karst/save.h>
 
 #include "document.h"

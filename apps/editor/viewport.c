@@ -2,6 +2,7 @@
 
 #include <epoxy/gl.h>
 #include <karst/landscape.h>
+#include <karst/query.h>
 
 #include "gesture.h"
 #include "input.h"

@@ -78,7 +78,7 @@ karst_result kf_water_batches(kf_mesh_file *file, kf_batch_fn *write, karst_erro
     box.min.z = fmax(box.min.z, file->select.min.z);
     box.max.x = fmin(box.max.x, file->select.max.x);
     box.max.z = fmin(box.max.z, file->select.max.z);
-    karst_result result = karst_snapshot_extract_water(file->snapshot, &box, take, &g, error);
+    karst_result result = karst_snapshot_extract_water(file->snapshot, box, take, &g, error);
     if (result == KARST_OK) result = flush(&g, error);
     kf_batch_release(&g.batch);
     return result;

@@ -8,9 +8,11 @@
 ///
 /// A struct that starts with `size` can grow. Start a definition from its `_default()` function,
 /// and a struct that karst fills from `{sizeof it}`. Other structs that you allocate never change.
+/// Fields named `reserved` stay zero. Enums may gain values.
 #ifndef KARST_BASE_H
 #define KARST_BASE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,7 +37,8 @@
 #define KARST_PRINTF(text, first)
 #endif
 
-#define KARST_VERSION "0.1.0"
+#define KARST_VERSION "1.0.0"
+#define KARST_VERSION_NUMBER 10000 ///< 10000 * major + 100 * minor + patch, for `#if`.
 
 typedef enum karst_result {
     KARST_OK = 0,
@@ -67,6 +70,11 @@ typedef struct karst_point {
 typedef struct karst_box {
     karst_point min, max;
 } karst_box;
+
+static inline karst_box karst_box_all(void) {
+    const karst_box all = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
+    return all;
+}
 
 /// A rectangle of landscape vertices or quads: `width` columns from `x`, `height` rows from `z`.
 typedef struct karst_rect {

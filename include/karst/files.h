@@ -53,4 +53,20 @@ KARST_API uint64_t karst_output_size(const karst_output *output);
 KARST_API karst_result karst_output_commit(karst_output *output, karst_error *error);
 KARST_API void karst_output_abandon(karst_output *output); ///< Frees it. Accepts NULL.
 
+/// Outputs that replace their targets together, such as the tiles of one export. One thread at a
+/// time.
+typedef struct karst_file_set karst_file_set;
+
+KARST_API karst_result karst_file_set_begin(karst_context *context, karst_file_set **set,
+                                            karst_error *error);
+/// As karst_output_begin(), but committing the output only finishes it beside its target. Commit
+/// or abandon each output before its set.
+KARST_API karst_result karst_file_set_add(karst_file_set *set, const char *path,
+                                          karst_output **output, karst_error *error);
+/// Renames the finished files and frees `set`. Only a rename that fails can leave old and new
+/// files mixed, each of them whole; the error then counts the new ones.
+KARST_API karst_result karst_file_set_commit(karst_file_set *set, karst_error *error);
+/// Removes the finished files, leaves the targets alone and frees `set`. Accepts NULL.
+KARST_API void karst_file_set_abandon(karst_file_set *set);
+
 #endif

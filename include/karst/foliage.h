@@ -6,8 +6,6 @@
 #ifndef KARST_FOLIAGE_H
 #define KARST_FOLIAGE_H
 
-#include <math.h>
-
 #include "materials.h"
 #include "params.h"
 
@@ -96,9 +94,15 @@ typedef struct karst_scatter_def {
 } karst_scatter_def;
 
 static inline karst_scatter_def karst_scatter_def_default(int32_t kind) {
-    const karst_box all = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
-    const karst_scatter_def def = {sizeof(karst_scatter_def), all, 0.01,        0, kind, 0,
-                                   KARST_FLOORS_OPEN,         0,   {NULL, NULL}};
+    const karst_scatter_def def = {sizeof(karst_scatter_def),
+                                   karst_box_all(),
+                                   0.01,
+                                   0,
+                                   kind,
+                                   0,
+                                   KARST_FLOORS_OPEN,
+                                   0,
+                                   {NULL, NULL}};
     return def;
 }
 

@@ -5,8 +5,6 @@
 #ifndef KARST_GENERATE_H
 #define KARST_GENERATE_H
 
-#include <math.h>
-
 #include "materials.h"
 #include "params.h"
 

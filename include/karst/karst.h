@@ -2,8 +2,10 @@
 #ifndef KARST_KARST_H
 #define KARST_KARST_H
 
+#include "aim.h"
 #include "base.h"
 #include "context.h"
+#include "data.h"
 #include "files.h"
 #include "foliage.h"
 #include "generate.h"
@@ -15,7 +17,9 @@
 #include "mover.h"
 #include "params.h"
 #include "query.h"
+#include "samples.h"
 #include "save.h"
+#include "shape.h"
 #include "splines.h"
 #include "stroke.h"
 #include "view.h"

@@ -26,7 +26,7 @@ typedef struct karst_material {
     uint8_t color[4];    ///< sRGB and alpha.
     karst_bool diggable; ///< Default on.
     karst_bool blended;  ///< Its paint shares a sum of 255 with the other blended layers.
-    karst_bool reserved; ///< Zero.
+    int32_t reserved;    ///< Zero.
 } karst_material;
 
 static inline karst_material karst_material_default(void) {

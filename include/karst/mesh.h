@@ -2,8 +2,6 @@
 #ifndef KARST_MESH_H
 #define KARST_MESH_H
 
-#include <math.h>
-
 #include "world.h"
 
 #define KARST_NODE_CELLS 32 ///< Along a node's side, at its own level.
@@ -87,14 +85,13 @@ typedef struct karst_extract_def {
 } karst_extract_def;
 
 static inline karst_extract_def karst_extract_def_default(void) {
-    const karst_box all = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
     const karst_extract_def def = {sizeof(karst_extract_def),
                                    KARST_LEVELS_AUTO,
                                    0,
                                    {0.0, 0.0, 0.0},
                                    2.0,
-                                   all,
-                                   all,
+                                   karst_box_all(),
+                                   karst_box_all(),
                                    false,
                                    KARST_ARRAYS_PLAIN,
                                    1000000000,

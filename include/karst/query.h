@@ -11,6 +11,9 @@
 #define KARST_MAX_QUERY_M 1e12  ///< No coordinate that a query starts from lies further out.
 #define KARST_MAX_BODY_M 1000.0 ///< The largest radius of a body, and the longest capsule.
 
+/// Whether a point lies in the ground, by the stored samples around it. Cannot fail.
+KARST_API bool karst_snapshot_is_solid(const karst_snapshot *snapshot, karst_point point);
+
 /// A place on the ground. All zeros unless `found`.
 typedef struct karst_hit {
     karst_point at;

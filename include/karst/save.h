@@ -1,4 +1,4 @@
-/// World files, change files, and a game's own data in them. docs/file-format.md has the format.
+/// World files and change files. docs/file-format.md has the format.
 ///
 /// A save is written beside its target, flushed and then renamed, so whatever fails, the old or
 /// the new file is there whole. Every `def` may be NULL for the defaults.
@@ -24,7 +24,7 @@ typedef struct karst_save_def {
     /// snapshot when you open it, and pass that. NULL writes a world file.
     const karst_snapshot *base;
     karst_bool ground_only; ///< Leave the water out. A base must then share the context.
-    karst_bool reserved;    ///< Zero.
+    int32_t reserved;       ///< Zero.
     karst_progress progress;
 } karst_save_def;
 
@@ -71,8 +71,8 @@ typedef struct karst_open_def {
     karst_context *context; ///< Retained. NULL gives the world a default one of its own.
     /// Refuse, with KARST_ERR_LIMIT and before reading it, a file that unpacks to more than this.
     uint64_t max_bytes;
-    karst_bool history;  ///< Keep undo steps from now on. Default on.
-    karst_bool reserved; ///< Zero.
+    karst_bool history; ///< Keep undo steps from now on. Default on.
+    int32_t reserved;   ///< Zero.
     karst_progress progress;
 } karst_open_def;
 
@@ -148,51 +148,5 @@ KARST_API karst_result karst_file_inspect(karst_context *context, const char *pa
 /// states. The error names the first damaged part; if there are several, each gets a note.
 KARST_API karst_result karst_file_check(const char *path, const karst_open_def *def,
                                         karst_error *error);
-
-// A game's own data: named runs of bytes that are hashed, saved and undone with the world.
-
-#define KARST_MAX_DATA_NAME 255          ///< Bytes of UTF-8.
-#define KARST_MAX_DATA_BYTES (256 << 20) ///< Under one name.
-
-/// Each is one undo step. The bytes are copied. Removing a name that is not there does nothing.
-KARST_API karst_result karst_world_set_data(karst_world *world, const char *name, const void *data,
-                                            size_t bytes, karst_error *error);
-KARST_API karst_result karst_world_remove_data(karst_world *world, const char *name,
-                                               karst_error *error);
-
-/// The bytes under a name, or NULL. They are not aligned, and live as long as the snapshot.
-/// `bytes` may be NULL.
-KARST_API const void *karst_snapshot_data(const karst_snapshot *snapshot, const char *name,
-                                          size_t *bytes);
-
-typedef void karst_data_fn(void *user, const char *name, const void *data, size_t bytes);
-
-/// Calls `take` for each name, in an order that depends only on the names.
-KARST_API void karst_snapshot_list_data(const karst_snapshot *snapshot, karst_data_fn *take,
-                                        void *user);
-
-/// Calls `take` if the file holds the name, reading little else: for a menu of saved games, say.
-/// A change file holds only data that differs from its base.
-KARST_API karst_result karst_file_read_data(karst_context *context, const char *path,
-                                            const char *name, karst_data_fn *take, void *user,
-                                            karst_error *error);
-
-// Sets of files.
-
-/// Outputs that replace their targets together, such as the tiles of one export. One thread at a
-/// time.
-typedef struct karst_file_set karst_file_set;
-
-KARST_API karst_result karst_file_set_begin(karst_context *context, karst_file_set **set,
-                                            karst_error *error);
-/// As karst_output_begin(), but committing the output only finishes it beside its target. Commit
-/// or abandon each output before its set.
-KARST_API karst_result karst_file_set_add(karst_file_set *set, const char *path,
-                                          karst_output **output, karst_error *error);
-/// Renames the finished files and frees `set`. Only a rename that fails can leave old and new
-/// files mixed, each of them whole; the error then counts the new ones.
-KARST_API karst_result karst_file_set_commit(karst_file_set *set, karst_error *error);
-/// Removes the finished files, leaves the targets alone and frees `set`. Accepts NULL.
-KARST_API void karst_file_set_abandon(karst_file_set *set);
 
 #endif

@@ -77,12 +77,12 @@ typedef enum karst_direction {
     KARST_DIRECTION_LOWER
 } karst_direction;
 
-typedef enum karst_flatten {
-    KARST_FLATTEN_FIRST,   ///< The height at the stroke's first point.
-    KARST_FLATTEN_HEIGHT,  ///< `height_m`.
-    KARST_FLATTEN_SLOPE,   ///< The plane that touches the ground at the first point.
-    KARST_FLATTEN_TERRACES ///< The nearest of the levels `height_m` + n * `terrace_m`.
-} karst_flatten;
+typedef enum karst_flatten_target {
+    KARST_FLATTEN_TO_FIRST,   ///< The height at the stroke's first point.
+    KARST_FLATTEN_TO_HEIGHT,  ///< `height_m`.
+    KARST_FLATTEN_TO_SLOPE,   ///< The plane that touches the ground at the first point.
+    KARST_FLATTEN_TO_TERRACES ///< The nearest of the levels `height_m` + n * `terrace_m`.
+} karst_flatten_target;
 
 /// How a stamp or a pasted piece meets the ground.
 typedef enum karst_placing {
@@ -99,6 +99,11 @@ typedef struct karst_stencil {
 /// Each tool reads the fields that its table of parameters names, and ignores the others.
 typedef struct karst_stroke_def {
     size_t size;
+    /// What is pasted: to copy is to retain a snapshot, of any world, and note a rectangle of its
+    /// vertices. NULL is this world as the stroke finds it.
+    const karst_snapshot *source;
+    karst_rect source_rect;
+
     karst_tool tool;
     karst_brush brush;
     karst_curve curve;
@@ -127,7 +132,7 @@ typedef struct karst_stroke_def {
     double min_height_m, max_height_m, height_blend_m;
     uint64_t seed;
     karst_direction direction;
-    karst_flatten flatten;
+    karst_flatten_target flatten;
     karst_placing placing;
     int32_t material;
     int32_t weight; ///< That paint is flattened to; -1 takes it from the first point.
@@ -138,11 +143,6 @@ typedef struct karst_stroke_def {
     karst_bool only_existing;  ///< Paint only components that have the material already.
     karst_bool clear_volume;   ///< At the end, clear volume edits near the surface that moved.
     karst_bool holes;          ///< Mirror and paste carry painted holes along.
-
-    /// What is pasted: to copy is to retain a snapshot, of any world, and note a rectangle of its
-    /// vertices. NULL is this world as the stroke finds it.
-    const karst_snapshot *source;
-    karst_rect source_rect;
 } karst_stroke_def;
 
 static inline karst_stroke_def karst_stroke_def_default(karst_tool tool) {
@@ -150,13 +150,14 @@ static inline karst_stroke_def karst_stroke_def_default(karst_tool tool) {
         tool == KARST_TOOL_HOLES || tool == KARST_TOOL_PASTE || tool == KARST_TOOL_STAMP;
     // clang-format off
     const karst_stroke_def def = {
-        sizeof(karst_stroke_def), tool, KARST_BRUSH_CIRCLE, KARST_CURVE_SMOOTH, KARST_MASK_INSIDE,
+        sizeof(karst_stroke_def), NULL, {0, 0, 0, 0},
+        tool, KARST_BRUSH_CIRCLE, KARST_CURVE_SMOOTH, KARST_MASK_INSIDE,
         8.0, hard ? 0.0 : 0.5, 0.25, 20.0, 0.0, 32.0, {NULL, 0, 0}, false, 1,
         1.0, 1.0, 0.0, 0.0, 4.0, 0.25, 35.0, 5.0, 16.0, 1.0, 0.0, 4.0,
         0.0, 90.0, 5.0, -1e9, 1e9, 0.0, 0,
-        KARST_DIRECTION_BOTH, KARST_FLATTEN_FIRST,
+        KARST_DIRECTION_BOTH, KARST_FLATTEN_TO_FIRST,
         tool == KARST_TOOL_PASTE ? KARST_PLACING_REPLACE : KARST_PLACING_ADD, 1, -1, 2, 20, 4,
-        false, true, true, false, false, true, NULL, {0, 0, 0, 0}};
+        false, true, true, false, false, true};
     // clang-format on
     return def;
 }

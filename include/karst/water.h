@@ -7,8 +7,6 @@
 #ifndef KARST_WATER_H
 #define KARST_WATER_H
 
-#include <math.h>
-
 #include "params.h"
 #include "world.h"
 
@@ -43,8 +41,9 @@ KARST_API karst_params karst_water_params(void);
 KARST_API void karst_snapshot_water_settings(const karst_snapshot *snapshot, karst_water_def *def);
 
 /// Fails with KARST_ERR_STATE if it would change `column_cells` once the ledger has an entry.
-KARST_API karst_result karst_world_set_water(karst_world *world, const karst_water_def *def,
-                                             karst_error *error);
+KARST_API karst_result karst_world_set_water_settings(karst_world *world,
+                                                      const karst_water_def *def,
+                                                      karst_error *error);
 
 /// Removes all water, sources and the sea, and resets the settings and the ledger.
 KARST_API karst_result karst_world_reset_water(karst_world *world, karst_error *error);
@@ -79,8 +78,8 @@ KARST_API karst_result karst_world_remove_water(karst_world *world, karst_point 
                                                 double volume_m3, double *removed_m3,
                                                 karst_error *error);
 
-/// Removes the water in a box, except the open sea. NULL is all space.
-KARST_API karst_result karst_world_clear_water(karst_world *world, const karst_box *box,
+/// Removes the water in a box, except the open sea.
+KARST_API karst_result karst_world_clear_water(karst_world *world, karst_box box,
                                                double *removed_m3, karst_error *error);
 
 // Springs and drains.
@@ -119,10 +118,12 @@ KARST_API karst_result karst_world_set_source(karst_world *world, int32_t id,
 KARST_API karst_result karst_world_remove_source(karst_world *world, int32_t id,
                                                  karst_error *error);
 
-/// Returns the lowest id above `after`, or 0, and fills `def`, whose `size` you have set, unless
-/// it is NULL. Start from 0 to list them all.
-KARST_API int32_t karst_snapshot_next_source(const karst_snapshot *snapshot, int32_t after,
-                                             karst_source_def *def);
+/// The lowest id above `id`, or 0 if there is none. Start from 0.
+KARST_API int32_t karst_snapshot_next_source(const karst_snapshot *snapshot, int32_t id);
+
+/// Fills `def`, whose `size` you have set. False if the world has no such id.
+KARST_API bool karst_snapshot_source(const karst_snapshot *snapshot, int32_t id,
+                                     karst_source_def *def);
 
 // Queries. These allocate nothing and may run on any thread.
 
@@ -159,8 +160,8 @@ typedef struct karst_water_layer {
 KARST_API size_t karst_snapshot_water_layers(const karst_snapshot *snapshot, double x, double z,
                                              karst_water_layer layers[KARST_MAX_WATER_LAYERS]);
 
-/// The m^3 in a box; NULL is all space. The open sea is endless and is not counted.
-KARST_API double karst_snapshot_water_volume(const karst_snapshot *snapshot, const karst_box *box);
+/// The m^3 in a box. The open sea is endless and is not counted.
+KARST_API double karst_snapshot_water_volume(const karst_snapshot *snapshot, karst_box box);
 
 /// All that has entered and left, in m^3. `held_m3` is the three entries less the five exits.
 typedef struct karst_water_ledger {
@@ -197,12 +198,11 @@ typedef struct karst_water_mesh {
 typedef karst_result karst_water_mesh_fn(void *user, const karst_water_mesh *mesh,
                                          karst_error *error);
 
-/// Gives `take` every patch of water, the sea included, in a fixed order. With a `region`, only
-/// the patches whose bounds touch it, uncut.
+/// Gives `take` each patch of water whose bounds touch `region`, uncut and in a fixed order. The
+/// sea is included.
 KARST_API karst_result karst_snapshot_extract_water(const karst_snapshot *snapshot,
-                                                    const karst_box *region,
-                                                    karst_water_mesh_fn *take, void *user,
-                                                    karst_error *error);
+                                                    karst_box region, karst_water_mesh_fn *take,
+                                                    void *user, karst_error *error);
 
 /// The colour that karst gives water of some depth: linear red, green and blue, then opacity.
 KARST_API void karst_water_color(float depth_m, float rgba[4]);

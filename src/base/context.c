@@ -60,7 +60,7 @@ karst_result karst_context_create(const karst_context_def *def, karst_context **
     made->threads = full.threads ? full.threads : ks_clamp(ks_system_cores(), 1, KARST_MAX_THREADS);
     if (!KS_HAVE_THREADS && !full.jobs.submit) made->threads = 1;
     const char *simd = getenv("KARST_SIMD");
-    made->avx2 =
+    made->simd =
         ks_system_has_simd() && !full.plain_kernels && !(simd && strcmp(simd, "none") == 0);
     ks_pool_init(&made->pool, full.jobs.submit ? 0 : made->threads - 1);
     *context = made;
@@ -87,7 +87,7 @@ int32_t karst_context_threads(const karst_context *context) {
 }
 
 const char *karst_context_kernels(const karst_context *context) {
-    return context->avx2 ? KS_SIMD_NAME : "plain";
+    return context->simd ? KS_SIMD_NAME : "plain";
 }
 
 size_t karst_context_memory(const karst_context *context, karst_owner owner) {

@@ -26,18 +26,18 @@ struct karst_context {
     karst_log log;
     karst_files files;
     int32_t threads;
-    bool avx2; // Use the SIMD kernels, which on AArch64 are the NEON ones.
+    bool simd; // Use the AVX2 or NEON kernels.
     atomic_size_t bytes[KS_OWNER_COUNT];
     _Atomic(uint64_t) last_id;
     _Atomic(ks_attachment *) slots[KS_SLOT_COUNT];
     ks_pool pool;
 };
 
-// Chooses between a kernel's twins: KS_KERNEL(use_avx2, ks_filter) is ks_filter_avx2 or _plain.
+// Chooses between a kernel's twins: KS_KERNEL(use_simd, ks_filter) is ks_filter_avx2 or _plain.
 #ifdef KS_HAVE_AVX2
-#define KS_KERNEL(use_avx2, name) ((use_avx2) ? name##_avx2 : name##_plain)
+#define KS_KERNEL(use_simd, name) ((use_simd) ? name##_avx2 : name##_plain)
 #else
-#define KS_KERNEL(use_avx2, name) ((void)(use_avx2), name##_plain)
+#define KS_KERNEL(use_simd, name) ((void)(use_simd), name##_plain)
 #endif
 
 // The same for a kernel that also has a _neon twin.

@@ -140,12 +140,8 @@ static inline bool ks_point_finite(karst_point p) {
 static inline double ks_axis(karst_point p, int32_t axis) {
     return axis == 0 ? p.x : axis == 1 ? p.y : p.z;
 }
-
-static inline karst_box ks_box_all(void) {
-    return (karst_box){{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
-}
 static inline karst_box ks_box_none(void) {
-    return (karst_box){ks_box_all().max, ks_box_all().min};
+    return (karst_box){karst_box_all().max, karst_box_all().min};
 }
 static inline bool ks_box_empty(karst_box b) {
     return !(b.min.x <= b.max.x && b.min.y <= b.max.y && b.min.z <= b.max.z);

@@ -94,7 +94,7 @@ static void find_branches(const ks_sorting *sorting, outline *tree) {
 }
 
 // Each depth's boxes overwrite the start of the array that held those of the depth below.
-static void write_depth(bool avx2, const outline *tree, int32_t depth, ks_sorting *sorting,
+static void write_depth(bool simd, const outline *tree, int32_t depth, ks_sorting *sorting,
                         uint8_t *root) {
     const uint8_t *below = depth == LOWEST ? sorting->counts : tree->steps[depth + 1];
     uint32_t at = tree->starts[depth], children = tree->starts[depth + 1];
@@ -117,7 +117,7 @@ static void write_depth(bool avx2, const outline *tree, int32_t depth, ks_sortin
         memset(branch->starts, 0, sizeof branch->starts);
         memcpy(branch->starts + 1, &ends, sizeof ends);
         sorting->boxes[i] =
-            KS_KERNEL_WITH_NEON(avx2, ks_join_boxes)(sorting->boxes + 8 * i, branch);
+            KS_KERNEL_WITH_NEON(simd, ks_join_boxes)(sorting->boxes + 8 * i, branch);
         children += (uint32_t)((ends >> 56) * ks_step_bytes(depth));
     }
 }
@@ -149,7 +149,7 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
     sorting->keys = (uint16_t *)((uint8_t *)sorting->corners + corner_bytes);
     memset(sorting->counts, 0, sizeof sorting->counts);
     memset(sorting->boxes, 255, sizeof sorting->boxes);
-    KS_KERNEL_WITH_NEON(context->avx2, ks_bin_quads)(surface, count, sorting);
+    KS_KERNEL_WITH_NEON(context->simd, ks_bin_quads)(surface, count, sorting);
 
     outline tree;
     find_branches(sorting, &tree);
@@ -157,9 +157,9 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
     if (made) {
         uint8_t *root = (uint8_t *)made + offsetof(ks_collider, root);
         for (int32_t depth = LOWEST; depth >= 0; depth--)
-            write_depth(context->avx2, &tree, depth, sorting, root);
+            write_depth(context->simd, &tree, depth, sorting, root);
         made->box = sorting->boxes[0];
-        KS_KERNEL_WITH_NEON(context->avx2, ks_place_quads)(&surface->net, count, sorting, root);
+        KS_KERNEL_WITH_NEON(context->simd, ks_place_quads)(&surface->net, count, sorting, root);
         memset(root + tree.starts[KS_TREE_DEPTH], 0, LINE);
     }
     ks_free(context, sorting);

@@ -24,7 +24,7 @@ static void visit(ks_reader *reader, ks_trace *trace, const int32_t index[3], do
     const ks_key node = {index[0], index[1], index[2]};
     const ks_collider *collider = ks_reader_get(reader, node);
     if (collider && meets_box(trace, index, reader->box))
-        KS_KERNEL_WITH_NEON(reader->snapshot->context->avx2, ks_trace_node)
+        KS_KERNEL_WITH_NEON(reader->snapshot->context->simd, ks_trace_node)
     (trace, collider, node, entry);
 }
 

@@ -22,7 +22,7 @@ typedef struct ks_field {
 } ks_field;
 
 static inline ks_field ks_field_of(const karst_snapshot *snapshot) {
-    return (ks_field){snapshot, ks_layout_of(snapshot), ks_strata_of(snapshot), ks_box_all()};
+    return (ks_field){snapshot, ks_layout_of(snapshot), ks_strata_of(snapshot), karst_box_all()};
 }
 
 // Coarse levels lower the floor, so that two of their cells stay under the deepest valley.

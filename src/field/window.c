@@ -33,7 +33,7 @@ void ks_ramp_fill(const ks_field *field, const ks_columns *columns, int32_t y, i
         else if (at * 256 > highest + reach)
             memset(values, 0, (size_t)area);
         else
-            KS_KERNEL_WITH_NEON(field->snapshot->context->avx2, ks_ramp)
+            KS_KERNEL_WITH_NEON(field->snapshot->context->simd, ks_ramp)
         (columns->height, columns->steep, area, at, values);
     }
 }

@@ -77,7 +77,7 @@ static bool mark_changes(following *work) {
     const karst_snapshot *before = work->before.snapshot, *draft = work->draft;
     const ks_layout *layout = ks_layout_of(draft);
     work->reshaped = true;
-    if (before->trees[KS_LAYOUT] != draft->trees[KS_LAYOUT]) return mark(work, ks_box_all());
+    if (before->trees[KS_LAYOUT] != draft->trees[KS_LAYOUT]) return mark(work, karst_box_all());
     work->reshaped = before->trees[KS_HEIGHTS] != draft->trees[KS_HEIGHTS];
     return mark_plane(work, ks_heights_plane(layout)) && mark_plane(work, ks_holes_plane(layout)) &&
            mark_plane(work, ks_clearing_plane(layout)) &&

@@ -10,7 +10,7 @@
 // The heights of some quads, with a border of one vertex for the slopes.
 typedef struct patch {
     karst_rect rect;
-    bool avx2;
+    bool simd;
     float heights[PATCH_MAX * PATCH_MAX];
 } patch;
 
@@ -24,7 +24,7 @@ static void load_patch(const karst_snapshot *snapshot, const ks_layout *layout, 
     uint16_t stored[PATCH_MAX * PATCH_MAX];
     ks_plane_read(snapshot, &plane, rect, stored);
     out->rect = rect;
-    out->avx2 = snapshot->context->avx2;
+    out->simd = snapshot->context->simd;
     float *h = out->heights;
     const int32_t w = rect.width, area = w * rect.height;
     for (int32_t i = 0; i < area; i++) h[i] = stored[i];
@@ -83,7 +83,7 @@ static void trace_line(const patch *from, int32_t z, const ks_patch_columns *col
         row.east[i] = slope_at(h + i, 1);
         row.south[i] = slope_at(h + i, width);
     }
-    KS_KERNEL(from->avx2 && columns->count > 8, ks_trace)(&row, columns, line);
+    KS_KERNEL(from->simd && columns->count > 8, ks_trace)(&row, columns, line);
 }
 
 static void sample_patch(const patch *from, const ks_taps *across, int32_t width,

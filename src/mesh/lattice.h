@@ -76,12 +76,12 @@ static inline uint32_t ks_high_bits(uint64_t bytes) {
 }
 
 // The slices of unfiltered values in and beside which a sign can change, filtered or not.
-ks_slices ks_lattice_live(const ks_lattice *shape, const uint8_t *raw, bool avx2);
+ks_slices ks_lattice_live(const ks_lattice *shape, const uint8_t *raw, bool simd);
 
 // Filters the `live` slices, but for their outermost samples, and copies the others.
 // With `materials`, built ground and the air
 // beside it keep their values.
 void ks_lattice_filter(const ks_lattice *shape, const uint8_t *raw, const uint8_t *materials,
-                       bool avx2, uint8_t *out);
+                       bool simd, uint8_t *out);
 
 #endif

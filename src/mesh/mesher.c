@@ -8,8 +8,8 @@
 #define STRIDE KS_LATTICE_STRIDE(KS_NODE)
 #define FIRST_CELL_ROW 2 // Cell -1, in rows or slices.
 
-void ks_mesher_init(ks_mesher *mesher, bool avx2) {
-    mesher->avx2 = avx2;
+void ks_mesher_init(ks_mesher *mesher, bool simd) {
+    mesher->simd = simd;
     memset(&mesher->set_bits, 0, sizeof mesher->set_bits);
     memset(mesher->own_cells, 0, sizeof mesher->own_cells);
     memset(mesher->signs, 0, sizeof mesher->signs);
@@ -67,7 +67,7 @@ static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *own) {
                   last = ks_min(own->live.last, FIRST_CELL_ROW + KS_NODE + 1);
     if (first >= last) return 0;
     const int32_t slice_bytes = own->area / 8;
-    KS_KERNEL_WITH_NEON(mesher->avx2, ks_signs)
+    KS_KERNEL_WITH_NEON(mesher->simd, ks_signs)
     (own->values + first * own->area, (last - first + 1) * own->area,
      mesher->signs + first * slice_bytes);
     uint16_t *out = mesher->cells;
@@ -88,13 +88,13 @@ static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *own) {
 void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint16_t *cells,
                         uint32_t count, ks_vertex *out) {
     for (uint32_t i = count; i % 8; i++) cells[i] = cells[0];
-    KS_KERNEL_WITH_NEON(mesher->avx2, ks_vertices)(lattice, cells, count, out);
+    KS_KERNEL_WITH_NEON(mesher->simd, ks_vertices)(lattice, cells, count, out);
     ks_vertices_sharpen(lattice, cells, count, out);
 }
 
 static void list_edges(ks_mesher *mesher, ks_net *net) {
     for (uint32_t i = 0; i < net->own_count; i++) mesher->vertex_at[mesher->cells[i]] = (uint16_t)i;
-    const ks_lists ends = KS_KERNEL_WITH_NEON(mesher->avx2, ks_list)(
+    const ks_lists ends = KS_KERNEL_WITH_NEON(mesher->simd, ks_list)(
         net->vertices, mesher->cells, 0, net->own_count, &mesher->set_bits,
         (ks_lists){mesher->edges, mesher->shell, mesher->last});
     uint32_t *edge = ends.edges;
@@ -150,6 +150,6 @@ ks_net ks_net_build(ks_mesher *mesher, const ks_lattice *own) {
 }
 
 void ks_net_finish(const ks_mesher *mesher, ks_net *net) {
-    KS_KERNEL_WITH_NEON(mesher->avx2, ks_diagonals)
+    KS_KERNEL_WITH_NEON(mesher->simd, ks_diagonals)
     (net->vertices, net->quads, net->run_ends[KS_RUN_COUNT - 1]);
 }

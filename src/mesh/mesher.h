@@ -11,7 +11,7 @@
 
 // Working memory. Nothing is allocated while meshing.
 typedef struct ks_mesher {
-    bool avx2;
+    bool simd;
     uint32_t shell_count;
     ks_bit_places set_bits;
     uint64_t own_cells[KS_CELL_WORDS]; // Which bits of a slice are cells -1 to 31.
@@ -25,7 +25,7 @@ typedef struct ks_mesher {
     uint8_t styles[KS_MAX_QUADS];
 } ks_mesher;
 
-void ks_mesher_init(ks_mesher *mesher, bool avx2);
+void ks_mesher_init(ks_mesher *mesher, bool simd);
 
 // Gives a net in the mesher's memory, with no bridges. Then come seams or sheets, if wanted,
 // and last ks_net_finish.

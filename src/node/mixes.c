@@ -152,7 +152,7 @@ void ks_mix_vertices(const ks_field *field, const ks_window *window, const ks_ve
     }
     survey_cells(&window->columns, work);
     for (uint32_t first = 0; first < count; first += 64, vertices += 64, mixes += 64) {
-        ks_sorted sorted = KS_KERNEL(field->snapshot->context->avx2, ks_sort)(
+        ks_sorted sorted = KS_KERNEL(field->snapshot->context->simd, ks_sort)(
             &underground, vertices, count - first < 64 ? count - first : 64, mixes);
         for (const ks_mix *paint = sorted.painted ? paint_of(&m) : NULL; sorted.painted;
              sorted.painted &= sorted.painted - 1) {

@@ -35,7 +35,7 @@ ks_scratch *ks_scratch_take(karst_context *context) {
     ks_mutex_unlock(&self->mutex);
     if (scratch) return scratch;
     scratch = ks_alloc(context, KARST_OWNER_SCRATCH, 1, sizeof *scratch);
-    if (scratch) ks_mesher_init(&scratch->mesher, context->avx2);
+    if (scratch) ks_mesher_init(&scratch->mesher, context->simd);
     return scratch;
 }
 

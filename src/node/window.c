@@ -51,7 +51,7 @@ static void add_walls(const ks_field *field, ks_window *window) {
 
 void ks_window_prepare(const ks_field *field, ks_window *window) {
     ks_lattice *lattice = &window->lattice;
-    const bool avx2 = field->snapshot->context->avx2;
+    const bool simd = field->snapshot->context->simd;
     const bool walled =
         ks_has_walls(&window->columns, window->samples.min.y, window->samples.max.y);
     const ks_slices all = {1, lattice->rows - 2};
@@ -59,9 +59,9 @@ void ks_window_prepare(const ks_field *field, ks_window *window) {
     lattice->values = window->raw;
     // Walls make crossings anywhere, so edited samples beside them must all be filtered.
     lattice->live =
-        walled && window->overlay.edited ? all : ks_lattice_live(lattice, window->raw, avx2);
+        walled && window->overlay.edited ? all : ks_lattice_live(lattice, window->raw, simd);
     if (field->layout->filter && lattice->live.first <= lattice->live.last) {
-        ks_lattice_filter(lattice, window->raw, lattice->materials, avx2, window->filtered);
+        ks_lattice_filter(lattice, window->raw, lattice->materials, simd, window->filtered);
         lattice->values = window->filtered;
     }
     if (walled) {

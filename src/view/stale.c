@@ -124,8 +124,8 @@ bool ks_view_mark_stale(karst_view *view) {
     search s = {.view = view, .layout = ks_layout_of(after)};
     if (!before || differs(before, after, KS_LAYOUT) || differs(before, after, KS_MATERIALS) ||
         differs(before, after, KS_STRATA)) {
-        add_box(&s.tiles, ks_box_all());
-        add_box(&s.solid, ks_box_all());
+        add_box(&s.tiles, karst_box_all());
+        add_box(&s.solid, karst_box_all());
         view->anchors_due = true;
     } else {
         const ks_plane planes[] = {ks_heights_plane(s.layout), ks_weights_plane(s.layout, 0),

@@ -123,7 +123,7 @@ static bool record_changed(void *user, ks_key key, const ks_block *before, const
 
 static bool find_touched(following *f, const karst_snapshot *before) {
     ks_tree *const *old = before->trees, *const *now = f->grid.snapshot->trees;
-    if (f->everything) return consider_region(f, ks_box_all());
+    if (f->everything) return consider_region(f, karst_box_all());
     return ks_tree_diff(old[KS_BRICKS], now[KS_BRICKS], brick_changed, f) &&
            ks_tree_diff(old[KS_HEIGHTS], now[KS_HEIGHTS], heights_changed, f) &&
            ks_tree_diff(old[KS_HOLES], now[KS_HOLES], tile_changed, f) &&

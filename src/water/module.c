@@ -28,7 +28,7 @@ static karst_box tile_extent(const karst_snapshot *snapshot, ks_key key, const k
 // The ledger and the list of awake tiles change with every step, and take up no space.
 static karst_box record_extent(const karst_snapshot *snapshot, ks_key key, const ks_block *before,
                                const ks_block *after) {
-    if (key.y == KS_RECORD_SETTINGS) return ks_box_all();
+    if (key.y == KS_RECORD_SETTINGS) return karst_box_all();
     if (key.y == KS_RECORD_SEA) {
         const ks_water_grid grid = ks_water_grid_of(snapshot);
         return ks_water_land_tile_box(&grid, key);

@@ -15,16 +15,20 @@ static bool take_first(void *user, ks_key key, const ks_block *block) {
     return false;
 }
 
-int32_t karst_snapshot_next_source(const karst_snapshot *snapshot, int32_t after,
-                                   karst_source_def *def) {
+int32_t karst_snapshot_next_source(const karst_snapshot *snapshot, int32_t id) {
     ks_key key = {0, 0, 0};
-    if (ks_tree_visit(snapshot->trees[KS_WATER_SETTINGS],
-                      ks_source_keys(ks_clamp(after, 0, KS_MAX_SOURCE) + 1), take_first, &key))
-        return 0;
-    const karst_source_def full =
-        ks_source_def_of(ks_block_data(ks_get(snapshot, KS_WATER_SETTINGS, key)));
-    if (def) ks_struct_write(def, &full, sizeof full);
+    ks_tree_visit(snapshot->trees[KS_WATER_SETTINGS],
+                  ks_source_keys(ks_clamp(id, 0, KS_MAX_SOURCE) + 1), take_first, &key);
     return key.x;
+}
+
+bool karst_snapshot_source(const karst_snapshot *snapshot, int32_t id, karst_source_def *def) {
+    if (id < 1 || id > KS_MAX_SOURCE) return false;
+    const ks_block *block = ks_get(snapshot, KS_WATER_SETTINGS, (ks_key){id, KS_RECORD_SOURCE, 0});
+    if (!block) return false;
+    const karst_source_def full = ks_source_def_of(ks_block_data(block));
+    ks_struct_write(def, &full, sizeof full);
+    return true;
 }
 
 // The mean of the flows through a span's two sides along one axis, in units a step.
@@ -161,12 +165,10 @@ static bool measure_tile(void *user, ks_key key, const ks_block *block) {
     return true;
 }
 
-double karst_snapshot_water_volume(const karst_snapshot *snapshot, const karst_box *box) {
-    const karst_box within = box ? *box : ks_box_all();
-    if (ks_box_empty(within)) return 0.0;
+double karst_snapshot_water_volume(const karst_snapshot *snapshot, karst_box box) {
+    if (ks_box_empty(box)) return 0.0;
     const ks_water_grid grid = ks_water_grid_of(snapshot);
-    measuring m = {ks_columns_in(&grid, within), ks_m_units(within.min.y), ks_m_units(within.max.y),
-                   0};
+    measuring m = {ks_columns_in(&grid, box), ks_m_units(box.min.y), ks_m_units(box.max.y), 0};
     ks_tree_visit(snapshot->trees[KS_WATER], ks_span_shift(m.columns, KS_WATER_SHIFT), measure_tile,
                   &m);
     return (double)m.volume * grid.unit_m3;

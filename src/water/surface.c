@@ -78,7 +78,7 @@ static bool has_water(const karst_snapshot *snapshot) {
 static bool list_side(listing *l, const karst_snapshot *seen, const karst_snapshot *other) {
     if (!seen || !has_water(seen)) return true;
     l->grid = ks_water_grid_of(seen);
-    if (!other || ks_water_settings_differ(seen, other)) return list_region(l, ks_box_all());
+    if (!other || ks_water_settings_differ(seen, other)) return list_region(l, karst_box_all());
     ks_tree *const *a = other->trees, *const *b = seen->trees;
     return ks_tree_diff(a[KS_WATER], b[KS_WATER], tile_changed, l) &&
            ks_tree_diff(a[KS_BRICKS], b[KS_BRICKS], brick_changed, l) &&
@@ -164,12 +164,12 @@ static bool add_to_batch(void *user, ks_key key) {
     return e->count < BATCH || hand_out(e);
 }
 
-karst_result karst_snapshot_extract_water(const karst_snapshot *snapshot, const karst_box *region,
+karst_result karst_snapshot_extract_water(const karst_snapshot *snapshot, karst_box region,
                                           karst_water_mesh_fn *take, void *user,
                                           karst_error *error) {
     if (!take) return KS_FAIL(error, KARST_ERR_ARGUMENT, "take is NULL");
     extraction e = {.grid = ks_water_grid_of(snapshot),
-                    .region = region ? *region : ks_box_all(),
+                    .region = region,
                     .take = take,
                     .user = user,
                     .error = error};

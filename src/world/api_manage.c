@@ -231,7 +231,7 @@ static const char *what_pins(const karst_snapshot *snapshot) {
     if (snapshot->trees[KS_BRICKS]) return "volume edits";
     const load found = load_of(snapshot);
     if (found.plants) return "plants";
-    if (karst_snapshot_next_source(snapshot, 0, NULL)) return "springs or drains";
+    if (karst_snapshot_next_source(snapshot, 0)) return "springs or drains";
     return found.water.held_m3 > 0.0 ? "water" : NULL;
 }
 

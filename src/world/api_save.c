@@ -1,4 +1,5 @@
 // api_save.c: the public calls that save, open, load and check.
+#include <karst/data.h>
 #include <string.h>
 
 #include "save/read.h"

@@ -1,4 +1,6 @@
 // api_volume.c: the public calls of the volume tools: each is one draft, one step and one report.
+#include <karst/query.h>
+#include <karst/samples.h>
 #include <string.h>
 
 #include "field/field.h"

@@ -11,8 +11,8 @@ static karst_result stored_or_fail(bool stored, karst_error *error) {
     return stored ? KARST_OK : KS_NO_MEMORY(error);
 }
 
-karst_result karst_world_set_water(karst_world *world, const karst_water_def *def,
-                                   karst_error *error) {
+karst_result karst_world_set_water_settings(karst_world *world, const karst_water_def *def,
+                                            karst_error *error) {
     karst_water_def full = karst_water_def_default();
     KS_TRY(karst_def_read(&full, sizeof full, def, error));
     KS_TRY(ks_water_def_check(&full, error));
@@ -160,15 +160,15 @@ karst_result karst_world_remove_water(karst_world *world, karst_point at, double
     return end(&c, result, "Remove water", removed_m3, error);
 }
 
-karst_result karst_world_clear_water(karst_world *world, const karst_box *box, double *removed_m3,
+karst_result karst_world_clear_water(karst_world *world, karst_box box, double *removed_m3,
                                      karst_error *error) {
     change c;
     KS_TRY(start(&c, world, removed_m3, error));
     karst_result result = KARST_OK;
-    if (box && ks_box_empty(*box))
+    if (ks_box_empty(box))
         result = KS_FAIL(error, KARST_ERR_ARGUMENT, "the box's min must not exceed its max");
     else
-        c.moved = ks_water_clear(&c.water, box ? *box : ks_box_all());
+        c.moved = ks_water_clear(&c.water, box);
     return end(&c, result, "Clear water", removed_m3, error);
 }
 

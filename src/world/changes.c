@@ -49,7 +49,7 @@ static bool report(void *user, ks_key key, const ks_block *before, const ks_bloc
     const comparison *c = user;
     const bool placed = c->stored->extent && !c->everywhere;
     const karst_change change = {placed ? c->stored->extent(c->after, key, before, after)
-                                        : ks_box_all(),
+                                        : karst_box_all(),
                                  c->after->version, c->stored->kind};
     c->listener(c->user, &change);
     return placed;

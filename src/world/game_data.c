@@ -2,6 +2,7 @@
 // A block of data is its name, a zero byte and its bytes. Its key is 96 bits of the name's hash.
 #include "world/game_data.h"
 
+#include <karst/data.h>
 #include <string.h>
 
 #include "save/container.h"

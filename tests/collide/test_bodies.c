@@ -169,7 +169,7 @@ TEST(the_triangles_in_a_box_are_exactly_those_drawn) {
     uint64_t seed = 4;
     for (int i = 0; i < 30; i++) {
         const karst_body ends = random_body(&seed, i, -1, 1);
-        const karst_box box = i ? box_around(ends.a, ends.b, 4.0 * ends.radius_m) : ks_box_all();
+        const karst_box box = i ? box_around(ends.a, ends.b, 4.0 * ends.radius_m) : karst_box_all();
         test_soup got = {0}, want = soup_near(&soup, box);
         assert_ok(karst_snapshot_triangles(scene(), box, collect, &got, &test_error));
         assert_int_equal(got.count, want.count);
@@ -179,7 +179,7 @@ TEST(the_triangles_in_a_box_are_exactly_those_drawn) {
         test_soup_free(&want);
     }
     int calls = 0;
-    assert_fails(karst_snapshot_triangles(scene(), ks_box_all(), refuse, &calls, &test_error),
+    assert_fails(karst_snapshot_triangles(scene(), karst_box_all(), refuse, &calls, &test_error),
                  KARST_ERR_CANCELLED, "enough");
     assert_int_equal(calls, 1);
 }

@@ -159,7 +159,7 @@ static void print_meshes(const karst_snapshot *snapshot) {
     def.arrays = KARST_ARRAYS_PLAIN | KARST_ARRAYS_PACKED;
     uint64_t ground_hash = FNV_START, water_hash = FNV_START;
     OK(karst_snapshot_extract(snapshot, &def, mix_mesh, &ground_hash, &error));
-    OK(karst_snapshot_extract_water(snapshot, NULL, mix_water, &water_hash, &error));
+    OK(karst_snapshot_extract_water(snapshot, karst_box_all(), mix_water, &water_hash, &error));
     need(ground_hash != FNV_START && water_hash != FNV_START, "meshing");
     print("mesh", ground_hash);
     print("surface", water_hash);

@@ -9,7 +9,7 @@ static bool collect(void *user, const karst_plant *plant) {
 plant_list all_plants(const karst_snapshot *snapshot) {
     const size_t count = karst_snapshot_plant_count(snapshot, 0);
     plant_list list = {calloc(count + 1, sizeof(karst_plant)), 0};
-    karst_snapshot_plants(snapshot, ks_box_all(), collect, &list);
+    karst_snapshot_plants(snapshot, karst_box_all(), collect, &list);
     assert_int_equal(list.count, count);
     return list;
 }

@@ -89,13 +89,13 @@ TEST(plants_do_not_float_vanish_far_from_an_edit_or_come_back) {
         karst_snapshot_release(before);
     }
     assert_true(removed > 100 && moved > 300);
-    assert_int_equal(events_between(first, SNAP(world), ks_box_all()).counts[KARST_PLANT_REMOVED],
-                     removed);
+    assert_int_equal(
+        events_between(first, SNAP(world), karst_box_all()).counts[KARST_PLANT_REMOVED], removed);
 
     karst_world *opened;
     assert_ok(karst_snapshot_save(SNAP(world), test_path("garden.karst"), NULL, &test_error));
     assert_ok(karst_world_open(test_path("garden.karst"), NULL, &opened, &test_error));
-    assert_int_equal(events_between(SNAP(world), SNAP(opened), ks_box_all()).tiles, 0);
+    assert_int_equal(events_between(SNAP(world), SNAP(opened), karst_box_all()).tiles, 0);
     const karst_point at = {40, karst_snapshot_height(SNAP(world), 40, 40), 40};
     test_dig(opened, at, 3.0);
     assert_true(events_between(SNAP(world), SNAP(opened), ks_box_grow((karst_box){at, at}, 4.0))
@@ -188,14 +188,14 @@ TEST(roads_clear_plants_and_scatter_keeps_off_them) {
     const size_t left = karst_snapshot_plant_count(SNAP(world), 0);
     assert_true(left < 560 && left > 480);
     scatter(world, KARST_BUSH, 400, 2);
-    karst_snapshot_plants(SNAP(world), ks_box_all(), off_road, &points[0].at.z);
+    karst_snapshot_plants(SNAP(world), karst_box_all(), off_road, &points[0].at.z);
     assert_true(karst_snapshot_plant(SNAP(world), below, NULL));
     const karst_plant_def on_road = karst_plant_def_default(KARST_PINE, P(9, 0, 20));
     assert_fails(karst_world_add_plant(world, &on_road, NULL, &test_error), KARST_ERR_ARGUMENT,
                  "spline");
     points[0].at = P(0, 1, 45), points[1].at = P(64, 1, 45);
     assert_ok(karst_world_set_spline(world, id, &road, &test_error));
-    karst_snapshot_plants(SNAP(world), ks_box_all(), off_road, &points[0].at.z);
+    karst_snapshot_plants(SNAP(world), karst_box_all(), off_road, &points[0].at.z);
     karst_snapshot_plants(SNAP(world), (karst_box){{1, -9, 1}, {63, 9, 63}}, stands,
                           (void *)SNAP(world));
     karst_world_destroy(world);

@@ -237,7 +237,7 @@ TEST(instances_by_tile_keep_their_precision_far_out) {
     scatter(world, KARST_BOULDER, 100, 1);
     scatter(world, KARST_PINE, 100, 1);
     tile_check sum = {SNAP(world), 0, 0};
-    karst_snapshot_plant_tiles(SNAP(world), ks_box_all(), check_tile, &sum);
+    karst_snapshot_plant_tiles(SNAP(world), karst_box_all(), check_tile, &sum);
     assert_true(sum.tiles == 4 && sum.plants == 200);
     karst_world_destroy(world);
 }

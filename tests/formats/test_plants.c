@@ -94,7 +94,7 @@ static bool match(void *user, const karst_plant *plant) {
 static uint64_t plant_for(const karst_world *world, const char *kind, const double v[8]) {
     search wanted = {placed((karst_point){v[0], v[1], v[2]}, v + 3, v[7], in_file(mark)), kind,
                      SNAP(world), 0};
-    karst_snapshot_plants(SNAP(world), ks_box_all(), match, &wanted);
+    karst_snapshot_plants(SNAP(world), karst_box_all(), match, &wanted);
     assert_true(wanted.found != 0);
     return wanted.found;
 }
@@ -170,7 +170,7 @@ static void export_as(const karst_world *world, const char *name, const karst_ex
 
 TEST(a_glb_has_each_plant_once_as_a_node_or_an_instance) {
     karst_world *world = planted_world();
-    const uint64_t all = sum_in(world, ks_box_all());
+    const uint64_t all = sum_in(world, karst_box_all());
     for (int instanced = 0; instanced < 2; instanced++) {
         karst_export_def def = coarse_def();
         def.plant_nodes = instanced ? 0 : 42;
@@ -230,7 +230,7 @@ TEST(a_csv_has_a_row_for_each_plant) {
         assert_true(plant_for(world, kind, v) == id);
         sum += ks_mix64(id);
     }
-    assert_true(sum == sum_in(world, ks_box_all()));
+    assert_true(sum == sum_in(world, karst_box_all()));
     free(text);
     assert_fails(
         karst_snapshot_export_plants(SNAP(world), test_path("p.txt"), NULL, NULL, &test_error),

@@ -11,7 +11,7 @@ static karst_world *drowned_world(void) {
     karst_water_def def = karst_water_def_default();
     def.sea = true;
     def.sea_level_m = LEVEL_M;
-    assert_ok(karst_world_set_water(world, &def, &test_error));
+    assert_ok(karst_world_set_water_settings(world, &def, &test_error));
     return world;
 }
 

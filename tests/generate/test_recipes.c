@@ -3,6 +3,8 @@
 #include <karst/landscape.h>
 #include <karst/layers.h>
 #include <karst/mover.h>
+#include <karst/query.h>
+#include <karst/samples.h>
 #include <karst/save.h>
 #include <karst/stroke.h>
 #include <karst/volume.h>

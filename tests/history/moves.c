@@ -1,3 +1,7 @@
+#include <karst/data.h>
+#include <karst/query.h>
+#include <karst/samples.h>
+
 #include "moves.h"
 
 #define E (&test_error)
@@ -206,7 +210,7 @@ static karst_result materials(draw *d) {
 
 static karst_result water(draw *d) {
     const karst_point air = above(d->at, 0.5);
-    const int32_t source = karst_snapshot_next_source(NOW(d->world), 0, NULL);
+    const int32_t source = karst_snapshot_next_source(NOW(d->world), 0);
     const karst_source_def spring = karst_spring(air, 0.5), drain = karst_drain(air, 0.5);
     const karst_box box = {{-1e3, -1e3, -1e3}, {d->at.x, 1e3, 1e3}};
     karst_water_def def = karst_water_def_default();
@@ -215,11 +219,11 @@ static karst_result water(draw *d) {
     case 0: return karst_world_pour(d->world, air, 20 * d->share, NULL, E);
     case 1: return karst_world_fill_basin(d->world, air, d->at.y + 0.1, NULL, E);
     case 2: return karst_world_remove_water(d->world, air, 5, NULL, E);
-    case 3: return karst_world_clear_water(d->world, &box, NULL, E);
+    case 3: return karst_world_clear_water(d->world, box, NULL, E);
     case 4: return karst_world_add_source(d->world, &spring, NULL, E);
     case 5: return karst_world_set_source(d->world, source, &drain, E);
     case 6: return karst_world_remove_source(d->world, source, E);
-    case 7: return karst_world_set_water(d->world, &def, E);
+    case 7: return karst_world_set_water_settings(d->world, &def, E);
     case 8: return karst_world_reset_water(d->world, E);
     default: return karst_world_flow(d->world, 0.5, NULL, E);
     }
@@ -375,7 +379,8 @@ void assert_sound(const karst_world *world) {
         if (sums[i] != 255) fail_msg("the weights of vertex %zu sum to %d", i, sums[i]);
     free(weights);
     free(sums);
-    assert_near(karst_snapshot_water_volume(NOW(world), NULL), ledger_of(world).held_m3, 1e-8);
+    assert_near(karst_snapshot_water_volume(NOW(world), karst_box_all()), ledger_of(world).held_m3,
+                1e-8);
     karst_snapshot_plants(NOW(world), karst_scatter_def_default(0).region, assert_standing,
                           (void *)NOW(world));
 }

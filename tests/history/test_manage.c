@@ -1,4 +1,6 @@
 // Changing the layout of a world that has plants, water and volume edits.
+#include <karst/query.h>
+
 #include "moves.h"
 
 #define E (&test_error)

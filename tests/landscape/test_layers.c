@@ -1,4 +1,6 @@
 // Edit layers and splines.
+#include <karst/query.h>
+
 #include "ground.h"
 #include "land/spline.h"
 #include "world/world.h"

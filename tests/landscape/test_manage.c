@@ -1,4 +1,6 @@
 // Components, and changes of a landscape's size, range and place.
+#include <karst/query.h>
+
 #include "ground.h"
 
 static karst_world_info info_of(const karst_world *world) {

@@ -1,4 +1,6 @@
 // Each sculpting tool against ground whose answer is known.
+#include <karst/query.h>
+
 #include "ground.h"
 
 static double spike(double x, double z) {
@@ -42,7 +44,7 @@ static double bumpy_incline(double x, double z) {
 TEST(flatten_continues_the_slope_of_the_first_point) {
     karst_world *world = ground(bumpy_incline);
     karst_stroke_def def = hard_brush(KARST_TOOL_FLATTEN, 10);
-    def.flatten = KARST_FLATTEN_SLOPE;
+    def.flatten = KARST_FLATTEN_TO_SLOPE;
     drag(world, def, 40, 60, 100, 60);
     for (int z = 52; z < 69; z++)
         for (int x = 40; x < 100; x++) assert_near(height_at(world, x, z), incline(x, z), 0);
@@ -52,7 +54,7 @@ TEST(flatten_continues_the_slope_of_the_first_point) {
 TEST(terraces_are_the_nearest_levels) {
     karst_world *world = ground(incline);
     karst_stroke_def def = whole_map(KARST_TOOL_FLATTEN);
-    def.flatten = KARST_FLATTEN_TERRACES, def.terrace_m = 2, def.terrace_blend = 0;
+    def.flatten = KARST_FLATTEN_TO_TERRACES, def.terrace_m = 2, def.terrace_blend = 0;
     def.height_m = 1.0 / 32;
     dab(world, def, 0, 0);
     EACH_VERTEX(x, z)

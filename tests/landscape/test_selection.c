@@ -1,5 +1,6 @@
 // What the selected components confine, besides strokes and writes.
 #include <karst/generate.h>
+#include <karst/query.h>
 
 #include "ground.h"
 

@@ -1,4 +1,6 @@
 // Whole snapshots meshed through the public API.
+#include <karst/query.h>
+
 #include "support/scenes.h"
 #include "support/soup.h"
 
@@ -223,7 +225,7 @@ TEST(selected_pieces_meet_exactly) {
     test_soup whole = soup_of(world, def);
     def.select.max.x = 32.0;
     test_soup west = soup_of(world, def);
-    def.select = ks_box_all();
+    def.select = karst_box_all();
     def.select.min.x = 32.0;
     test_soup east = soup_of(world, def);
     assert_int_equal(west.count + east.count, whole.count);

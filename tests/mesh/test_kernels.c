@@ -75,7 +75,7 @@ static uint64_t leak_of(karst_context *context, ks_map *known, karst_node node,
 // place: the faces, edges and corner between them.
 TEST(all_256_split_patterns_are_closed) {
     karst_context *context = test_context(NULL, 1);
-    ks_mesher_init(&mesher, context->avx2);
+    ks_mesher_init(&mesher, context->simd);
     ks_map known = {0};
     int32_t leaking_alone = 0;
     for (uint32_t pattern = 0; pattern < 256; pattern++) {
@@ -118,7 +118,7 @@ static void sum_leaves(karst_context *context, ks_map *known, const ks_cut *cut,
 // Here the noise reaches past the first nodes, so fine nodes meet each other along coarse ones.
 TEST(random_balanced_levels_have_no_cracks) {
     karst_context *context = test_context(NULL, 1);
-    ks_mesher_init(&mesher, context->avx2);
+    ks_mesher_init(&mesher, context->simd);
     ks_map known = {0};
     uint64_t seed = 1;
     for (int32_t round = 0; round < 3; round++) {
@@ -167,11 +167,11 @@ TEST(simd_meshes_equal_plain_ones) {
     if (!ks_system_has_simd()) skip();
     for (uint32_t sparseness = 2; sparseness < 600; sparseness *= 4) {
         uint64_t hashes[2];
-        for (int32_t avx2 = 0; avx2 < 2; avx2++) {
-            ks_mesher_init(&mesher, avx2);
+        for (int32_t simd = 0; simd < 2; simd++) {
+            ks_mesher_init(&mesher, simd);
             const ks_net net = noise_net(sparseness, (karst_node){0, 0, 0, 0}, 100, sparseness);
             assert_true(net.vertex_count > 100);
-            hashes[avx2] = net_hash(&net);
+            hashes[simd] = net_hash(&net);
         }
         assert_true(hashes[0] == hashes[1]);
     }

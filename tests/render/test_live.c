@@ -245,7 +245,7 @@ TEST(a_slanting_section_closes_the_water_that_it_cuts) {
     sea.sea = true;
     sea.sea_level_m = 6.0;
     assert_ok(karst_world_create(NULL, &world, &test_error));
-    assert_ok(karst_world_set_water(world, &sea, &test_error));
+    assert_ok(karst_world_set_water_settings(world, &sea, &test_error));
     const karst_snapshot *snapshot = karst_world_snapshot(world);
     start(KARST_SAND);
     s->frame.section_at = P(32, 0, 32);

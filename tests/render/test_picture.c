@@ -1,5 +1,6 @@
 // Pictures of whole worlds, through the public interface.
 #include <karst/landscape.h>
+#include <karst/query.h>
 #include <karst/volume.h>
 #include <sys/wait.h>
 #include <unistd.h>

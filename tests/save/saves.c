@@ -1,3 +1,5 @@
+#include <karst/data.h>
+
 #include "saves.h"
 
 #include "base/noise.h"

@@ -1,4 +1,6 @@
 // Whatever fails, nothing is lost or leaked, and damage has a name.
+#include <karst/data.h>
+
 #include "saves.h"
 
 static karst_result open_path(karst_context *context, const char *path, karst_world **world) {

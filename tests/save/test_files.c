@@ -1,4 +1,6 @@
 // World files, change files and a game's data, when nothing goes wrong.
+#include <karst/data.h>
+
 #include "saves.h"
 #include "world/world.h"
 

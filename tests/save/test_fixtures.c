@@ -81,7 +81,7 @@ static void check_the_rest(const karst_snapshot *s) {
     karst_water_def water = karst_water_def_default();
     karst_snapshot_water_settings(s, &water);
     assert_true(water.sea && water.sea_level_m == -20);
-    assert_near(karst_snapshot_water_volume(s, NULL), 3 + 2 * 0.25, 0.01);
+    assert_near(karst_snapshot_water_volume(s, karst_box_all()), 3 + 2 * 0.25, 0.01);
     size_t bytes;
     const void *quest = karst_snapshot_data(s, "quest", &bytes);
     assert_true(quest && bytes == 9 && memcmp(quest, "half\0done", 9) == 0);

@@ -384,8 +384,8 @@ TEST(water_comes_and_goes_with_its_snapshot) {
     assert_ok(karst_world_pour(world, pit, 60.0, NULL, &test_error));
     host_settle(h, world);
     uint64_t all = 0;
-    assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), NULL, sum_water, &all,
-                                           &test_error));
+    assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), karst_box_all(), sum_water,
+                                           &all, &test_error));
     assert_true(all && host_shown_hash(h, KARST_USE_WATER, NULL) == all);
     assert_ok(karst_world_undo(world, &test_error));
     host_settle(h, world);

@@ -1,6 +1,8 @@
 #include "scene.h"
 
 #include <karst/landscape.h>
+#include <karst/query.h>
+#include <karst/samples.h>
 
 dense dense_around(const karst_world *world, karst_point middle, int32_t cells) {
     const int32_t side = 2 * cells + 1;

@@ -2,6 +2,7 @@
 #ifndef TEST_VOLUME_SCENE_H
 #define TEST_VOLUME_SCENE_H
 
+#include <karst/samples.h>
 #include <karst/volume.h>
 
 #include "support/support.h"

@@ -1,4 +1,6 @@
 // Digging and filling: yields, budgets, crumbs, limits and cost.
+#include <karst/samples.h>
+
 #include "scene.h"
 #include "tools/volume/dig.h"
 #include "world/world.h"

@@ -1,4 +1,6 @@
 // What a player sees of the tools: aiming, and the meshes of blocks.
+#include <karst/aim.h>
+
 #include "scene.h"
 
 TEST(aiming_sinks_the_centre_and_stops_at_its_reach) {

@@ -1,4 +1,6 @@
 // Flatten, smooth, paint, restore, blocks, samples and clips; and every tool without memory.
+#include <karst/samples.h>
+
 #include "scene.h"
 
 #define MATERIAL(world, point) (sample_at(world, point) & 255)

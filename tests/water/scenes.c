@@ -42,13 +42,13 @@ void set_sea(karst_world *world, double level_m) {
     karst_water_def def = settings_of(world);
     def.sea = true;
     def.sea_level_m = level_m;
-    assert_ok(karst_world_set_water(world, &def, &test_error));
+    assert_ok(karst_world_set_water_settings(world, &def, &test_error));
 }
 
 void open_rim(karst_world *world) {
     karst_water_def def = settings_of(world);
     def.rim = KARST_RIM_OPEN;
-    assert_ok(karst_world_set_water(world, &def, &test_error));
+    assert_ok(karst_world_set_water_settings(world, &def, &test_error));
 }
 
 void sculpt(karst_world *world, double (*shape)(double x, double z)) {
@@ -65,11 +65,11 @@ void sculpt(karst_world *world, double (*shape)(double x, double z)) {
 }
 
 double volume(const karst_world *world) {
-    return karst_snapshot_water_volume(karst_world_snapshot(world), NULL);
+    return karst_snapshot_water_volume(karst_world_snapshot(world), karst_box_all());
 }
 
 double volume_in(const karst_world *world, karst_box box) {
-    return karst_snapshot_water_volume(karst_world_snapshot(world), &box);
+    return karst_snapshot_water_volume(karst_world_snapshot(world), box);
 }
 
 karst_water_sample sample_at(const karst_world *world, karst_point point) {
@@ -141,7 +141,7 @@ static void random_settings(karst_world *world, uint64_t *seed) {
     def.sea = test_integer(seed, 0, 1);
     def.sea_level_m = test_uniform(seed, -4, -0.5);
     def.rim = (karst_rim)test_integer(seed, 0, 1);
-    assert_ok(karst_world_set_water(world, &def, &test_error));
+    assert_ok(karst_world_set_water_settings(world, &def, &test_error));
 }
 
 // A random point may lie in the ground, and a random basin may leak.
@@ -155,7 +155,7 @@ void random_change(karst_world *world, uint64_t *seed) {
     const karst_box box =
         BOX(at.x - size, at.y - size, at.z - size, at.x + size, at.y + size, at.z + size);
     const karst_source_def source = size < 1.7 ? karst_spring(at, size) : karst_drain(at, size);
-    const int32_t oldest = karst_snapshot_next_source(karst_world_snapshot(world), 0, NULL);
+    const int32_t oldest = karst_snapshot_next_source(karst_world_snapshot(world), 0);
     switch (test_integer(seed, 0, 19)) {
     case 0:
     case 1: dig(world, karst_ball(at, size)); break;
@@ -169,7 +169,7 @@ void random_change(karst_world *world, uint64_t *seed) {
         allow_refusal(karst_world_fill_basin(world, at, fmin(at.y + 1, -0.1), NULL, NULL));
         break;
     case 9: allow_refusal(karst_world_remove_water(world, at, size * 4, NULL, NULL)); break;
-    case 10: assert_ok(karst_world_clear_water(world, &box, NULL, &test_error)); break;
+    case 10: assert_ok(karst_world_clear_water(world, box, NULL, &test_error)); break;
     case 11: random_landscape(world, seed, at); break;
     case 12: random_settings(world, seed); break;
     case 13:

@@ -225,7 +225,7 @@ TEST(wider_columns_and_high_ground_behave_alike) {
     assert_ok(karst_world_create(&def, &world, &test_error));
     karst_water_def water = karst_water_def_default();
     water.column_cells = 4;
-    assert_ok(karst_world_set_water(world, &water, &test_error));
+    assert_ok(karst_world_set_water_settings(world, &water, &test_error));
     dig(world, karst_ball(P(0, 8000, 0), 5));
     const karst_source_def spring = karst_spring(P(-3, 8000, 0), 5);
     int32_t id;
@@ -235,7 +235,7 @@ TEST(wider_columns_and_high_ground_behave_alike) {
     flow(world, 100);
     assert_near(cap_volume(5, sample_at(world, P(0, 7996, 0)).level_m - 7995), 100, 3);
     water.column_cells = 2;
-    assert_fails(karst_world_set_water(world, &water, &test_error), KARST_ERR_STATE,
+    assert_fails(karst_world_set_water_settings(world, &water, &test_error), KARST_ERR_STATE,
                  "column_cells");
     karst_world_destroy(world);
 }

@@ -1,5 +1,6 @@
 // Water and the ground's changes: edits, sculpting, holes, undo, and saves of the ground alone.
 #include <karst/manage.h>
+#include <karst/query.h>
 
 #include "scenes.h"
 

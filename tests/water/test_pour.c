@@ -90,9 +90,9 @@ TEST(a_pump_lowers_its_body_but_not_what_is_behind_a_sill) {
     assert_near(sample_at(world, P(31, -3, 22)).level_m, -2, 0.01);
 
     const karst_box top = BOX(0, -3, 0, 64, 0, 64);
-    assert_ok(karst_world_clear_water(world, &top, &removed, &test_error));
+    assert_ok(karst_world_clear_water(world, top, &removed, &test_error));
     assert_near(removed, 20, 0.2);
-    assert_ok(karst_world_clear_water(world, NULL, NULL, &test_error));
+    assert_ok(karst_world_clear_water(world, karst_box_all(), NULL, &test_error));
     assert_near(ledger_of(world).held_m3, 0, 0);
     karst_world_destroy(world);
 }
@@ -129,7 +129,7 @@ TEST(bad_arguments_are_named_and_change_nothing) {
     assert_fails(karst_world_pour(world, P(5, 1, 5), HUGE_VAL, NULL, e), bad, "volume");
     assert_fails(karst_world_fill_basin(world, P(5, 1, 5), NAN, NULL, e), bad, "level");
     assert_fails(karst_world_remove_water(world, P(5, 1, 5), NAN, NULL, e), bad, "volume");
-    assert_fails(karst_world_clear_water(world, &BOX(1, 1, 1, 0, 0, 0), NULL, e), bad, "box");
+    assert_fails(karst_world_clear_water(world, BOX(1, 1, 1, 0, 0, 0), NULL, e), bad, "box");
     assert_fails(karst_world_flow(world, -1, NULL, e), bad, "seconds");
     assert_fails(karst_world_tick_water(world, -1, e), bad, "steps");
     assert_fails(karst_world_remove_source(world, 7, e), bad, "id 7");
@@ -137,7 +137,7 @@ TEST(bad_arguments_are_named_and_change_nothing) {
     assert_fails(karst_world_add_source(world, &spring, NULL, e), bad, "rate");
     karst_water_def def = karst_water_def_default();
     def.column_cells = 3;
-    assert_fails(karst_world_set_water(world, &def, e), bad, "column_cells");
+    assert_fails(karst_world_set_water_settings(world, &def, e), bad, "column_cells");
     const karst_progress progress = {refuse, NULL};
     assert_fails(karst_world_flow(world, 4, &progress, e), KARST_ERR_CANCELLED, "");
     assert_true(test_hash(world) == hash);
@@ -173,7 +173,7 @@ static karst_result flood(karst_world *world) {
     karst_water_def def = karst_water_def_default();
     def.sea = true;
     def.sea_level_m = 1;
-    return karst_world_set_water(world, &def, NULL);
+    return karst_world_set_water_settings(world, &def, NULL);
 }
 
 TEST(running_out_of_memory_changes_nothing) {

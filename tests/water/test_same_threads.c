@@ -22,8 +22,8 @@ static uint64_t run_with(int32_t threads, bool plain) {
     uint64_t seed = 11;
     for (int i = 0; i < 60; i++) random_change(world, &seed);
     uint64_t hash = test_hash(world);
-    assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), NULL, hash_mesh, &hash,
-                                           &test_error));
+    assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), karst_box_all(), hash_mesh,
+                                           &hash, &test_error));
     assert_true(hash != test_hash(world));
     karst_world_destroy(world);
     return hash;

@@ -65,7 +65,7 @@ TEST(a_hollow_inland_is_dry_until_the_sea_reaches_it) {
     karst_water_def def = karst_water_def_default();
     karst_snapshot_water_settings(karst_world_snapshot(world), &def);
     def.sea_inland = true;
-    assert_ok(karst_world_set_water(world, &def, &test_error));
+    assert_ok(karst_world_set_water_settings(world, &def, &test_error));
     assert_near(sample_at(world, P(50, -2, 12)).depth_m, 2, 1e-3);
     karst_world_destroy(world);
 }
@@ -135,8 +135,8 @@ TEST(a_sea_kilometres_wide_takes_kilobytes) {
     assert_near(sample_at(world, P(100, -5, 4000)).depth_m, 30, 1e-3);
     assert_false(is_wet(world, P(2048, -1, 2048)));
     size_t triangles = 0;
-    assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), NULL, count_triangles,
-                                           &triangles, &test_error));
+    assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), karst_box_all(),
+                                           count_triangles, &triangles, &test_error));
     assert_in_range(triangles, 2, 100000);
     karst_world_destroy(world);
 }

@@ -139,7 +139,8 @@ TEST(damaged_blocks_are_refused_or_harmless) {
         karst_world_remove_water(world, P(20, 0, 32), 5, NULL, NULL);
         karst_world_pour(world, P(20, 0, 32), 5, NULL, NULL);
         is_wet(world, P(20, -3, 32));
-        assert_ok(karst_snapshot_extract_water(world->now, NULL, ignore, NULL, &test_error));
+        assert_ok(
+            karst_snapshot_extract_water(world->now, karst_box_all(), ignore, NULL, &test_error));
         fill(world, karst_ball(P(20, -3, 32), 2));
         assert_true(ks_tree_visit(world->now->trees[KS_WATER], ks_span_all(), still_valid,
                                   (void *)world->now));

@@ -1,4 +1,6 @@
 // The meshes of the water's surface.
+#include <karst/query.h>
+
 #include "scenes.h"
 #include "water/surface.h"
 
@@ -60,7 +62,7 @@ static karst_result take(void *user, const karst_water_mesh *mesh, karst_error *
 static probe look(const karst_world *world, double x, double z) {
     probe p = {x, z, .lowest = HUGE_VAL, .highest = -HUGE_VAL,
                .snapshot = karst_world_snapshot(world)};
-    assert_ok(karst_snapshot_extract_water(p.snapshot, NULL, take, &p, &test_error));
+    assert_ok(karst_snapshot_extract_water(p.snapshot, karst_box_all(), take, &p, &test_error));
     return p;
 }
 
@@ -190,8 +192,8 @@ TEST(an_edit_far_from_water_reports_no_patch) {
     assert_true(ks_water_patches_changed(before, c.snapshot, rebuild, &c));
     assert_int_equal(c.built, 0);
     probe p = {.snapshot = c.snapshot};
-    assert_ok(karst_snapshot_extract_water(c.snapshot, &BOX(40, -9, 0, 64, 9, 64), take, &p,
-                                           &test_error));
+    assert_ok(
+        karst_snapshot_extract_water(c.snapshot, BOX(40, -9, 0, 64, 9, 64), take, &p, &test_error));
     assert_near(p.area, 0, 0);
     karst_snapshot_release(before);
     karst_world_destroy(world);
@@ -210,7 +212,7 @@ TEST(extraction_survives_every_failed_allocation) {
         assert_int_equal(result, KARST_ERR_MEMORY);
         p = (probe){.snapshot = karst_world_snapshot(world)};
         test_heap_fail_after(&heap, allowed);
-        result = karst_snapshot_extract_water(p.snapshot, NULL, take, &p, NULL);
+        result = karst_snapshot_extract_water(p.snapshot, karst_box_all(), take, &p, NULL);
         test_heap_recover(&heap);
     }
     assert_true(allowed > 5);

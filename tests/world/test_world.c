@@ -1,4 +1,6 @@
 // Snapshots, history and word of changes, through the public API.
+#include <karst/query.h>
+
 #include "support/scenes.h"
 
 static const karst_point middle = {32.0, 0.0, 32.0};

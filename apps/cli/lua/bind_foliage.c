@@ -7,9 +7,6 @@
 
 #define KIND_MATERIALS (sizeof((karst_plant_kind *)0)->materials / sizeof(int32_t))
 
-static const karst_box everywhere = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL},
-                                     {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
-
 static int32_t to_kind(lua_State *lua, int index) {
     const char *name = script_to_text(lua, index, "kind");
     const int32_t id = karst_snapshot_find_plant_kind(script_snapshot(lua), name);
@@ -105,7 +102,7 @@ static int plant_kinds(lua_State *lua) {
 static karst_box get_region(script_options *options) {
     lua_State *lua = options->lua;
     const int field = script_field(options, "region");
-    if (!field) return everywhere;
+    if (!field) return karst_box_all();
     if (!lua_istable(lua, field) || !lua_rawlen(lua, field))
         return script_to_box(lua, field, "region");
     double v[4];

@@ -102,7 +102,7 @@ static karst_stroke_def read_def(script_options *options, karst_tool first) {
     // A height that is typed is meant to be used.
     if (def.tool == KARST_TOOL_FLATTEN && script_field(options, "height") &&
         !script_field(options, "to"))
-        def.flatten = KARST_FLATTEN_HEIGHT;
+        def.flatten = KARST_FLATTEN_TO_HEIGHT;
     if (def.tool == KARST_TOOL_RAMP && !script_field(options, "typed_heights"))
         def.typed_heights = script_field(options, "height") || script_field(options, "end_height");
     return def;

@@ -1,4 +1,5 @@
 // bind_save.c: world files, change files, and a game's own data.
+#include <karst/data.h>
 #include <karst/save.h>
 #include <stdlib.h>
 

@@ -1,4 +1,7 @@
 // bind_volume.c: the volume tools, samples, and copy and paste.
+#include <karst/aim.h>
+#include <karst/query.h>
+#include <karst/samples.h>
 #include <karst/volume.h>
 
 #include "lua/script.h"

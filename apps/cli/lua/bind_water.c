@@ -36,17 +36,14 @@ static int remove_water(lua_State *lua) {
     return change_at(lua, karst_world_remove_water, "volume", &all);
 }
 
-static const karst_box *optional_box(lua_State *lua, karst_box *box) {
-    if (lua_isnoneornil(lua, 2)) return NULL;
-    *box = script_to_box(lua, 2, "box");
-    return box;
+static karst_box optional_box(lua_State *lua) {
+    return lua_isnoneornil(lua, 2) ? karst_box_all() : script_to_box(lua, 2, "box");
 }
 
 static int clear_water(lua_State *lua) {
     karst_world *world = script_self(lua);
-    karst_box box;
     double removed_m3 = 0.0;
-    SCRIPT_TRY(lua, karst_world_clear_water(world, optional_box(lua, &box), &removed_m3, &error));
+    SCRIPT_TRY(lua, karst_world_clear_water(world, optional_box(lua), &removed_m3, &error));
     lua_pushnumber(lua, removed_m3);
     return 1;
 }
@@ -84,7 +81,7 @@ static int set_water(lua_State *lua) {
     if (script_field(&options, "sea_level")) def.sea = true; // Unless `sea` says otherwise.
     script_get_params(&options, karst_water_params(), &def);
     script_end(&options);
-    SCRIPT_TRY(lua, karst_world_set_water(world, &def, &error));
+    SCRIPT_TRY(lua, karst_world_set_water_settings(world, &def, &error));
     return 0;
 }
 
@@ -126,7 +123,7 @@ static int set_source(lua_State *lua) {
     karst_world *world = script_self(lua);
     const int32_t id = script_to_integer(lua, 2, "id");
     karst_source_def def = karst_spring((karst_point){0.0, 0.0, 0.0}, 0.0);
-    if (id > 0) karst_snapshot_next_source(script_snapshot(lua), id - 1, &def);
+    karst_snapshot_source(script_snapshot(lua), id, &def);
     script_options options = script_begin(lua, 3);
     get_source(&options, &def);
     SCRIPT_TRY(lua, karst_world_set_source(world, id, &def, &error));
@@ -144,7 +141,8 @@ static int sources(lua_State *lua) {
     script_self(lua);
     lua_newtable(lua);
     lua_Integer count = 0;
-    for (int32_t id = 0; (id = karst_snapshot_next_source(script_snapshot(lua), id, &def)) != 0;) {
+    for (int32_t id = 0; (id = karst_snapshot_next_source(script_snapshot(lua), id)) != 0;) {
+        karst_snapshot_source(script_snapshot(lua), id, &def);
         script_push_params(lua, karst_source_params(), &def);
         script_set_integer(lua, "id", id);
         lua_rawseti(lua, -2, ++count);
@@ -154,8 +152,7 @@ static int sources(lua_State *lua) {
 
 static int water_volume(lua_State *lua) {
     script_self(lua);
-    karst_box box;
-    const karst_box *within = optional_box(lua, &box);
+    const karst_box within = optional_box(lua);
     lua_pushnumber(lua, karst_snapshot_water_volume(script_snapshot(lua), within));
     return 1;
 }

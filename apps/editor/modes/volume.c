@@ -1,6 +1,7 @@
 // volume.c: the Volume mode. A drag acts along the surface as it was at the press, so that it cuts
 // a groove and does not run away from the camera. A pointer at rest works its way inwards.
 #include <karst/generate.h>
+#include <karst/samples.h>
 
 #include "mode.h"
 #include "task.h"

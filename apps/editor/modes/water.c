@@ -60,8 +60,7 @@ static bool sync_state(editor *ed) {
     water *self = state_of(ed);
     karst_snapshot_water_settings(editor_snapshot(ed), &self->settings);
     karst_source_def def = {.size = sizeof def};
-    if (self->chosen &&
-        karst_snapshot_next_source(editor_snapshot(ed), self->chosen - 1, &def) == self->chosen &&
+    if (karst_snapshot_source(editor_snapshot(ed), self->chosen, &def) &&
         SPRING + (int)def.kind == ed->tools[MODE_WATER])
         self->sources[def.kind] = def;
     else
@@ -86,7 +85,7 @@ static karst_result move_water(edit_job *job, karst_error *error) {
 }
 
 static karst_result set_water(edit_job *job, karst_error *error) {
-    return karst_world_set_water(job->world, job->arguments, error);
+    return karst_world_set_water_settings(job->world, job->arguments, error);
 }
 
 static karst_result flow(edit_job *job, karst_error *error) {
@@ -171,15 +170,17 @@ static karst_point air_at(const editor *ed, const pick *pointer) {
 }
 
 static int32_t source_near(const editor *ed, const pick *pointer, karst_source_def *def) {
-    for (int32_t id = 0; (id = karst_snapshot_next_source(editor_snapshot(ed), id, def));)
-        if (viewport_pixels_to(ed, pointer, def->at) < GRIP_PX) return id;
+    for (int32_t id = 0; (id = karst_snapshot_next_source(editor_snapshot(ed), id));)
+        if (karst_snapshot_source(editor_snapshot(ed), id, def) &&
+            viewport_pixels_to(ed, pointer, def->at) < GRIP_PX)
+            return id;
     return 0;
 }
 
 static karst_result dry(editor *ed, gesture *drag, karst_error *error) {
     if (ed->tools[MODE_WATER] != DRY) return KARST_OK;
     const karst_box box = box_around(drag->last.at, state_of(ed)->radius_m);
-    return karst_world_clear_water(ed->world, &box, NULL, error);
+    return karst_world_clear_water(ed->world, box, NULL, error);
 }
 
 static karst_result release(editor *ed, gesture *drag, karst_error *error) {
@@ -217,7 +218,8 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag G_GNUC_UNU
                  guides *drawn) {
     const water *self = state_of(ed);
     karst_source_def def = {.size = sizeof def};
-    for (int32_t id = 0; (id = karst_snapshot_next_source(editor_snapshot(ed), id, &def));) {
+    for (int32_t id = 0; (id = karst_snapshot_next_source(editor_snapshot(ed), id));) {
+        karst_snapshot_source(editor_snapshot(ed), id, &def);
         guide_dot(drawn, def.at, 17.0F, id == self->chosen ? INK_CHOSEN : INK_PLAIN);
         guide_dot(drawn, def.at, 12.0F, def.kind == KARST_SOURCE_SPRING ? INK_WATER : INK_REMOVE);
     }

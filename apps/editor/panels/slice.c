@@ -1,4 +1,7 @@
 // slice.c: draws an upright plane of samples, and where two snapshots' triangles cross it.
+#include <karst/query.h>
+#include <karst/samples.h>
+
 #include "panels.h"
 
 typedef struct canvas {

@@ -18,6 +18,7 @@ typedef enum karst_unit {
 
 typedef struct karst_export_def {
     size_t size;
+    const char *name; ///< Of the object in the file, UTF-8. NULL is "terrain".
     karst_levels levels;
     int32_t level;
     karst_point eye;
@@ -32,7 +33,6 @@ typedef struct karst_export_def {
     double tile_m;
     double simplify_m;  ///< Remove triangles while the surface stays about this near. Default 0.
     uint64_t max_bytes; ///< Refuse an output that is expected to be larger. Default 16 GiB.
-    const char *name;   ///< Of the object in the file, UTF-8. NULL is "terrain".
     karst_progress progress;
     /// A GLB file with up to this many plants has a node for each, which every importer reads. One
     /// with more needs EXT_mesh_gpu_instancing. Default 50,000.
@@ -41,13 +41,13 @@ typedef struct karst_export_def {
 } karst_export_def;
 
 static inline karst_export_def karst_export_def_default(void) {
-    const karst_box all = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
     const karst_export_def def = {sizeof(karst_export_def),
+                                  NULL,
                                   KARST_LEVELS_AUTO,
                                   0,
                                   {0.0, 0.0, 0.0},
                                   2.0,
-                                  all,
+                                  karst_box_all(),
                                   false,
                                   KARST_UP_Y,
                                   KARST_UNIT_METRES,
@@ -55,7 +55,6 @@ static inline karst_export_def karst_export_def_default(void) {
                                   0.0,
                                   0.0,
                                   (uint64_t)16 << 30,
-                                  NULL,
                                   {NULL, NULL},
                                   50000,
                                   0};

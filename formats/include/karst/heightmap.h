@@ -7,7 +7,6 @@
 
 #include <karst/params.h>
 #include <karst/world.h>
-#include <math.h>
 
 // Reading.
 

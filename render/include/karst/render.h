@@ -19,6 +19,8 @@ typedef enum karst_axis { KARST_AXIS_NONE, KARST_AXIS_X, KARST_AXIS_Y, KARST_AXI
 
 typedef struct karst_picture_def {
     size_t size;
+    /// The folder that materials' relative texture paths start from. NULL is the current one.
+    const char *texture_folder;
     int32_t width, height; ///< Pixels, up to KARST_MAX_PICTURE_SIDE. Default 1280 by 800.
     /// With neither, the whole world is seen from the south. An eye alone looks at the middle of
     /// the map, or along the passage if it is underground. A target alone is seen from close by.
@@ -32,13 +34,12 @@ typedef struct karst_picture_def {
     karst_axis cut_axis;
     karst_quality quality; ///< Default high.
     double cut_m;
-    /// The folder that materials' relative texture paths start from. NULL is the current one.
-    const char *texture_folder;
     karst_progress progress;
 } karst_picture_def;
 
 static inline karst_picture_def karst_picture_def_default(void) {
     const karst_picture_def def = {sizeof(karst_picture_def),
+                                   NULL,
                                    1280,
                                    800,
                                    false,
@@ -49,7 +50,6 @@ static inline karst_picture_def karst_picture_def_default(void) {
                                    KARST_AXIS_NONE,
                                    KARST_QUALITY_HIGH,
                                    0.0,
-                                   NULL,
                                    {NULL, NULL}};
     return def;
 }

@@ -153,7 +153,7 @@ typedef struct karst_frame_def {
     size_t mark_count;
     /// Put off costly updates of the shadows, as while the camera moves. See `settled`.
     karst_bool hurry;
-    karst_bool reserved; ///< Zero.
+    int32_t reserved; ///< Zero.
 } karst_frame_def;
 
 static inline karst_frame_def karst_frame_def_default(int32_t width, int32_t height) {

@@ -93,7 +93,7 @@ static float pattern_at(const ks_dab *dab, int32_t x, int32_t z) {
                                (v - floor(v)) * image->height);
 }
 
-static void weigh_circle(const ks_dab *dab, ks_spot centre, bool avx2, karst_rect rect,
+static void weigh_circle(const ks_dab *dab, ks_spot centre, bool simd, karst_rect rect,
                          float *weights) {
     const karst_stroke_def *def = dab->def;
     const ks_layout *layout = dab->layout;
@@ -108,16 +108,16 @@ static void weigh_circle(const ks_dab *dab, ks_spot centre, bool avx2, karst_rec
         (float)(1.0 / ks_fmax(band, 1e-12)),
         dab->pressure,
         def->curve};
-    KS_KERNEL(avx2, ks_circle)(&circle, weights);
+    KS_KERNEL(simd, ks_circle)(&circle, weights);
 }
 
-static void weigh_brush(const ks_dab *dab, bool avx2, karst_rect rect, float *weights) {
+static void weigh_brush(const ks_dab *dab, bool simd, karst_rect rect, float *weights) {
     const karst_brush brush =
         dab->tool->gesture == KARST_GESTURE_BRUSH ? dab->def->brush : KARST_BRUSH_ALL;
     ks_spot centre = dab->at;
     if (dab->tool->target == KS_TARGET_HOLES) centre.across -= 0.5, centre.down -= 0.5;
     if (brush == KARST_BRUSH_CIRCLE || brush == KARST_BRUSH_PATTERN)
-        weigh_circle(dab, centre, avx2, rect, weights);
+        weigh_circle(dab, centre, simd, rect, weights);
     else
         for (size_t i = 0; i < ks_rect_area(rect); i++) weights[i] = dab->pressure;
     if (brush != KARST_BRUSH_ALPHA && brush != KARST_BRUSH_PATTERN) return;
@@ -174,7 +174,7 @@ static bool has_material(const void *user, int32_t x, int32_t z) {
 void ks_dab_weigh(const ks_dab *dab, const karst_snapshot *snapshot, karst_rect rect,
                   float *weights) {
     const ks_target target = dab->tool->target;
-    weigh_brush(dab, snapshot->context->avx2, rect, weights);
+    weigh_brush(dab, snapshot->context->simd, rect, weights);
     keep_within(dab->rect, rect, weights);
     ks_selection_confine(snapshot, rect, target == KS_TARGET_HOLES, weights);
     if (snapshot->trees[KS_MASK] && target != KS_TARGET_MASK && dab->def->mask != KARST_MASK_IGNORE)

@@ -31,7 +31,7 @@ static bool change_bare_heights(const ks_patch *patch, float gain) {
     if (!block) return false;
     uint16_t *heights = ks_block_bytes(block);
     ks_tile_unpack(&plane, ks_get(patch->snapshot, KS_HEIGHTS, patch->tile), heights);
-    patch->writes->clamped += KS_KERNEL(context->avx2, ks_settle)(
+    patch->writes->clamped += KS_KERNEL(context->simd, ks_settle)(
         patch->values, gain, patch->rect.width, patch->rect.height, fractions_of(patch),
         heights + ks_patch_place(patch, 0, 0));
     if (memcmp(heights, heights + 1, block->size - sizeof *heights) != 0)
@@ -50,7 +50,7 @@ static bool change_whole_layer(const ks_patch *patch, float gain) {
     ks_layers_sum(patch->snapshot, patch->tile, sum);
     ks_layer_load(patch->snapshot, id, patch->tile, own);
     for (int32_t i = from; i < to; i++) was[i] = is[i] = (uint16_t)ks_clamp(sum[i], 0, 65535);
-    patch->writes->clamped += KS_KERNEL(patch->snapshot->context->avx2, ks_settle)(
+    patch->writes->clamped += KS_KERNEL(patch->snapshot->context->simd, ks_settle)(
         patch->values, gain, patch->rect.width, patch->rect.height, fractions_of(patch),
         is + first);
     for (int32_t i = from; i < to; i++) own[i] += (is[i] - sum[i]) & -(is[i] != was[i]);

@@ -79,7 +79,7 @@ typedef struct sliding {
 
 static void slide_row(const void *user, int32_t at, int32_t count) {
     const sliding *w = user;
-    KS_KERNEL(w->site->context->avx2, ks_slide)
+    KS_KERNEL(w->site->context->simd, ks_slide)
     (w->now + at, w->site->weights + at, w->site->rect.width, count, w->talus, w->next + at);
 }
 

@@ -26,7 +26,7 @@ static bool weigh_by_mean(const ks_patch *patch, int32_t material, float *weight
     const bool ok =
         ks_coat_read_stacked(patch->snapshot, patch->dab->layer->id, material, around, bytes);
     for (size_t i = 0; i < area; i++) values[i] = bytes[i];
-    KS_KERNEL(context->avx2, ks_smooth)
+    KS_KERNEL(context->simd, ks_smooth)
     (values, patch->rect.width, patch->rect.height, reach, sums, weights);
     ks_free(context, sums);
     return ok;

@@ -26,7 +26,7 @@ bool ks_smooth_kernel(const ks_patch *patch) {
     if (!sums) return false;
     uint16_t *values = (uint16_t *)(sums + area);
     ks_patch_read(patch, around, values);
-    KS_KERNEL(context->avx2, ks_smooth)
+    KS_KERNEL(context->simd, ks_smooth)
     (values, patch->rect.width, patch->rect.height, reach, sums, patch->values);
     ks_free(context, sums);
     return ks_patch_change(patch, (float)patch->dab->def->strength);
@@ -44,11 +44,11 @@ static double terrace_of(const ks_dab *dab, double steps) {
 static double flat_at(const ks_dab *dab, int32_t column, int32_t row, double started) {
     const ks_anchor *first = &dab->first;
     switch (dab->def->flatten) {
-    case KARST_FLATTEN_HEIGHT: return ks_steps_of(dab->layout, dab->def->height_m);
-    case KARST_FLATTEN_SLOPE:
+    case KARST_FLATTEN_TO_HEIGHT: return ks_steps_of(dab->layout, dab->def->height_m);
+    case KARST_FLATTEN_TO_SLOPE:
         return first->steps + first->per_column * (column - first->at.column - first->at.across) +
                first->per_row * (row - first->at.row - first->at.down);
-    case KARST_FLATTEN_TERRACES: return terrace_of(dab, started);
+    case KARST_FLATTEN_TO_TERRACES: return terrace_of(dab, started);
     default: return first->steps;
     }
 }

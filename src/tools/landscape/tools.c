@@ -61,7 +61,7 @@ static const karst_param all[] = {BRUSH, RATE};
 static const karst_param raising[] = {AMOUNT("How far one dab moves the ground."), SCULPTS};
 static const karst_param smooth[] = {STRENGTH, REACH, SCULPTS};
 static const karst_param flatten[] = {
-    STRENGTH, CHOICE("to", flatten, FLATTEN_TERRACES, flattens, "What it flattens to."),
+    STRENGTH, CHOICE("to", flatten, FLATTEN_TO_TERRACES, flattens, "What it flattens to."),
     HEIGHT("The typed height, or that of one terrace."), DIRECTION,
     NUMBER("terrace", terrace_m, 0.01, 1e6, "m", "The rise from one terrace to the next."),
     NUMBER("terrace_blend", terrace_blend, 0, 1, "", "The share of a terrace that slopes."),

@@ -1,4 +1,6 @@
 // aim.c: finds where a hand tool acts, and when.
+#include <karst/aim.h>
+#include <karst/query.h>
 #include <karst/volume.h>
 
 #include "base/error.h"

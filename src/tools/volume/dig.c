@@ -63,7 +63,7 @@ static inline void charge(int64_t *rises, int32_t first, int32_t last, int64_t c
 // `marks` has its top bit set, unless they are locked. Returns how many.
 static int32_t pick(const stamp *s, const ks_site *site, const uint8_t *marks, uint16_t *picked) {
     uint64_t bits[KS_BRICK];
-    KS_KERNEL(s->brush.avx2, ks_solid_bits)(marks, bits);
+    KS_KERNEL(s->brush.simd, ks_solid_bits)(marks, bits);
     int32_t count = 0;
     for (int32_t y = 0; y < KS_BRICK; y++) {
         for (uint64_t left = bits[y]; left; left &= left - 1) {

@@ -133,7 +133,7 @@ static bool apply(worker *w, const ks_block *old, bool needs_materials) {
         ks_block_release(context, block);
         return false;
     }
-    KS_KERNEL(context->avx2, ks_compare)(&site->before, &w->after, &w->out->tally);
+    KS_KERNEL(context->simd, ks_compare)(&site->before, &w->after, &w->out->tally);
     keep(w->out, site->key, block);
     return true;
 }

@@ -61,9 +61,9 @@ void ks_ground_values(const ks_ground *ground, int32_t brick_y, uint8_t *restric
         memset(values, uniform, KS_BRICK_SAMPLES);
         return;
     }
-    const bool avx2 = ground->field->snapshot->context->avx2;
+    const bool simd = ground->field->snapshot->context->simd;
     for (int32_t y = brick_y * KS_BRICK, end = y + KS_BRICK; y < end; y++) {
-        KS_KERNEL_WITH_NEON(avx2, ks_ramp)(ground->height, ground->steep, KS_STACK_AREA, y, values);
+        KS_KERNEL_WITH_NEON(simd, ks_ramp)(ground->height, ground->steep, KS_STACK_AREA, y, values);
         if (y < ground->columns.floor) memset(values, 0, KS_STACK_AREA);
         if (ground->most_wall)
             for (int32_t i = 0; i < KS_STACK_AREA; i++) values[i] = ground->wall[i] ? 0 : values[i];

@@ -1,6 +1,8 @@
 // samples.c: reads, writes, copies and pastes boxes of 16-bit samples.
 #include "tools/volume/samples.h"
 
+#include <karst/samples.h>
+
 #include "field/field.h"
 
 #define PIECE 32 // Samples along the side of one read.

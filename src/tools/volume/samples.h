@@ -2,6 +2,8 @@
 #ifndef KS_VOLUME_SAMPLES_H
 #define KS_VOLUME_SAMPLES_H
 
+#include <karst/samples.h>
+
 #include "tools/volume/edit.h"
 
 karst_result ks_samples_write(karst_snapshot *draft, karst_sample_box box, const uint16_t *samples,

@@ -133,7 +133,7 @@ karst_result ks_shape_of(const karst_snapshot *snapshot, const karst_shape *shap
     *brush = (ks_shape){.centre = snapped(shape->at, cell),
                         .radius = shape->radius_m / cell,
                         .flat_ends = shape->kind == KARST_SHAPE_CYLINDER,
-                        .avx2 = snapshot->context->avx2};
+                        .simd = snapshot->context->simd};
     ks_turned_axes(box ? shape->turn_deg : (karst_point){0.0, 0.0, 0.0}, brush->axes);
     if (box) {
         const karst_point half = ks_scale(shape->size_m, 0.5 / cell);
@@ -208,7 +208,7 @@ void ks_shape_depths(const ks_shape *brush, ks_key brick, int16_t *depths) {
         frame.high[a] = (float)(middle + brush->half[a]);
         for (int32_t i = 0; i < 3; i++) frame.step[a][i] = (float)ks_axis(brush->axes[a], i);
     }
-    KS_KERNEL(brush->avx2, ks_depths)(&frame, depths);
+    KS_KERNEL(brush->simd, ks_depths)(&frame, depths);
 }
 
 void ks_shape_encode(const ks_shape *brush, const int16_t *restrict depths,

@@ -13,7 +13,7 @@ typedef struct ks_shape {
     karst_point centre, axes[3];
     double half[3], radius;
     bool flat_ends;
-    bool avx2;
+    bool simd;
     int32_t shrink; // How far its surface is moved inward, in 64ths of a cell.
 } ks_shape;
 

@@ -7,7 +7,7 @@ if(KARST_URL)
   FetchContent_Declare(karst GIT_REPOSITORY ${KARST_URL} GIT_TAG main)
   FetchContent_MakeAvailable(karst)
 else()
-  find_package(karst 0.1 REQUIRED OPTIONAL_COMPONENTS formats render)
+  find_package(karst 1.0 REQUIRED OPTIONAL_COMPONENTS formats render)
 endif()
 
 foreach(form "" -static)

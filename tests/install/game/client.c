@@ -91,7 +91,8 @@ int main(int argc, char **argv) {
     OK(karst_world_open(argv[1], NULL, &opened, &error));
     EXPECT(karst_snapshot_hash(karst_world_snapshot(opened)) ==
            karst_snapshot_hash(karst_world_snapshot(world)));
-    EXPECT(fabs(karst_snapshot_water_volume(karst_world_snapshot(opened), NULL) - 3.0) < 0.001);
+    EXPECT(fabs(karst_snapshot_water_volume(karst_world_snapshot(opened), karst_box_all()) - 3.0) <
+           0.001);
 
     OK(karst_world_undo(world, &error));
     OK(karst_world_undo(world, &error));
