@@ -112,7 +112,8 @@ def wrap(text: str, indent: str = "") -> str:
 
 
 def prose(text: str) -> str:
-    """Sets a comment's names as code."""
+    """Sets a comment's names as code, and the pages that it names as links."""
+    text = re.sub(r"docs/([\w-]+\.md)", r"[\1](\1)", text)
     return re.sub(
         r"`[^`]*`|\b((?:karst|KARST)_\w+(?:\(\))?)", lambda m: f"`{m[1]}`" if m[1] else m[0], text
     )

@@ -20,6 +20,8 @@ from manual import HEADERS, ROOT, finish, headers, pages
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(sys.argv[1]).resolve()
+INCLUDE = re.compile(r"(?m)^#include.*")
+C_NAME = re.compile(r"\b(?:karst|KARST)_\w+")
 
 # Blocks that are no code, by their page and how they start.
 NOT_CODE = {
@@ -54,6 +56,7 @@ def run(command, folder):
     )
     if done.returncode != 0:
         raise Fault(f"{Path(command[0]).name} ended with {done.returncode}:\n{done.stdout}")
+    return done.stdout
 
 
 def companion(page, suffix):
@@ -97,7 +100,15 @@ def check_lua(page, blocks, folder):
 def compile_c(source, folder, *flags):
     (folder / "example.c").write_text(source)
     warnings = ["-std=c17", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-    run(["cc", *warnings, *(f"-I{path}" for path in [*HEADERS, HERE]), "example.c", *flags], folder)
+    return run(["cc", *warnings, *(f"-I{path}" for path in [*HEADERS, HERE]), "example.c", *flags], folder)
+
+
+def check_includes(block, folder):
+    """The program around a block includes everything, which would hide what the block's own list lacks."""
+    if includes := INCLUDE.findall(block.text):
+        declared = compile_c("\n".join(includes), folder, "-E", "-dD")
+        if lacking := set(C_NAME.findall(block.text)) - set(C_NAME.findall(declared)):
+            raise Fault(f"{block}: its includes lack {', '.join(sorted(lacking))}")
 
 
 def check_c(page, blocks, folder):
@@ -110,10 +121,10 @@ def check_c(page, blocks, folder):
     program = companion(page, ".c.in") or "@example@"
     if program.count("@example@") != len(blocks):
         raise Fault(f"pages/{page.path.stem}.c.in needs one @example@ for each C block")
-    include = re.compile(r"(?m)^#include.*")
-    for text in texts:
-        program = program.replace("@example@", "\n" + include.sub("", text), 1)
-    program = "\n".join([*include.findall("".join(texts)), program])
+    for block, text in zip(blocks, texts):
+        check_includes(block, folder)
+        program = program.replace("@example@", "\n" + INCLUDE.sub("", text), 1)
+    program = "\n".join([*INCLUDE.findall("".join(texts)), program])
     libraries = ["-lkarst-render", "-lkarst-formats", "-lkarst", "-lepoxy", "-lm"]
     compile_c(program, folder, "-o", "example", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", *libraries)
     run(["./example"], folder)
