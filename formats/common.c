@@ -1,6 +1,7 @@
 // common.c: see common.h.
 #include "common.h"
 
+#include <karst/heightmap.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,6 +9,11 @@ karst_result kf_progress(karst_progress progress, const char *task, double done,
                          karst_error *error) {
     if (!progress.report || progress.report(progress.user, task, done)) return KARST_OK;
     return KF_FAIL(error, KARST_ERR_CANCELLED, "cancelled");
+}
+
+karst_result kf_report_check(const void *report, karst_error *error) {
+    if (!report || *(const size_t *)report > sizeof(size_t)) return KARST_OK;
+    return KF_FAIL(error, KARST_ERR_ARGUMENT, "a report's size is not set: start from {sizeof it}");
 }
 
 void kf_struct_write(void *out, const void *full, size_t full_size) {
@@ -123,11 +129,14 @@ karst_result kf_output_finish(karst_output *output, karst_result result, karst_e
 }
 
 karst_result kf_settle_rect(karst_rect *rect, karst_rect whole, karst_error *error) {
-    if (rect->width == 0) *rect = whole;
+    const karst_rect mark = karst_rect_whole();
+    if (memcmp(rect, &mark, sizeof mark) == 0) *rect = whole;
     if (rect->width > 0 && rect->height > 0 && rect->x >= whole.x && rect->z >= whole.z &&
         (int64_t)rect->x + rect->width <= (int64_t)whole.x + whole.width &&
         (int64_t)rect->z + rect->height <= (int64_t)whole.z + whole.height)
         return KARST_OK;
+    if (rect->width <= 0 || rect->height <= 0)
+        return KF_FAIL(error, KARST_ERR_ARGUMENT, "rect is empty");
     return KF_FAIL(
         error, KARST_ERR_ARGUMENT,
         "rect is %d x %d from %d, %d, but must lie inside the landscape's %d x %d from %d, %d",

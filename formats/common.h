@@ -3,7 +3,6 @@
 #define KF_COMMON_H
 
 #include <karst/files.h>
-#include <karst/save.h>
 #include <karst/world.h>
 
 #define KF_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -52,6 +51,9 @@ karst_result kf_progress(karst_progress progress, const char *task, double done,
 // Copies as much of `full` as the caller's `out->size` has room for, keeping that size.
 void kf_struct_write(void *out, const void *full, size_t full_size);
 
+// Refuses a report with no size, which would stay all zeros as if nothing had happened.
+karst_result kf_report_check(const void *report, karst_error *error);
+
 // Makes room for `count` items in a growing array. False, leaving it as it was, without memory.
 bool kf_reserve(karst_context *context, void **items, size_t *capacity, size_t count,
                 size_t item_bytes);
@@ -80,7 +82,7 @@ static inline karst_world_info kf_world_info(const karst_snapshot *snapshot) {
     return info;
 }
 
-// Makes a `rect` of no width `whole`, and refuses one that does not lie inside it.
+// Makes karst_rect_whole() `whole`, and refuses a `rect` that is empty or does not lie inside it.
 karst_result kf_settle_rect(karst_rect *rect, karst_rect whole, karst_error *error);
 
 // Begins an output in `set`, or on its own if that is NULL.

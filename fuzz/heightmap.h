@@ -29,7 +29,7 @@ static inline karst_heightmap *fuzz_decode(const void *data, size_t size, const 
                                            const karst_read_def *def) {
     karst_heightmap *map;
     karst_error error = {KARST_OK, ""};
-    const karst_result result = karst_heightmap_decode(data, size, name, def, &map, &error);
+    const karst_result result = karst_heightmap_read_memory(data, size, name, def, &map, &error);
     if (result != KARST_OK) {
         fuzz_require(!map && error.code == result && error.message[0] &&
                      !strpbrk(error.message, "\r\n"));

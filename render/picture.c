@@ -80,8 +80,8 @@ karst_result karst_snapshot_render(const karst_snapshot *snapshot, const karst_p
     return result;
 }
 
-karst_result karst_snapshot_render_png(const karst_snapshot *snapshot, const karst_picture_def *def,
-                                       const char *path, karst_error *error) {
+karst_result karst_snapshot_render_png(const karst_snapshot *snapshot, const char *path,
+                                       const karst_picture_def *def, karst_error *error) {
     karst_picture_def full;
     KR_TRY(read_def(snapshot, def, &full, error));
     if (!path) return KR_FAIL(error, KARST_ERR_ARGUMENT, "path may not be NULL");

@@ -1,6 +1,7 @@
 // op_export.c: the options of exporting. The path's extension says whether a mesh is meant.
 #include "op_export.h"
 
+#include <karst/landscape.h>
 #include <string.h>
 
 #include "materials.h"

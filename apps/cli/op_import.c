@@ -112,8 +112,6 @@ karst_result import_check(const import_request *request, karst_error *error) {
     return KARST_OK;
 }
 
-static const karst_rect whole_landscape = {0, 0, 0, 0};
-
 static karst_result paint_weights(karst_world *world, const import_request *request,
                                   karst_error *error) {
     karst_heightmap *maps[UINT8_MAX] = {NULL};
@@ -130,7 +128,7 @@ static karst_result paint_weights(karst_world *world, const import_request *requ
     }
     if (result == KARST_OK)
         result = karst_world_import_weights(world, (const karst_heightmap *const *)maps, ids, count,
-                                            whole_landscape, &request->def, error);
+                                            karst_rect_whole(), &request->def, error);
     for (size_t i = 0; i < count; i++) karst_heightmap_destroy(maps[i]);
     return result;
 }
@@ -144,16 +142,16 @@ karst_result import_paint(karst_world *world, const import_request *request, kar
     if (materials_of_channels(karst_world_snapshot(world), &request->materials, ids, &count,
                               error) != KARST_OK)
         return KARST_ERR_ARGUMENT;
-    return karst_world_import_splat(world, request->splat, ids, count, whole_landscape,
+    return karst_world_import_splat(world, request->splat, ids, count, karst_rect_whole(),
                                     &request->def, error);
 }
 
 karst_result import_heights(karst_world *world, const char *const *paths, size_t count,
-                            const import_request *request, karst_error *error) {
+                            karst_rect rect, const import_request *request, karst_error *error) {
     karst_heightmap *map;
     karst_result result = read_heightmap(paths, count, &request->read, &map, error);
     if (result == KARST_OK)
-        result = karst_world_import_heights(world, map, whole_landscape, &request->def, error);
+        result = karst_world_import_heights(world, map, rect, &request->def, error);
     karst_heightmap_destroy(map);
     return result;
 }

@@ -40,7 +40,7 @@ karst_result import_world(const char *const *paths, size_t count, const import_r
 
 // Each is one undo step.
 karst_result import_heights(karst_world *world, const char *const *paths, size_t count,
-                            const import_request *request, karst_error *error);
+                            karst_rect rect, const import_request *request, karst_error *error);
 karst_result import_paint(karst_world *world, const import_request *request, karst_error *error);
 
 #endif

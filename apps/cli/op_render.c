@@ -50,5 +50,5 @@ karst_result render_world(const karst_snapshot *snapshot, const char *path,
     if (!def.has_target) def.target.x = 0;
     def.cut_axis = (karst_axis)(KARST_AXIS_X + request->cut.axis);
     def.cut_m = request->cut.at_m;
-    return karst_snapshot_render_png(snapshot, &def, path, error);
+    return karst_snapshot_render_png(snapshot, path, &def, error);
 }

@@ -3,7 +3,6 @@
 #include "system.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -34,8 +33,9 @@ bool system_same_file(const char *first, const char *second) {
            a.st_ino == b.st_ino;
 }
 
-// Files that were created and not yet renamed or removed, newest first. A tiled export has many.
-// Writers take the lock; the signal handler only reads, and nothing is freed once it has begun.
+// Files that were created and may not be renamed yet, newest first. A tiled export has many.
+// Only the main thread writes files. The signal handler only reads, and nothing is freed once it
+// has begun.
 typedef struct unfinished {
     _Atomic(struct unfinished *) next;
     char path[];
@@ -43,43 +43,28 @@ typedef struct unfinished {
 
 static _Atomic(unfinished *) newest;
 static atomic_bool ending;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void forget(const char *path) {
-    pthread_mutex_lock(&lock);
-    _Atomic(unfinished *) *link = &newest;
-    unfinished *found;
-    while ((found = atomic_load(link)) != NULL && strcmp(found->path, path) != 0)
-        link = &found->next;
-    if (found) atomic_store(link, atomic_load(&found->next));
-    if (!atomic_load(&ending)) free(found);
-    pthread_mutex_unlock(&lock);
+// Replacing the rename hook would tell sooner, but then outputs would neither follow links nor
+// spare read-only files.
+static void forget_finished(void) {
+    for (unfinished *file;
+         (file = atomic_load(&newest)) != NULL && access(file->path, F_OK) != 0;) {
+        atomic_store(&newest, atomic_load(&file->next));
+        if (!atomic_load(&ending)) free(file);
+    }
 }
 
 // Listed before it exists, so that no signal can come between the two.
 static int tidy_create(void *user, const char *path, void **file) {
+    forget_finished();
     const size_t bytes = strlen(path) + 1;
     unfinished *made = malloc(sizeof *made + bytes);
     if (!made) return ENOMEM;
     memcpy(made->path, path, bytes);
-    pthread_mutex_lock(&lock);
     atomic_init(&made->next, atomic_load(&newest));
     atomic_store(&newest, made);
-    pthread_mutex_unlock(&lock);
     const int failure = karst_files_system()->create(user, path, file);
-    if (failure) forget(path);
-    return failure;
-}
-
-static int tidy_rename(void *user, const char *from, const char *to) {
-    const int failure = karst_files_system()->rename(user, from, to);
-    if (!failure) forget(from);
-    return failure;
-}
-
-static int tidy_remove(void *user, const char *path) {
-    const int failure = karst_files_system()->remove(user, path);
-    forget(path);
+    if (failure) made->path[0] = '\0'; // It may be another program's.
     return failure;
 }
 
@@ -92,10 +77,8 @@ static void tidy_and_end(int number) {
 
 const karst_files *system_tidy_files(void) {
     static karst_files files;
-    files = *karst_files_system();
+    files = karst_files_default();
     files.create = tidy_create;
-    files.rename = tidy_rename;
-    files.remove = tidy_remove;
 
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < COUNT(endings); i++) {

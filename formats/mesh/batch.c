@@ -236,9 +236,7 @@ karst_result kf_batch_simplify(kf_batch *batch, double error_m, karst_error *err
 }
 
 void kf_transform_position(double position[3], karst_up_axis up, karst_unit unit) {
-    const double scale = unit == KARST_UNIT_CENTIMETRES   ? 100
-                         : unit == KARST_UNIT_MILLIMETRES ? 1000
-                                                          : 1;
+    const double scale = unit == KARST_UNIT_CM ? 100 : unit == KARST_UNIT_MM ? 1000 : 1;
     const double y = position[1] * scale, z = position[2] * scale;
     position[0] *= scale;
     position[1] = up == KARST_UP_Z ? 0 - z : y;

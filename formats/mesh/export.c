@@ -92,6 +92,7 @@ karst_result karst_snapshot_export_mesh(const karst_snapshot *snapshot, const ch
                                         karst_error *error) {
     karst_export_def full;
     kf_mesh_file file;
+    KF_TRY(kf_report_check(report, error));
     KF_TRY(kf_mesh_file_prepare(&file, snapshot, path, def, &full, error));
     const karst_extract_def extract = kf_extract_def(&full);
     karst_export_report written = {.size = sizeof written};

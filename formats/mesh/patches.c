@@ -92,31 +92,11 @@ static void mark_change(void *user, const karst_change *change) {
     }
 }
 
-// The volume edits are what differs, in that kind, from an untouched world of the same layout. If
-// the landscape has since been moved or re-ranged, all within the box of the edits is patched.
 static karst_result find_edits(patches *p, karst_error *error) {
-    const karst_world_info *info = &p->info;
     KF_TRY(karst_snapshot_read_holes(p->snapshot, p->quads, p->states, error));
     for (size_t i = 0; i < kf_area(p->quads.width, p->quads.height); i++)
         p->states[i] = p->states[i] ? HOLE : KEPT;
-    karst_world_def def = karst_world_def_default();
-    def.context = karst_snapshot_context(p->snapshot);
-    def.width = info->vertices.width;
-    def.height = info->vertices.height;
-    def.spacing_x_m = info->spacing_x_m;
-    def.spacing_z_m = info->spacing_z_m;
-    def.origin_x_m = info->origin_x_m;
-    def.origin_z_m = info->origin_z_m;
-    def.cell_m = info->cell_m;
-    def.section_quads = info->section_quads;
-    def.sections = info->sections;
-    def.filter = info->filter;
-    def.low_m = info->low_m;
-    def.high_m = info->high_m;
-    karst_world *untouched;
-    KF_TRY(karst_world_create(&def, &untouched, error));
-    karst_snapshot_compare(karst_world_snapshot(untouched), p->snapshot, mark_change, p);
-    karst_world_destroy(untouched);
+    karst_snapshot_compare(NULL, p->snapshot, mark_change, p);
     return KARST_OK;
 }
 
@@ -278,6 +258,7 @@ karst_result karst_snapshot_export_patches(const karst_snapshot *snapshot, const
     karst_export_def full;
     kf_mesh_file file;
     kf_image_writer *write_mask;
+    KF_TRY(kf_report_check(report, error));
     KF_TRY(kf_mesh_file_prepare(&file, snapshot, mesh_path, def, &full, error));
     KF_TRY(kf_byte_writer_for(mask_path, &write_mask, error));
     full.region = karst_export_def_default().region;

@@ -34,7 +34,7 @@ static void add_numbers(kf_json *row, const double *values, size_t count) {
 
 static karst_result write_row(table *t, const karst_plant *plant) {
     if (t->rows % ROWS_A_REPORT == 0)
-        KF_TRY(kf_progress(t->def->progress, "writing plants", (double)t->rows / (double)t->total,
+        KF_TRY(kf_progress(t->def->progress, "Writing plants", (double)t->rows / (double)t->total,
                            t->error));
     t->rows++;
     karst_plant_kind kind = karst_plant_kind_default();

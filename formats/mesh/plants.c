@@ -23,7 +23,7 @@ kf_glb_node kf_plant_node(const karst_plant *plant, const karst_export_def *def)
                         .rotation = {q[0], q[1], q[2], q[3]},
                         .scale = plant->scale};
     kf_transform_position(node.translation, def->up, def->unit);
-    kf_transform_position(node.rotation, def->up, KARST_UNIT_METRES);
+    kf_transform_position(node.rotation, def->up, KARST_UNIT_M);
     return node;
 }
 

@@ -212,6 +212,24 @@ static double measure(const uint8_t *bytes, layout *l) {
     return used > 0 ? bend / used : HUGE_VAL;
 }
 
+// Ground that barely changes along its rows is smoother still when each row is folded into several.
+// Such a reading gives itself away by stepping only where the true rows end.
+static bool folds_rows(const uint8_t *bytes, const layout *narrow, const layout *square) {
+    const size_t width = (size_t)narrow->width, side = (size_t)square->width;
+    if (width >= side) return false;
+    double within = 0, across = 0;
+    for (size_t row = 0; row + 1 < side; row++) {
+        const size_t end = (row + 1) * side;
+        const size_t inner = row * side + row % (side - width), last = end - 1 - row % width;
+        const double a = value_at(bytes, narrow, inner) - value_at(bytes, narrow, inner + width);
+        const double b = value_at(bytes, narrow, last) - value_at(bytes, narrow, last + width);
+        if (isnan(a + b)) continue;
+        within += fabs(a);
+        across += fabs(b);
+    }
+    return within < 0.25 * across;
+}
+
 // A square wins unless another width is far smoother. Gives a width of 0 if none fits.
 static layout choose_width(const kf_source *source, const layout *stated, int32_t depth,
                            bool big_endian) {
@@ -232,7 +250,8 @@ static layout choose_width(const kf_source *source, const layout *stated, int32_
         }
     }
     best.width_evident = count == 1 || (least < 0.8 * next && source->size >= 256);
-    if (square.width && !(best.width_evident && least < 0.6 * square_bend)) {
+    if (square.width && (!best.width_evident || least >= 0.6 * square_bend ||
+                         folds_rows(source->bytes, &best, &square))) {
         square.width_evident = true;
         return square;
     }

@@ -152,9 +152,9 @@ karst_result karst_heightmap_read(const char *path, const karst_read_def *def,
     return read_whole(path, NULL, 0, def, map, error);
 }
 
-karst_result karst_heightmap_decode(const void *data, size_t bytes, const char *name,
-                                    const karst_read_def *def, karst_heightmap **map,
-                                    karst_error *error) {
+karst_result karst_heightmap_read_memory(const void *data, size_t bytes, const char *name,
+                                         const karst_read_def *def, karst_heightmap **map,
+                                         karst_error *error) {
     return read_whole(name ? name : "the heightmap", data ? data : "", data ? bytes : 0, def, map,
                       error);
 }

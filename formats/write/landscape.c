@@ -34,23 +34,6 @@ bool karst_path_is_heightmap(const char *path) {
     return path && height_writer_for(path);
 }
 
-static void span_in(double from, double to, double origin, double spacing, int32_t *first,
-                    int32_t *count) {
-    const double low = fmax(ceil((from - origin) / spacing - 1e-9), *first);
-    const double high = fmin(floor((to - origin) / spacing + 1e-9), *first + *count - 1);
-    const bool any = from <= to && low <= high;
-    *first = any ? (int32_t)low : 0;
-    *count = any ? (int32_t)(high - low) + 1 : 0;
-}
-
-karst_rect karst_snapshot_vertices_in(const karst_snapshot *snapshot, karst_box box) {
-    const karst_world_info info = kf_world_info(snapshot);
-    karst_rect rect = info.vertices;
-    span_in(box.min.x, box.max.x, info.origin_x_m, info.spacing_x_m, &rect.x, &rect.width);
-    span_in(box.min.z, box.max.z, info.origin_z_m, info.spacing_z_m, &rect.z, &rect.height);
-    return rect.width && rect.height ? rect : (karst_rect){0, 0, 0, 0};
-}
-
 // `margin` is 1 for an image of quads.
 static karst_result begin_image(const layers *from, const char *path, const karst_image_def *def,
                                 int32_t margin, karst_image_def *full, kf_image *image,

@@ -4,7 +4,8 @@
 /// south along +Z.
 ///
 /// A function that can fail returns a karst_result and takes a karst_error last, which may be
-/// NULL. A failure changes nothing unless the function says otherwise.
+/// NULL. A failure changes nothing unless the function says otherwise. Other pointers may be NULL
+/// only where a comment says so, but a NULL definition always stands for the defaults.
 ///
 /// A struct that starts with `size` can grow. Start a definition from its `_default()` function,
 /// and a struct that karst fills from `{sizeof it}`. Other structs that you allocate never change.
@@ -32,7 +33,7 @@
 #endif
 
 #if defined(__GNUC__) && !defined(_WIN32)
-#define KARST_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define KARST_PRINTF(text, first) __attribute__((format(__printf__, text, first)))
 #else
 #define KARST_PRINTF(text, first)
 #endif

@@ -25,7 +25,7 @@ KARST_API void karst_snapshot_list_data(const karst_snapshot *snapshot, karst_da
                                         void *user);
 
 /// Calls `take` if the file holds the name, reading little else: for a menu of saved games, say.
-/// A change file holds only data that differs from its base.
+/// A change file holds only data that differs from its base. `context` may be NULL.
 KARST_API karst_result karst_file_read_data(karst_context *context, const char *path,
                                             const char *name, karst_data_fn *take, void *user,
                                             karst_error *error);

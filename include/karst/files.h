@@ -5,7 +5,7 @@
 
 #include "context.h"
 
-/// Each hook returns 0, or an errno value.
+/// Each hook returns 0, or an errno value. None may be NULL.
 struct karst_files {
     size_t size;
     void *user;
@@ -21,8 +21,15 @@ struct karst_files {
     int (*remove)(void *user, const char *path);
 };
 
-/// The operating system's files, for hooks that wrap them. Static.
+/// The operating system's files, for your own hooks to call. Static.
 KARST_API const karst_files *karst_files_system(void);
+
+/// The system's hooks, for you to replace some. A plain copy would get a newer library's `size`.
+static inline karst_files karst_files_default(void) {
+    karst_files files = *karst_files_system();
+    files.size = sizeof files;
+    return files;
+}
 
 /// A file open for reading. Errors name its path. One thread at a time.
 typedef struct karst_input karst_input;
@@ -36,8 +43,8 @@ KARST_API karst_result karst_input_read(karst_input *input, uint64_t offset, voi
 KARST_API void karst_input_close(karst_input *input); ///< Accepts NULL.
 
 /// A file that is written beside its target, and replaces it only when whole and flushed.
-/// With the system's files it follows a symbolic link, and refuses a read-only target.
-/// Writes are buffered. After a failed write, every later write and the commit fail too.
+/// Unless you replaced the `rename` hook, it follows a symbolic link and refuses a read-only
+/// target. Writes are buffered. After a failed write, every later write and the commit fail too.
 typedef struct karst_output karst_output;
 
 KARST_API karst_result karst_output_begin(karst_context *context, const char *path,

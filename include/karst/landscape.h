@@ -15,6 +15,9 @@
 /// height at the nearest point of the rim. NaN if x or z is NaN.
 KARST_API double karst_snapshot_height(const karst_snapshot *snapshot, double x, double z);
 
+/// The vertices that lie within x and z of `box`. It has no width if there are none.
+KARST_API karst_rect karst_snapshot_vertices_in(const karst_snapshot *snapshot, karst_box box);
+
 KARST_API karst_result karst_snapshot_read_heights(const karst_snapshot *snapshot, karst_rect rect,
                                                    uint16_t *heights, karst_error *error);
 KARST_API karst_result karst_world_write_heights(karst_world *world, karst_rect rect,
@@ -58,7 +61,7 @@ typedef struct karst_dirty {
 typedef void karst_dirty_fn(void *user, const karst_dirty *dirty);
 
 /// Calls `listener` once for each component that differs between two snapshots, row by row. If
-/// their layouts differ, that is all of each.
+/// their layouts differ or `before` is NULL, that is all of each.
 KARST_API karst_result karst_snapshot_dirty(const karst_snapshot *before,
                                             const karst_snapshot *after, karst_dirty_fn *listener,
                                             void *user, karst_error *error);

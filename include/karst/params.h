@@ -25,13 +25,15 @@ typedef struct karst_param {
     const char *const *choices; ///< Ends with NULL. NULL unless the type is a choice.
 } karst_param;
 
-/// A static table.
+/// A static table. That of a newer library may have more rows: skip those whose `offset` is not
+/// below the size of your struct, or whose type you do not know.
 typedef struct karst_params {
     const karst_param *items;
     size_t count;
 } karst_params;
 
 /// Fails with KARST_ERR_ARGUMENT, naming the first field of `def` that is out of its range.
+/// `def` must hold every field of `params`.
 KARST_API karst_result karst_params_check(karst_params params, const void *def, karst_error *error);
 
 #endif

@@ -14,7 +14,8 @@ static inline uint16_t karst_sample(uint8_t occupancy, uint8_t material) {
     return (uint16_t)(occupancy << 8 | material);
 }
 
-/// Samples of level 0 from x, y, z on. In arrays x runs fastest, then z, then y.
+/// Samples of level 0 from x, y, z on: `width` along x, `height` along y and `depth` along z. In
+/// arrays x runs fastest, then z, then y.
 typedef struct karst_sample_box {
     int32_t x, y, z, width, height, depth;
 } karst_sample_box;

@@ -114,7 +114,7 @@ KARST_API karst_result karst_world_load(karst_world *world, const char *path,
 KARST_API karst_result karst_world_load_memory(karst_world *world, const void *data, size_t bytes,
                                                const karst_load_def *def, karst_error *error);
 
-// Files, without making a world of them.
+// Files, without making a world of them. A NULL `context` is a default one.
 
 /// What a file's header says. Set `size` before the call.
 typedef struct karst_file_info {

@@ -110,7 +110,7 @@ static inline karst_source_def karst_drain(karst_point at, double rate_m3_s) {
 
 KARST_API karst_params karst_source_params(void);
 
-/// Ids rise from 1 and are not used again. `id` may be NULL.
+/// Ids rise from 1, and only undo or a reset frees one for use again. `id` may be NULL.
 KARST_API karst_result karst_world_add_source(karst_world *world, const karst_source_def *def,
                                               int32_t *id, karst_error *error);
 KARST_API karst_result karst_world_set_source(karst_world *world, int32_t id,

@@ -157,7 +157,8 @@ KARST_API karst_result karst_world_subscribe(karst_world *world, karst_change_fn
 KARST_API void karst_world_unsubscribe(karst_world *world, karst_change_fn *listener, void *user);
 
 /// Calls `listener` with a small box for each stored block that differs. Between snapshots of one
-/// world it costs what differs.
+/// world it costs what differs. A NULL `before` gives every block of `after`; otherwise, if the
+/// layouts differ, the boxes are all space.
 KARST_API void karst_snapshot_compare(const karst_snapshot *before, const karst_snapshot *after,
                                       karst_change_fn *listener, void *user);
 

@@ -163,7 +163,7 @@ static karst_result try_place(sowing *work, double x, double z, uint64_t random,
 
 static karst_result report(sowing *work, double done, karst_error *error) {
     if (work->tries++ % REPORT_EVERY) return KARST_OK;
-    return ks_progress_report(work->def.progress, "scattering", done, error);
+    return ks_progress_report(work->def.progress, "Scattering", done, error);
 }
 
 static karst_result sow_count(sowing *work, uint64_t random, karst_error *error) {

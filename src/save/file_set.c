@@ -1,10 +1,11 @@
 // file_set.c: outputs that replace their targets together. They are ordinary outputs of a second
 // context, whose hooks pass everything on but hold the renames back.
 #include <errno.h>
-#include <karst/save.h>
+#include <karst/files.h>
 #include <string.h>
 
 #include "base/context.h"
+#include "base/target.h"
 
 typedef struct move {
     char *from;
@@ -74,7 +75,7 @@ karst_result karst_file_set_begin(karst_context *context, karst_file_set **set,
     *set = NULL;
     karst_file_set *made = ks_alloc_zero(context, KARST_OWNER_OTHER, 1, sizeof *made);
     if (!made) return KS_NO_MEMORY(error);
-    karst_files files = *karst_files_system(); // Outputs never open or read.
+    karst_files files = karst_files_default(); // Outputs never open or read.
     files.user = made;
     files.create = pass_create;
     files.write = pass_write;
@@ -101,6 +102,11 @@ karst_result karst_file_set_add(karst_file_set *set, const char *path, karst_out
                                 karst_error *error) {
     *output = NULL;
     if (set->starved) return KS_NO_MEMORY(error);
+    // The output sees only the holding hooks, so it would not look for the real target itself.
+    char room[KS_PATH_BYTES];
+    if (path && files_of(set)->rename == karst_files_system()->rename &&
+        ks_system_target(&path, room))
+        return KS_FAIL(error, KARST_ERR_IO, "cannot write %s: permission denied", path);
     return karst_output_begin(set->holding, path, output, error);
 }
 

@@ -71,7 +71,7 @@ ks_live *ks_water_get(ks_water *water, ks_key key) {
     return add(water, key, ks_water_sample(&water->grid, &water->sampler, key), true);
 }
 
-ks_live *ks_water_beside(ks_water *water, ks_live *live, int32_t side) {
+static ks_live *tile_beside(ks_water *water, ks_live *live, int32_t side) {
     if (!live->beside[side]) {
         live->beside[side] = ks_water_get(water, ks_key_beside(live->key, side));
         if (live->beside[side]) live->beside[side]->beside[side ^ 2] = live;
@@ -115,7 +115,7 @@ static void keep_awake(ks_water *water, ks_live *live, int32_t steps) {
 void ks_water_wake(ks_water *water, ks_live *live) {
     keep_awake(water, live, KS_AWAKE_STEPS);
     for (int32_t side = 0; side < KS_SIDES; side++)
-        keep_awake(water, ks_water_beside(water, live, side), KS_AWAKE_STEPS);
+        keep_awake(water, tile_beside(water, live, side), KS_AWAKE_STEPS);
 }
 
 ks_water ks_water_begin(karst_snapshot *draft) {
@@ -199,7 +199,7 @@ bool ks_water_visit(ks_water *water, ks_place place) {
 int32_t ks_water_exits_to(ks_water *water, ks_place place, int32_t side, ks_exit *exits) {
     const int32_t here = ks_air_at(place)->column, there = ks_column_beside(here, side);
     ks_live *other =
-        ks_column_on_edge(here, side) ? ks_water_beside(water, place.live, side) : place.live;
+        ks_column_on_edge(here, side) ? tile_beside(water, place.live, side) : place.live;
     if (!other) return 0;
     const bool own = side < KS_WEST;
     const ks_live *holder = own ? place.live : other;

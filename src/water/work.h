@@ -69,7 +69,6 @@ static inline bool ks_water_need(ks_water *water, bool had_memory) {
 // The tile that is in hand or stored, or NULL. `ks_water_get` samples one if there is neither.
 ks_live *ks_water_find(ks_water *water, ks_key key);
 ks_live *ks_water_get(ks_water *water, ks_key key);
-ks_live *ks_water_beside(ks_water *water, ks_live *live, int32_t side);
 
 // Puts a fresh block, which it takes, in a tile's place.
 ks_live *ks_water_replace(ks_water *water, ks_key key, ks_block *block);

@@ -75,7 +75,7 @@ karst_result karst_snapshot_dirty(const karst_snapshot *before, const karst_snap
     survey s = {.layout = ks_layout_of(after), .reach = ks_span_none()};
     if (!s.layout) return KS_FAIL(error, KARST_ERR_STATE, "the snapshot has no landscape");
     const bool alike =
-        ks_tree_hash(before->trees[KS_LAYOUT]) == ks_tree_hash(after->trees[KS_LAYOUT]);
+        before && ks_tree_hash(before->trees[KS_LAYOUT]) == ks_tree_hash(after->trees[KS_LAYOUT]);
     if (alike) note_tiles(&s, before, after);
     if (alike && ks_span_empty(s.reach)) return KARST_OK;
     s.components = components_with(s.layout, alike ? rect_of(s.reach) : s.layout->vertices);

@@ -40,6 +40,23 @@ double karst_snapshot_height(const karst_snapshot *snapshot, double x, double z)
     return isnan(x) || isnan(z) ? (double)NAN : ks_surface_height(snapshot, x, z);
 }
 
+static void span_in(double from, double to, double origin, double spacing, int32_t *first,
+                    int32_t *count) {
+    const double low = fmax(ceil((from - origin) / spacing - 1e-9), *first);
+    const double high = fmin(floor((to - origin) / spacing + 1e-9), *first + *count - 1);
+    const bool any = from <= to && low <= high;
+    *first = any ? (int32_t)low : 0;
+    *count = any ? (int32_t)(high - low) + 1 : 0;
+}
+
+karst_rect karst_snapshot_vertices_in(const karst_snapshot *snapshot, karst_box box) {
+    const ks_layout *layout = ks_layout_of(snapshot);
+    karst_rect rect = layout->vertices;
+    span_in(box.min.x, box.max.x, layout->origin_x, layout->spacing_x, &rect.x, &rect.width);
+    span_in(box.min.z, box.max.z, layout->origin_z, layout->spacing_z, &rect.z, &rect.height);
+    return rect.width && rect.height ? rect : (karst_rect){0, 0, 0, 0};
+}
+
 static karst_result check_array(const ks_plane *plane, karst_rect rect, const void *values,
                                 karst_error *error) {
     KS_TRY(ks_rect_check(rect, plane->extent, error));

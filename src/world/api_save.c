@@ -22,9 +22,7 @@ static karst_result plan_save(const karst_snapshot *snapshot, const karst_save_d
                        "to save the ground alone, the base must share the world's context");
     karst_snapshot *dry = ks_draft_of(snapshot);
     if (!dry) return KS_NO_MEMORY(error);
-    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
-        if (ks_channel_owner((ks_channel)i) == KARST_OWNER_WATER)
-            ks_put_tree(dry, (ks_channel)i, full.base ? full.base->trees[i] : NULL);
+    ks_take_owned(dry, full.base, KARST_OWNER_WATER);
     write->snapshot = dry;
     return KARST_OK;
 }
@@ -87,20 +85,27 @@ static karst_result read_source(karst_context *context, ks_source source, karst_
     return result;
 }
 
+// One reference to `given`, or to a new default context if that is NULL.
+static karst_result hold_context(karst_context *given, karst_context **context,
+                                 karst_error *error) {
+    if (!given) return karst_context_create(NULL, context, error);
+    *context = karst_context_retain(given);
+    return KARST_OK;
+}
+
 // When checking, a change file gives no world.
 static karst_result open_source(ks_source source, const karst_open_def *def, bool checking,
                                 karst_world **world, karst_error *error) {
     *world = NULL;
     karst_open_def full = karst_open_def_default();
     KS_TRY(karst_def_read(&full, sizeof full, def, error));
-    karst_context *own = NULL;
-    if (!full.context) KS_TRY(karst_context_create(NULL, &own, error));
+    karst_context *context;
+    KS_TRY(hold_context(full.context, &context, error));
     const ks_read_def read = {NULL, full.max_bytes, checking, full.progress};
     karst_snapshot *draft = NULL;
-    const karst_result result =
-        read_source(own ? own : full.context, source, checking ? KARST_FILE_ANY : KARST_FILE_WORLD,
-                    read, &draft, error);
-    karst_context_release(own);
+    const karst_result result = read_source(
+        context, source, checking ? KARST_FILE_ANY : KARST_FILE_WORLD, read, &draft, error);
+    karst_context_release(context);
     if (!draft) return result;
     KS_TRY(ks_world_adopt(draft, world, error));
     if (!full.history) karst_world_limit_history(*world, 0);
@@ -181,16 +186,20 @@ karst_result karst_world_load_memory(karst_world *world, const void *data, size_
 }
 
 bool karst_file_is_save(karst_context *context, const char *path) {
+    if (hold_context(context, &context, NULL) != KARST_OK) return false;
     karst_input *input;
     char magic[KS_MAGIC_BYTES];
     const bool read = karst_input_open(context, path, &input, NULL) == KARST_OK &&
                       karst_input_read(input, 0, magic, sizeof magic, NULL) == KARST_OK;
     karst_input_close(input);
+    karst_context_release(context);
     return read && memcmp(magic, KS_MAGIC, sizeof magic) == 0;
 }
 
 karst_result karst_file_inspect(karst_context *context, const char *path, karst_file_info *info,
                                 karst_file_content_fn *list, void *user, karst_error *error) {
+    KS_TRY(ks_report_check(info, error));
+    KS_TRY(hold_context(context, &context, error));
     ks_archive archive;
     const karst_result result =
         ks_archive_open(context, ks_world_modules, file_at(path), &archive, error);
@@ -206,6 +215,7 @@ karst_result karst_file_inspect(karst_context *context, const char *path, karst_
         if (list) ks_archive_list(&archive, list, user);
     }
     ks_archive_close(&archive);
+    karst_context_release(context);
     return result;
 }
 
@@ -213,6 +223,7 @@ karst_result karst_file_read_data(karst_context *context, const char *path, cons
                                   karst_data_fn *take, void *user, karst_error *error) {
     ks_key key;
     KS_TRY(ks_data_key(name, &key, error));
+    KS_TRY(hold_context(context, &context, error));
     ks_archive archive;
     const ks_block *block = NULL;
     karst_result result =
@@ -224,5 +235,6 @@ karst_result karst_file_read_data(karst_context *context, const char *path, cons
     const void *data = ks_data_in(block, name, &bytes);
     if (data) take(user, name, data, bytes);
     ks_block_release(context, block);
+    karst_context_release(context);
     return result;
 }

@@ -1,16 +1,26 @@
 // api_stroke.c: the public calls of strokes. A stroke is a group, and each move is one edit in it.
+#include "foliage/module.h"
 #include "tools/landscape/stroke.h"
+#include "water/module.h"
 #include "world/world.h"
+
+static const struct {
+    const ks_module *module;
+    karst_owner owner;
+} followers[] = {{&ks_water_module, KARST_OWNER_WATER}, {&ks_foliage_module, KARST_OWNER_PLANTS}};
 
 struct karst_stroke {
     karst_world *world;
     ks_stroke state;
     const karst_snapshot *flushed;
-    int32_t depth; // Of its group.
+    const karst_snapshot *previewed;     // As the last move of a preview left the world.
+    bool disturbed[KS_COUNT(followers)]; // By a call that is not the stroke's.
+    int32_t depth;                       // Of its group.
 };
 
 static void destroy(karst_stroke *stroke) {
     karst_snapshot_release(stroke->flushed);
+    karst_snapshot_release(stroke->previewed);
     ks_stroke_close(&stroke->state);
     ks_free(stroke->world->context, stroke);
 }
@@ -18,9 +28,10 @@ static void destroy(karst_stroke *stroke) {
 karst_result karst_stroke_begin(karst_world *world, const karst_stroke_def *def,
                                 karst_stroke **stroke, karst_error *error) {
     *stroke = NULL;
-    karst_stroke *made = ks_alloc(world->context, KARST_OWNER_SCRATCH, 1, sizeof *made);
+    karst_stroke *made = ks_alloc_zero(world->context, KARST_OWNER_SCRATCH, 1, sizeof *made);
     if (!made) return KS_NO_MEMORY(error);
     made->world = world;
+    made->previewed = karst_snapshot_retain(world->now);
     made->flushed = karst_snapshot_retain(world->now);
     karst_result result = ks_stroke_open(&made->state, world->now, def, error);
     if (result == KARST_OK) result = karst_world_begin_group(world, made->state.tool->title, error);
@@ -37,23 +48,52 @@ typedef struct edit {
     karst_stroke *stroke;
     karst_snapshot *draft;
     ks_path before;
+    ks_commit how;
 } edit;
 
 static karst_result begin_edit(karst_stroke *stroke, edit *e, karst_error *error) {
-    *e = (edit){stroke, NULL, stroke->state.path};
+    *e = (edit){stroke, NULL, stroke->state.path, KS_COMMIT_EDIT};
     return ks_world_begin(stroke->world, &e->draft, error);
 }
 
 static karst_result finish_edit(const edit *e, karst_result result, karst_error *error) {
     ks_stroke *state = &e->stroke->state;
-    result = ks_world_finish(e->stroke->world, e->draft, result, state->tool->title, error);
+    result = ks_world_commit(e->stroke->world, e->draft, result, e->how, state->tool->title, error);
     if (result != KARST_OK) state->path = e->before;
     return result;
+}
+
+// A preview redoes its gesture on the stroke's first ground. Water and plants start again too, or
+// all that a hole had passed under would be gone. Once other calls have changed them, they cannot.
+static karst_result follow_afresh(karst_stroke *stroke, karst_snapshot *draft, karst_error *error) {
+    const karst_snapshot *now = stroke->world->now;
+    KS_TRY(ks_world_derive(now, draft, error));
+    for (size_t k = 0; k < KS_COUNT(followers); k++) {
+        for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
+            stroke->disturbed[k] |= ks_channel_owner((ks_channel)i) == followers[k].owner &&
+                                    stroke->previewed->trees[i] != now->trees[i];
+        const karst_snapshot *from = stroke->disturbed[k] ? now : stroke->state.start;
+        ks_take_owned(draft, from, followers[k].owner);
+        KS_TRY(followers[k].module->follow(from, draft, error));
+    }
+    return KARST_OK;
+}
+
+static karst_result preview(edit *e, karst_pointer pointer, karst_error *error) {
+    karst_stroke *stroke = e->stroke;
+    karst_result result = ks_stroke_move(&stroke->state, e->draft, pointer, error);
+    if (result == KARST_OK) result = follow_afresh(stroke, e->draft, error);
+    e->how = KS_COMMIT_LOAD;
+    KS_TRY(finish_edit(e, result, error));
+    karst_snapshot_release(stroke->previewed);
+    stroke->previewed = karst_snapshot_retain(stroke->world->now);
+    return KARST_OK;
 }
 
 karst_result karst_stroke_move(karst_stroke *stroke, karst_pointer pointer, karst_error *error) {
     edit e;
     KS_TRY(begin_edit(stroke, &e, error));
+    if (stroke->state.tool->gesture != KARST_GESTURE_BRUSH) return preview(&e, pointer, error);
     return finish_edit(&e, ks_stroke_move(&stroke->state, e.draft, pointer, error), error);
 }
 
@@ -97,6 +137,7 @@ static void tell(const ks_stroke *state, karst_stroke_report *report) {
 
 karst_result karst_stroke_end(karst_stroke *stroke, karst_stroke_report *report,
                               karst_error *error) {
+    KS_TRY(ks_report_check(report, error));
     if (stroke->world->group_depth > stroke->depth)
         return KS_FAIL(error, KARST_ERR_STATE,
                        "a group or stroke inside this stroke is still open");
@@ -133,6 +174,7 @@ static karst_result run_path(ks_stroke *state, karst_snapshot *draft, const kars
 karst_result karst_world_stroke(karst_world *world, const karst_stroke_def *def,
                                 const karst_pointer *path, size_t count,
                                 karst_stroke_report *report, karst_error *error) {
+    KS_TRY(ks_report_check(report, error));
     ks_stroke state;
     karst_snapshot *draft = NULL;
     karst_result result = ks_stroke_open(&state, world->now, def, error);

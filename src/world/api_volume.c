@@ -9,8 +9,9 @@
 #include "world/world.h"
 
 // A dry run changes nothing, so it is allowed inside a listener too.
-static karst_result begin(karst_world *world, bool dry_run, karst_snapshot **draft,
-                          karst_error *error) {
+static karst_result begin(karst_world *world, bool dry_run, const karst_edit_report *report,
+                          karst_snapshot **draft, karst_error *error) {
+    KS_TRY(ks_report_check(report, error));
     if (!dry_run) return ks_world_begin(world, draft, error);
     *draft = ks_draft_of(world->now);
     return *draft ? KARST_OK : KS_NO_MEMORY(error);
@@ -52,7 +53,7 @@ karst_result karst_world_use_volume_tool(karst_world *world, karst_volume_tool t
     karst_bool dry_run;
     memcpy(&dry_run, (const char *)&full + row->dry_run_offset, sizeof dry_run);
     karst_snapshot *draft;
-    KS_TRY(begin(world, dry_run, &draft, error));
+    KS_TRY(begin(world, dry_run, report, &draft, error));
     ks_outcome outcome = {.left = 0.0};
     const karst_result result = row->run(draft, &full, &outcome, error);
     return finish(world, draft, result, dry_run, row->info.title, &outcome, report, error);
@@ -102,7 +103,7 @@ karst_result karst_world_write_samples(karst_world *world, karst_sample_box box,
                                        const uint16_t *samples, karst_edit_report *report,
                                        karst_error *error) {
     karst_snapshot *draft;
-    KS_TRY(ks_world_begin(world, &draft, error));
+    KS_TRY(begin(world, false, report, &draft, error));
     ks_outcome outcome = {.left = 0.0};
     const karst_result result = ks_samples_write(draft, box, samples, &outcome.tally, error);
     return finish(world, draft, result, false, "Write samples", &outcome, report, error);
@@ -115,7 +116,7 @@ karst_result karst_world_paste_volume(karst_world *world, const karst_volume_cli
     KS_TRY(karst_def_read(&full, sizeof full, def, error));
     KS_TRY(karst_params_check(karst_paste_volume_params(), &full, error));
     karst_snapshot *draft;
-    KS_TRY(begin(world, full.dry_run, &draft, error));
+    KS_TRY(begin(world, full.dry_run, report, &draft, error));
     ks_outcome outcome = {.left = 0.0};
     const karst_result result = ks_samples_paste(draft, clip, &full, &outcome.tally, error);
     return finish(world, draft, result, full.dry_run, "Paste volume", &outcome, report, error);

@@ -57,9 +57,11 @@ static bool report(void *user, ks_key key, const ks_block *before, const ks_bloc
 
 void karst_snapshot_compare(const karst_snapshot *before, const karst_snapshot *after,
                             karst_change_fn *listener, void *user) {
-    comparison c = {after, NULL, channel_differs(before, after, KS_LAYOUT), listener, user};
+    comparison c = {after, NULL, before && channel_differs(before, after, KS_LAYOUT), listener,
+                    user};
     EACH_STORED(c.stored) {
-        ks_tree_diff(before->trees[c.stored->channel], after->trees[c.stored->channel], report, &c);
+        const ks_channel channel = c.stored->channel;
+        ks_tree_diff(before ? before->trees[channel] : NULL, after->trees[channel], report, &c);
     }
 }
 

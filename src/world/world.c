@@ -15,8 +15,8 @@ const ks_module *const ks_world_modules[] = {&ks_land_module,
                                              &ks_game_data_module,
                                              NULL};
 
-static karst_result derive(const karst_snapshot *before, karst_snapshot *draft,
-                           karst_error *error) {
+karst_result ks_world_derive(const karst_snapshot *before, karst_snapshot *draft,
+                             karst_error *error) {
     for (ks_modules module = ks_world_modules; *module; module++)
         if ((*module)->derive) KS_TRY((*module)->derive(before, draft, error));
     return KARST_OK;
@@ -56,7 +56,7 @@ static karst_result wrap(const karst_snapshot *snapshot, karst_world **world, ka
 karst_result ks_world_adopt(karst_snapshot *draft, karst_world **world, karst_error *error) {
     *world = NULL;
     const karst_snapshot empty = {.context = draft->context};
-    const karst_result result = derive(&empty, draft, error);
+    const karst_result result = ks_world_derive(&empty, draft, error);
     if (result != KARST_OK) {
         karst_snapshot_release(draft);
         return result;
@@ -130,6 +130,11 @@ karst_result ks_world_check_idle(const karst_world *world, karst_error *error) {
                    "the world cannot be changed from inside a change listener");
 }
 
+karst_result ks_report_check(const void *report, karst_error *error) {
+    if (!report || *(const size_t *)report > sizeof(size_t)) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT, "a report's size is not set: start from {sizeof it}");
+}
+
 karst_result ks_world_begin(karst_world *world, karst_snapshot **draft, karst_error *error) {
     *draft = NULL;
     KS_TRY(ks_world_check_idle(world, error));
@@ -169,13 +174,17 @@ karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_re
     return result;
 }
 
+void ks_take_owned(karst_snapshot *draft, const karst_snapshot *from, karst_owner owner) {
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
+        if (ks_channel_owner((ks_channel)i) == owner)
+            ks_put_tree(draft, (ks_channel)i, from ? from->trees[i] : NULL);
+}
+
 karst_result ks_world_keep_water(const karst_world *world, karst_snapshot *draft,
                                  karst_error *error) {
-    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
-        if (ks_channel_owner((ks_channel)i) == KARST_OWNER_WATER)
-            ks_put_tree(draft, (ks_channel)i, world->now->trees[i]);
-    KS_TRY(derive(world->now, draft, error));
-    return ks_water_module.follow ? ks_water_module.follow(world->now, draft, error) : KARST_OK;
+    ks_take_owned(draft, world->now, KARST_OWNER_WATER);
+    KS_TRY(ks_world_derive(world->now, draft, error));
+    return ks_water_module.follow(world->now, draft, error);
 }
 
 karst_result karst_world_revert(karst_world *world, const karst_snapshot *snapshot,

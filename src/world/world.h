@@ -68,6 +68,13 @@ static inline karst_result ks_world_finish(karst_world *world, karst_snapshot *d
     return ks_world_commit(world, draft, result, KS_COMMIT_EDIT, name, error);
 }
 
+// Brings the derived channels, which are those of `before`, up to date.
+karst_result ks_world_derive(const karst_snapshot *before, karst_snapshot *draft,
+                             karst_error *error);
+
+// Gives the draft one owner's channels from another snapshot, or empties them for NULL.
+void ks_take_owned(karst_snapshot *draft, const karst_snapshot *from, karst_owner owner);
+
 // For undoing or loading the ground alone: gives a draft of another state the world's present
 // water, derives the draft, and lets the water follow the ground. Commit it as KS_COMMIT_LOAD.
 karst_result ks_world_keep_water(const karst_world *world, karst_snapshot *draft,
@@ -79,6 +86,10 @@ void ks_world_notify(karst_world *world, const karst_snapshot *before);
 
 void ks_world_close_late_groups(karst_world *world);
 karst_result ks_world_check_idle(const karst_world *world, karst_error *error);
+
+// Refuses a report with no size, which would stay all zeros as if nothing had happened.
+karst_result ks_report_check(const void *report, karst_error *error);
+
 bool ks_snapshots_differ(const karst_snapshot *a, const karst_snapshot *b);
 
 #endif

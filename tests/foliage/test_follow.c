@@ -1,5 +1,6 @@
 #include <karst/save.h>
 #include <karst/splines.h>
+#include <karst/water.h>
 
 #include "garden.h"
 
@@ -255,6 +256,46 @@ static karst_result remove_kind(karst_world *world) {
     return karst_world_remove_plant_kind(world, KARST_BUSH, NULL);
 }
 
+TEST(a_preview_spares_the_plants_and_water_that_it_only_passed_over) {
+    karst_world *world = test_flat_world(NULL), *direct;
+    uint8_t holes[4 * 4];
+    memset(holes, 1, sizeof holes);
+    assert_ok(karst_world_write_holes(world, (karst_rect){2, 2, 4, 4}, holes, &test_error));
+    const uint64_t passed = add_plant(world, KARST_PINE, P(20, 0, 20));
+    const uint64_t hit = add_plant(world, KARST_PINE, P(40, 0, 40));
+    const karst_dig_def pit = karst_dig_def_default(karst_ball(P(22, 0, 22), 1.5));
+    assert_ok(karst_world_dig(world, &pit, NULL, &test_error));
+    assert_ok(karst_world_pour(world, P(22, -1, 22), 2.0, NULL, &test_error));
+    assert_ok(karst_world_from_snapshot(SNAP(world), &direct, &test_error));
+    karst_stroke_def def = karst_stroke_def_default(KARST_TOOL_PASTE);
+    def.source_rect = (karst_rect){0, 0, 9, 9};
+    const karst_pointer last = karst_pointer_at(40, 40);
+
+    karst_stroke *stroke;
+    assert_ok(karst_stroke_begin(world, &def, &stroke, &test_error));
+    assert_ok(karst_stroke_move(stroke, karst_pointer_at(20, 20), &test_error));
+    assert_false(karst_snapshot_plant(SNAP(world), passed, NULL));
+    assert_true(karst_snapshot_water_volume(SNAP(world), karst_box_all()) < 1.9);
+    assert_ok(karst_stroke_move(stroke, last, &test_error));
+    assert_ok(karst_stroke_end(stroke, NULL, &test_error));
+    assert_true(karst_snapshot_plant(SNAP(world), passed, NULL));
+    assert_false(karst_snapshot_plant(SNAP(world), hit, NULL));
+    assert_near(karst_snapshot_water_volume(SNAP(world), karst_box_all()), 2.0, 1e-5);
+    assert_ok(karst_world_stroke(direct, &def, &last, 1, NULL, &test_error));
+    assert_int_equal(test_hash(world), test_hash(direct));
+
+    // One that is planted between two moves stays too.
+    assert_ok(karst_stroke_begin(world, &def, &stroke, &test_error));
+    assert_ok(karst_stroke_move(stroke, karst_pointer_at(50, 10), &test_error));
+    const uint64_t late = add_plant(world, KARST_BUSH, P(10, 0, 50));
+    for (int z = 11; z < 13; z++)
+        assert_ok(karst_stroke_move(stroke, karst_pointer_at(50, z), &test_error));
+    assert_ok(karst_stroke_end(stroke, NULL, &test_error));
+    assert_true(karst_snapshot_plant(SNAP(world), late, NULL));
+    karst_world_destroy(direct);
+    karst_world_destroy(world);
+}
+
 TEST(an_edit_without_memory_changes_nothing) {
     karst_result (*const edits[])(karst_world *) = {lift, sow, erase, add_one, remove_kind};
     for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) test_starve(planted, edits[i]);
@@ -266,4 +307,5 @@ TEST_MAIN(T(plants_do_not_float_vanish_far_from_an_edit_or_come_back),
           T(a_plant_on_a_thin_crust_stands_where_that_is_drawn),
           T(roads_clear_plants_and_scatter_keeps_off_them),
           T(listeners_hear_where_plants_changed_and_other_tiles_stay_shared),
+          T(a_preview_spares_the_plants_and_water_that_it_only_passed_over),
           T(an_edit_without_memory_changes_nothing))

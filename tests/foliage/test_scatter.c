@@ -274,7 +274,7 @@ TEST(limits_and_cancelling_change_nothing) {
     assert_fails(karst_world_scatter(world, &def, NULL, &test_error), KARST_ERR_LIMIT, "65536");
     def.progress.report = refuse;
     assert_fails(karst_world_scatter(world, &def, NULL, &test_error), KARST_ERR_CANCELLED,
-                 "scattering");
+                 "Scattering");
     def.region.max.x = NAN;
     assert_fails(karst_world_scatter(world, &def, NULL, &test_error), KARST_ERR_ARGUMENT, "region");
     def = karst_scatter_def_default(77);

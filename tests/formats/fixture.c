@@ -64,7 +64,7 @@ static int rename_file(void *user, const char *from, const char *to) {
 }
 
 void fixture_open(int32_t threads) {
-    karst_files files = *karst_files_system();
+    karst_files files = karst_files_default();
     files.open = open_file;
     files.read = read_file;
     files.create = create_file;

@@ -69,7 +69,7 @@ static karst_result import_into(const char *name) {
 
 static karst_result import_splat(const char *name) {
     return karst_world_import_splat(world, test_path(name), (int32_t[]){KARST_ROCK, KARST_SAND}, 2,
-                                    (karst_rect){0}, NULL, &test_error);
+                                    karst_rect_whole(), NULL, &test_error);
 }
 
 static karst_result export_file(const char *name) {
@@ -195,7 +195,8 @@ TEST(cancelling_at_any_report_changes_nothing) {
             karst_import_def import = karst_import_def_default();
             image.progress = import.progress = (karst_progress){count_down, &left};
             const karst_result result =
-                kind ? karst_world_import_heights(world, map, (karst_rect){0}, &import, &test_error)
+                kind ? karst_world_import_heights(world, map, karst_rect_whole(), &import,
+                                                  &test_error)
                      : karst_snapshot_export_heights(karst_world_snapshot(world),
                                                      test_path("c.png"), &image, &test_error);
             if (result == KARST_OK && allowed > 1) break;

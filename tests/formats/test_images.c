@@ -324,7 +324,7 @@ TEST(a_file_cut_short_is_refused_by_name) {
         for (size_t length = 4; length < bytes - 32; length += 13) {
             karst_heightmap *map;
             assert_fails(
-                karst_heightmap_decode(file, length, "short", &fix.reading, &map, &test_error),
+                karst_heightmap_read_memory(file, length, "short", &fix.reading, &map, &test_error),
                 KARST_ERR_DAMAGED, "short");
         }
         free(file);
@@ -340,8 +340,8 @@ TEST(no_damaged_byte_of_an_exr_ends_the_program) {
         const uint8_t change = (uint8_t)(i % 3 == 2 ? 0x80 : i % 3 + 1);
         karst_heightmap *map;
         file[i / 3] ^= change;
-        refused += karst_heightmap_decode(file, bytes, "flipped", &fix.reading, &map,
-                                          &test_error) != KARST_OK;
+        refused += karst_heightmap_read_memory(file, bytes, "flipped", &fix.reading, &map,
+                                               &test_error) != KARST_OK;
         file[i / 3] ^= change;
         karst_heightmap_destroy(map);
     }

@@ -4,8 +4,6 @@
 #include <spng.h>
 #include <tinyexr.h>
 
-static const karst_rect everywhere = {0, 0, 0, 0};
-
 static double height_at(const karst_world *world, double x, double z) {
     return karst_snapshot_height(karst_world_snapshot(world), x, z);
 }
@@ -202,6 +200,10 @@ TEST(importing_into_a_region_is_one_undo_step) {
     const uint64_t before = test_hash(world);
     karst_heightmap *map =
         read_map(put_text("m.asc", "ncols 2\nnrows 2\ncellsize 9\n0 40\n0 40\n"));
+    const karst_box beyond = {{-9, 0, -9}, {-5, 0, -5}};
+    const karst_rect none = karst_snapshot_vertices_in(karst_world_snapshot(world), beyond);
+    assert_fails(karst_world_import_heights(world, map, none, NULL, &test_error),
+                 KARST_ERR_ARGUMENT, "empty");
     assert_ok(karst_world_import_heights(world, map, (karst_rect){10, 5, 5, 3}, NULL, &test_error));
     assert_near(height_at(world, 10, 6), 0, 1e-3);
     assert_near(height_at(world, 12, 6), 20, 1e-3);
@@ -287,7 +289,7 @@ TEST(weights_come_in_and_go_out_unchanged_by_gamma_or_alpha) {
     const uint16_t splat[] = {255, 0, 0, 0, 100, 55, 50, 50, 0, 0, 0, 255, 1, 2, 252, 0};
     assert_ok(karst_world_import_splat(world,
                                        put_png("s.png", 2, 2, (png_kind){6, 8, false, 0}, splat),
-                                       materials, 4, everywhere, NULL, &test_error));
+                                       materials, 4, karst_rect_whole(), NULL, &test_error));
     assert_weights(world, KARST_ROCK, (uint8_t[]){255, 100, 0, 1});
     assert_weights(world, KARST_SOIL, (uint8_t[]){0, 50, 255, 0});
     for (int tiff = 0; tiff < 2; tiff++) {
@@ -308,12 +310,12 @@ TEST(weights_come_in_and_go_out_unchanged_by_gamma_or_alpha) {
     const uint16_t opaque[] = {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 200, 55, 0, 255};
     assert_ok(karst_world_import_splat(world,
                                        put_png("o.png", 2, 2, (png_kind){6, 8, false, 0}, opaque),
-                                       materials, 4, everywhere, NULL, &test_error));
+                                       materials, 4, karst_rect_whole(), NULL, &test_error));
     assert_weights(world, KARST_ROCK, (uint8_t[]){255, 0, 0, 200});
     karst_heightmap *map =
         read_map(put_grey_png("g.png", 2, 2, (uint16_t[]){0, 65535, 257 * 10, 257 * 128}));
     assert_ok(karst_world_import_weights(world, (const karst_heightmap *[]){map},
-                                         (int32_t[]){KARST_GRASS}, 1, everywhere, NULL,
+                                         (int32_t[]){KARST_GRASS}, 1, karst_rect_whole(), NULL,
                                          &test_error));
     assert_weights(world, KARST_GRASS, (uint8_t[]){0, 255, 10, 128});
     karst_heightmap_destroy(map);

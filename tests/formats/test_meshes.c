@@ -2,6 +2,7 @@
 #include "formats/triangles.h"
 
 #include <jansson.h>
+#include <karst/manage.h>
 #include <locale.h>
 
 static const char *const names[] = {"m.stl", "m.obj", "m.glb"};
@@ -92,7 +93,7 @@ TEST(up_axis_and_unit_turn_and_scale_without_mirroring) {
     karst_export_def def = at_level(2, true);
     soup plain = exported(world, "m.stl", &def);
     def.up = KARST_UP_Z;
-    def.unit = KARST_UNIT_CENTIMETRES;
+    def.unit = KARST_UNIT_CM;
     for (int i = 0; i < 3; i++) {
         soup turned = exported(world, names[i], &def);
         assert_near(enclosed_volume(&turned) / 1e6, enclosed_volume(&plain), 0.01);
@@ -256,11 +257,13 @@ TEST(glb_passes_the_validator) {
 typedef struct hole_rim {
     const karst_snapshot *snapshot;
     karst_heightmap *mask;
+    karst_point corner; // The landscape's north-west one.
     double length;
 } hole_rim;
 
 static bool masked(const hole_rim *rim, double x, double z) {
-    return karst_heightmap_value(rim->mask, (int32_t)floor(x), (int32_t)floor(z)) == 255;
+    return karst_heightmap_value(rim->mask, (int32_t)floor(x - rim->corner.x),
+                                 (int32_t)floor(z - rim->corner.z)) == 255;
 }
 
 // An open edge must lie on the straight side of a quad that borders a hole.
@@ -278,20 +281,19 @@ static void check_rim_edge(void *user, edge open) {
     rim->length += fabs(open.to.x - open.from.x) + fabs(open.to.z - open.from.z);
 }
 
-TEST(patches_fit_the_holes_of_their_mask) {
-    karst_world *world = dug_world();
+// Takes a dug_world(), or one made from that with `quads` along x.
+static void assert_patches_fit(karst_world *world, int32_t quads) {
     dig_tunnel(world, (karst_point){24, -5, 17}, (karst_point){24, -14, 17}, 1);
     dig_tunnel(world, (karst_point){24, -14, 17}, (karst_point){42, -14, 25}, 1);
-    dig_tunnel(world, (karst_point){40, 0, 7}, (karst_point){40, 3, 7}, 1);
+    const double y = karst_snapshot_height(karst_world_snapshot(world), 40, 7);
+    dig_tunnel(world, (karst_point){40, y, 7}, (karst_point){40, y + 3, 7}, 1);
     const karst_snapshot *snapshot = karst_world_snapshot(world);
     assert_ok(karst_snapshot_export_patches(snapshot, test_path("p.obj"), test_path("mask.png"),
                                             NULL, NULL, &test_error));
-    hole_rim rim = {snapshot, read_map(test_path("mask.png")), 0};
-    assert_int_equal(map_info(rim.mask).width, 48);
-    assert_true(masked(&rim, 18, 15) && masked(&rim, 40, 7) &&
-                !masked(&rim, 40, 24) && // Though it lies under there.
-
-                !masked(&rim, 32.5, 7));
+    hole_rim rim = {snapshot, read_map(test_path("mask.png")), world_info(world).bounds.min, 0};
+    assert_int_equal(map_info(rim.mask).width, quads);
+    assert_true(masked(&rim, 18, 15) && masked(&rim, 40, 7) && !masked(&rim, 32.5, 7));
+    assert_false(masked(&rim, 40, 24)); // The tunnel only passes under it.
     double perimeter = 0;
     for (int z = 0; z < 32; z++)
         for (int x = 0; x < 48; x++)
@@ -308,6 +310,26 @@ TEST(patches_fit_the_holes_of_their_mask) {
     karst_world_destroy(world);
 }
 
+TEST(patches_fit_the_holes_of_their_mask) {
+    assert_patches_fit(dug_world(), 48);
+}
+
+TEST(patches_fit_a_landscape_that_was_moved_widened_or_grown) {
+    karst_world *world = rolling_world(49, 33, -8, 8);
+    assert_ok(karst_world_set_origin(world, -1, 1, &test_error));
+    dig_tunnel(world, (karst_point){12, 2, 14}, (karst_point){24, -5, 17}, 2.5);
+    assert_patches_fit(world, 48);
+
+    world = dug_world();
+    assert_ok(karst_world_set_range(world, -40, 40, NULL, &test_error));
+    assert_ok(karst_world_set_range(world, -9, 9, NULL, &test_error)); // The floor stays sunk.
+    assert_patches_fit(world, 48);
+
+    world = dug_world();
+    assert_ok(karst_world_add_components(world, (karst_rect){-1, 0, 1, 1}, &test_error));
+    assert_patches_fit(world, 63 + 48);
+}
+
 TEST_MAIN(F(solid_exports_are_closed_for_any_eye),
           F(a_solid_region_is_manifold_and_holds_its_volume),
           F(obj_lists_each_position_once_across_its_pieces),
@@ -315,4 +337,5 @@ TEST_MAIN(F(solid_exports_are_closed_for_any_eye),
           F(tiles_meet_exactly_also_when_simplified), F(simplifying_keeps_to_its_error),
           F(memory_does_not_grow_with_the_output), F(an_absurd_output_is_refused_with_its_size),
           F(names_stay_text_and_the_locale_changes_no_byte), F(glb_passes_the_validator),
-          F(patches_fit_the_holes_of_their_mask))
+          F(patches_fit_the_holes_of_their_mask),
+          F(patches_fit_a_landscape_that_was_moved_widened_or_grown))

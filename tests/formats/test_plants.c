@@ -160,7 +160,7 @@ static uint64_t sum_in(const karst_world *world, karst_box box) {
 static karst_export_def coarse_def(void) {
     karst_export_def def = karst_export_def_default();
     def.up = KARST_UP_Z;
-    def.unit = KARST_UNIT_CENTIMETRES;
+    def.unit = KARST_UNIT_CM;
     return def;
 }
 

@@ -36,6 +36,22 @@ TEST(depth_and_width_are_found_from_the_ground) {
     free(values);
 }
 
+TEST(level_rows_stay_square_and_a_tall_map_stays_tall) {
+    uint16_t values[64 * 64];
+    uint64_t seed = 3;
+    for (int ripple = 0; ripple <= 8; ripple += 8) {
+        for (int z = 0, height = 30000; z < 64; z++, height += test_integer(&seed, -300, 300))
+            for (int x = 0; x < 64; x++)
+                values[64 * z + x] = height + test_integer(&seed, 0, ripple);
+        assert_file_holds(put_raw("rows.r16", values, 64 * 64, false), 64, 64, values);
+    }
+    for (int width = 8; width <= 32; width *= 2) {
+        uint16_t *tall = rolling_map(width, 4096 / width);
+        assert_file_holds(put_raw("tall.r16", tall, 4096, false), width, 4096 / width, tall);
+        free(tall);
+    }
+}
+
 TEST(an_ambiguous_layout_is_listed_and_flags_or_a_sidecar_settle_it) {
     uint16_t values[60 * 40];
     uint64_t seed = 1;
@@ -160,6 +176,7 @@ TEST(a_flat_tile_takes_the_byte_order_of_its_set) {
 
 TEST_MAIN(F(swapped_bytes_get_the_smoother_reading_and_a_note),
           F(depth_and_width_are_found_from_the_ground),
+          F(level_rows_stay_square_and_a_tall_map_stays_tall),
           F(an_ambiguous_layout_is_listed_and_flags_or_a_sidecar_settle_it),
           F(srtm_is_signed_and_placed_by_its_name), F(tiles_join_with_and_without_shared_borders),
           F(a_missing_or_odd_tile_is_named), F(one_range_serves_a_whole_set),

@@ -6,7 +6,7 @@ static const double ground[] = {12.5, -2, 1003.25, 4, 5, 6};
 static void assert_is_the_map(const void *text, size_t bytes, double cell_x, double cell_y,
                               const char *unit) {
     karst_heightmap *map;
-    if (karst_heightmap_decode(text, bytes, "grid.txt", &fix.reading, &map, &test_error) !=
+    if (karst_heightmap_read_memory(text, bytes, "grid.txt", &fix.reading, &map, &test_error) !=
         KARST_OK)
         fail_msg("%s\n%s", test_error.message, (const char *)text);
     const karst_heightmap_info info = map_info(map);

@@ -47,7 +47,7 @@ TEST(water_follows_the_region_the_unit_and_the_tiles) {
     assert_near(area_at("t_x1_y0.glb", LEVEL_M), 16 * 32, 1e-6);
 
     def.tile_m = 0;
-    def.unit = KARST_UNIT_CENTIMETRES;
+    def.unit = KARST_UNIT_CM;
     def.region.min.x = 10.25, def.region.max.x = 30.25, def.region.min.z = 5, def.region.max.z = 15;
     export_to(world, "part.glb", &def);
     assert_near(area_at("part.glb", LEVEL_M * 100), 2000 * 1000, 1);

@@ -60,12 +60,12 @@ end)
 check.case("settings change one at a time", function()
   local w = pit()
   local dry = w:hash()
-  w:set_water{ sea_level = 1 }
-  w:set_water{ rim = "open" }
+  w:set_water_settings{ sea_level = 1 }
+  w:set_water_settings{ rim = "open" }
   check.equal(w:water_settings(),
     { sea = true, sea_level = 1, sea_inland = false, rim = "open", column_cells = 2 })
   check.near(w:water_depth(inside), 4, 0.01)
-  w:set_water{ sea = false }
+  w:set_water_settings{ sea = false }
   check.equal(w:water_level(inside), nil)
   w:reset_water()
   check.equal(w:hash(), dry)
@@ -79,6 +79,6 @@ check.case("mistakes are named", function()
   check.fails("seconds", w.flow, w, -1)
   check.fails("rate", w.add_spring, w, { at = inside })
   check.fails("kind", w.add_spring, w, { at = inside, rate = 1, kind = "drain" })
-  check.fails("rim", w.set_water, w, { rim = "ajar" })
+  check.fails("rim", w.set_water_settings, w, { rim = "ajar" })
   check.fails("point", w.water_level, w, { 1, 2 })
 end)

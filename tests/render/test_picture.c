@@ -45,7 +45,7 @@ TEST(a_machine_with_no_driver_gets_an_error_and_no_file) {
         setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "", 1);
         karst_world *world = test_flat_world(NULL);
         const karst_result result =
-            karst_snapshot_render_png(karst_world_snapshot(world), NULL, path, &test_error);
+            karst_snapshot_render_png(karst_world_snapshot(world), path, NULL, &test_error);
         _exit(result == KARST_ERR_UNSUPPORTED && strstr(test_error.message, "OpenGL") ? 0 : 1);
     }
     int status = -1;
@@ -64,7 +64,7 @@ TEST(the_whole_map_is_framed_with_north_away_and_east_on_the_right) {
     karst_picture_def def = small_picture();
     def.quality = KARST_QUALITY_HIGH;
     const char *path = test_path("map.png");
-    assert_ok(karst_snapshot_render_png(karst_world_snapshot(world), &def, path, &test_error));
+    assert_ok(karst_snapshot_render_png(karst_world_snapshot(world), path, &def, &test_error));
     karst_context *context = karst_snapshot_context(karst_world_snapshot(world));
     assert_ok(kr_png_read_square(context, path, SIDE, rgba, &test_error)); // Bottom row first.
     karst_world_destroy(world);
@@ -178,13 +178,13 @@ TEST(a_picture_that_fails_names_the_cause_and_leaves_no_file) {
     defs[4].cut_axis = KARST_AXIS_Z, defs[4].cut_m = -1.0;
     const char *const causes[] = {"size", "size", "eye", "same point", "z=-1 leaves nothing"};
     for (size_t i = 0; i < 5; i++)
-        assert_fails(karst_snapshot_render_png(snapshot, &defs[i], path, &test_error),
+        assert_fails(karst_snapshot_render_png(snapshot, path, &defs[i], &test_error),
                      KARST_ERR_ARGUMENT, causes[i]);
     defs[5].progress.report = refuse;
-    assert_int_equal(karst_snapshot_render_png(snapshot, &defs[5], path, NULL),
+    assert_int_equal(karst_snapshot_render_png(snapshot, path, &defs[5], NULL),
                      KARST_ERR_CANCELLED);
     assert_int_not_equal(access(path, F_OK), 0);
-    assert_fails(karst_snapshot_render_png(snapshot, NULL, test_path("absent/a.png"), &test_error),
+    assert_fails(karst_snapshot_render_png(snapshot, test_path("absent/a.png"), NULL, &test_error),
                  KARST_ERR_IO, "absent");
     karst_world_destroy(world);
 }

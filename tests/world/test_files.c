@@ -17,6 +17,18 @@ static karst_result write_text(const char *path, const char *text) {
     return result;
 }
 
+static karst_result write_in_a_set(const char *path) {
+    karst_context *context = test_context(NULL, 1);
+    karst_file_set *set;
+    karst_output *output;
+    assert_ok(karst_file_set_begin(context, &set, &test_error));
+    const karst_result result = karst_file_set_add(set, path, &output, &test_error);
+    if (result == KARST_OK) assert_ok(karst_output_commit(output, &test_error));
+    assert_ok(karst_file_set_commit(set, NULL));
+    karst_context_release(context);
+    return result;
+}
+
 static long size_of(const char *path) {
     struct stat status;
     assert_int_equal(stat(path, &status), 0);
@@ -31,6 +43,8 @@ TEST(writing_through_a_link_replaces_the_real_file) {
     char target[8];
     assert_int_equal(readlink(link, target, sizeof target), 4);
     assert_int_equal(size_of(real), 5);
+    assert_ok(write_in_a_set(link));
+    assert_int_equal(size_of(real), 0);
 }
 
 TEST(the_longest_name_can_be_written) {
@@ -47,9 +61,10 @@ TEST(a_read_only_file_is_not_replaced) {
     // Root may write anything, so it acts as another user, with its own id saved.
     const bool root = getuid() == 0;
     if (root && setreuid(65534, 0) != 0) skip();
-    const karst_result result = write_text(path, "newer");
+    const karst_result in_a_set = write_in_a_set(path), result = write_text(path, "newer");
     if (root) assert_int_equal(setreuid(0, 0), 0);
     assert_fails(result, KARST_ERR_IO, "permission denied");
+    assert_fails(in_a_set, KARST_ERR_IO, "permission denied");
     assert_int_equal(size_of(path), 3);
 }
 

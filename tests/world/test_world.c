@@ -1,6 +1,9 @@
 // Snapshots, history and word of changes, through the public API.
 #include <karst/query.h>
+#include <karst/stroke.h>
+#include <karst/volume.h>
 
+#include "base/maths.h"
 #include "support/scenes.h"
 
 static const karst_point middle = {32.0, 0.0, 32.0};
@@ -237,7 +240,44 @@ TEST(bad_definitions_are_refused_by_name) {
     karst_world_destroy(world);
 }
 
-TEST_MAIN(T(a_listener_can_cancel_the_group),
+static void join_volume(void *user, const karst_change *change) {
+    karst_box *sum = user;
+    if (change->kind == KARST_CHANGE_VOLUME) *sum = ks_box_join(*sum, change->box);
+}
+
+static void count_dirty(void *user, const karst_dirty *dirty) {
+    *(int32_t *)user += dirty->rect.width * dirty->rect.height;
+}
+
+TEST(all_of_a_snapshot_differs_from_nothing) {
+    karst_world *world = test_flat_world(NULL);
+    const karst_dig_def dig = karst_dig_def_default(karst_ball(middle, 2.0));
+    assert_ok(karst_world_dig(world, &dig, NULL, &test_error));
+    karst_box sum = ks_box_none();
+    karst_snapshot_compare(NULL, karst_world_snapshot(world), join_volume, &sum);
+    assert_near(sum.min.x, 29.0, 1.0);
+    assert_near(sum.max.z, 35.0, 1.0);
+    int32_t vertices = 0;
+    assert_ok(karst_snapshot_dirty(NULL, karst_world_snapshot(world), count_dirty, &vertices,
+                                   &test_error));
+    assert_int_equal(vertices, 66 * 66); // Two components each way, which share a border.
+    karst_world_destroy(world);
+}
+
+TEST(a_report_with_no_size_is_refused) {
+    karst_world *world = test_flat_world(NULL);
+    const karst_dig_def dig = karst_dig_def_default(karst_ball(middle, 2.0));
+    assert_fails(karst_world_dig(world, &dig, &(karst_edit_report){0}, &test_error),
+                 KARST_ERR_ARGUMENT, "size");
+    const karst_pointer at = karst_pointer_at(32.0, 32.0);
+    assert_fails(karst_world_stroke(world, NULL, &at, 1, &(karst_stroke_report){0}, &test_error),
+                 KARST_ERR_ARGUMENT, "size");
+    assert_int_equal(karst_world_undo_count(world), 0);
+    karst_world_destroy(world);
+}
+
+TEST_MAIN(T(all_of_a_snapshot_differs_from_nothing), T(a_report_with_no_size_is_refused),
+          T(a_listener_can_cancel_the_group),
           T(an_edit_copies_only_what_it_touches_and_old_snapshots_stay),
           T(a_walk_through_history_meets_each_hash), T(the_hash_knows_nothing_of_history),
           T(groups_nest_and_cancel), T(history_keeps_to_its_limit),

@@ -35,13 +35,24 @@ static int import(lua_State *lua) {
     return 1;
 }
 
-static int replace_heights(lua_State *lua) {
+static int import_into(lua_State *lua, karst_rect rect, int options) {
     karst_world *world = script_self(lua);
-    const import_request request = read_import(lua, 3, import_heights_options);
+    const import_request request = read_import(lua, options, import_heights_options);
     size_t count;
     const char **paths = to_paths(lua, 2, &count);
-    SCRIPT_TRY(lua, import_heights(world, paths, count, &request, &error));
+    SCRIPT_TRY(lua, import_heights(world, paths, count, rect, &request, &error));
     return 0;
+}
+
+static int replace_heights(lua_State *lua) {
+    return import_into(lua, karst_rect_whole(), 3);
+}
+
+static int replace_region(lua_State *lua) {
+    script_self(lua);
+    const karst_rect rect = script_to_rect(lua, 3, "rect");
+    if (rect.width < 1 || rect.height < 1) script_fail(lua, "rect holds no vertex");
+    return import_into(lua, rect, 4);
 }
 
 static int replace_paint(lua_State *lua) {
@@ -80,6 +91,7 @@ static int render(lua_State *lua) {
 void bind_formats(lua_State *lua) {
     static const luaL_Reg functions[] = {{"import", import}, {NULL, NULL}};
     static const luaL_Reg methods[] = {{"import_heights", replace_heights},
+                                       {"import_region", replace_region},
                                        {"import_paint", replace_paint},
                                        {"export", export},
                                        {"render", render},

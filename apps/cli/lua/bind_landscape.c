@@ -1,4 +1,4 @@
-// bind_landscape.c: the landscape's paint, normals, holes and mask, as plain numbers.
+// bind_landscape.c: the landscape's heights, paint, normals, holes and mask, as plain numbers.
 #include "lua/bind_landscape.h"
 
 #include <karst/landscape.h>
@@ -51,7 +51,7 @@ void *landscape_to_values(lua_State *lua, int index, const char *name, karst_rec
     return values;
 }
 
-void landscape_push_values(lua_State *lua, const void *values, karst_rect rect, size_t bytes) {
+static void push_values(lua_State *lua, const void *values, karst_rect rect, size_t bytes) {
     lua_createtable(lua, (int)area_of(rect), 0);
     for (size_t i = 0; i < area_of(rect); i++) {
         lua_pushinteger(lua,
@@ -89,7 +89,7 @@ static int read_weights(lua_State *lua) {
     const int32_t material = script_to_material(lua, 3, "material");
     uint8_t *values = script_scratch(lua, area_of(rect), 1);
     SCRIPT_TRY(lua, karst_snapshot_read_weights(snapshot, rect, material, values, &error));
-    landscape_push_values(lua, values, rect, 1);
+    push_values(lua, values, rect, 1);
     return 1;
 }
 
@@ -134,13 +134,29 @@ static int read_normals(lua_State *lua) {
     return 1;
 }
 
-static int read_base_heights(lua_State *lua) {
+static int read_halves(lua_State *lua, karst_result (*read)(const karst_snapshot *, karst_rect,
+                                                            uint16_t *, karst_error *)) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     const karst_rect rect = landscape_to_rect(lua, snapshot, 2, false);
     uint16_t *heights = script_scratch(lua, area_of(rect), sizeof *heights);
-    SCRIPT_TRY(lua, karst_snapshot_read_base_heights(snapshot, rect, heights, &error));
-    landscape_push_values(lua, heights, rect, sizeof *heights);
+    SCRIPT_TRY(lua, read(snapshot, rect, heights, &error));
+    push_values(lua, heights, rect, sizeof *heights);
     return 1;
+}
+
+static int read_heights(lua_State *lua) {
+    return read_halves(lua, karst_snapshot_read_heights);
+}
+
+static int read_base_heights(lua_State *lua) {
+    return read_halves(lua, karst_snapshot_read_base_heights);
+}
+
+static int write_heights(lua_State *lua) {
+    const karst_rect rect = landscape_to_rect(lua, script_snapshot(lua), 2, false);
+    const uint16_t *heights = landscape_to_values(lua, 3, "heights", rect, sizeof *heights);
+    SCRIPT_TRY(lua, karst_world_write_heights(script_self(lua), rect, heights, &error));
+    return 0;
 }
 
 static int read_bytes(lua_State *lua, bool quads,
@@ -150,7 +166,7 @@ static int read_bytes(lua_State *lua, bool quads,
     const karst_rect rect = landscape_to_rect(lua, snapshot, 2, quads);
     uint8_t *values = script_scratch(lua, area_of(rect), 1);
     SCRIPT_TRY(lua, read(snapshot, rect, values, &error));
-    landscape_push_values(lua, values, rect, 1);
+    push_values(lua, values, rect, 1);
     return 1;
 }
 
@@ -187,6 +203,8 @@ void bind_landscape(lua_State *lua) {
                                        {"write_weights", write_weights},
                                        {"paint_default", paint_default},
                                        {"read_normals", read_normals},
+                                       {"read_heights", read_heights},
+                                       {"write_heights", write_heights},
                                        {"read_base_heights", read_base_heights},
                                        {"read_holes", read_holes},
                                        {"write_holes", write_holes},

@@ -7,9 +7,8 @@
 // The rectangle at `index`, or for nil all of the landscape. It is no larger than the landscape.
 karst_rect landscape_to_rect(lua_State *lua, const karst_snapshot *snapshot, int index, bool quads);
 
-// `bytes` is 1 or 2. The first gives scratch memory.
+// In scratch memory. `bytes` is 1 or 2.
 void *landscape_to_values(lua_State *lua, int index, const char *name, karst_rect rect,
                           size_t bytes);
-void landscape_push_values(lua_State *lua, const void *values, karst_rect rect, size_t bytes);
 
 #endif

@@ -1,8 +1,7 @@
 // bind_landscape_manage.c: components, and the landscape's size, range and origin.
 #include <karst/manage.h>
 
-#include "lua/flags.h"
-#include "op_import.h"
+#include "lua/script.h"
 
 // {x, z} for one component, or a rectangle of them.
 static karst_rect to_components(lua_State *lua, int index) {
@@ -100,24 +99,6 @@ static int set_origin(lua_State *lua) {
     return 0;
 }
 
-static int import_region(lua_State *lua) {
-    karst_world *world = script_self(lua);
-    lua_settop(lua, 4);
-    const char *path = script_to_text(lua, 2, "path");
-    const karst_rect rect = script_to_rect(lua, 3, "rect");
-    if (rect.width < 1 || rect.height < 1) script_fail(lua, "rect holds no vertex");
-    import_request request = import_request_default(script_context(lua), script_progress(lua));
-    script_read_flags(lua, 4, import_heights_options, &request);
-    karst_heightmap *map;
-    SCRIPT_TRY(lua, read_heightmap(&path, 1, &request.read, &map, &error));
-    karst_error failure;
-    const karst_result result =
-        karst_world_import_heights(world, map, rect, &request.def, &failure);
-    karst_heightmap_destroy(map);
-    if (result != KARST_OK) script_fail(lua, "%s", failure.message);
-    return 0;
-}
-
 void bind_landscape_manage(lua_State *lua) {
     static const luaL_Reg methods[] = {{"components", components},
                                        {"component", component},
@@ -130,7 +111,6 @@ void bind_landscape_manage(lua_State *lua) {
                                        {"resample", resample},
                                        {"set_range", set_range},
                                        {"set_origin", set_origin},
-                                       {"import_region", import_region},
                                        {NULL, NULL}};
     script_add_methods(lua, methods);
 }

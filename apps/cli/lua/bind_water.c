@@ -74,7 +74,7 @@ static karst_water_def settings_of(lua_State *lua) {
     return def;
 }
 
-static int set_water(lua_State *lua) {
+static int set_water_settings(lua_State *lua) {
     karst_world *world = script_self(lua);
     karst_water_def def = settings_of(lua);
     script_options options = script_begin(lua, 2);
@@ -242,7 +242,7 @@ void bind_water(lua_State *lua) {
                                        {"reset_water", reset_water},
                                        {"flow", flow},
                                        {"tick_water", tick_water},
-                                       {"set_water", set_water},
+                                       {"set_water_settings", set_water_settings},
                                        {"water_settings", water_settings},
                                        {"add_spring", add_spring},
                                        {"add_drain", add_drain},

@@ -1,4 +1,4 @@
-// bind_world.c: new worlds, what they are, their heights and their history.
+// bind_world.c: new worlds, what they are, and their history.
 #include <karst/landscape.h>
 
 #include "lua/flags.h"
@@ -30,19 +30,14 @@ static int hash(lua_State *lua) {
     return 1;
 }
 
-static karst_world_info info_of(lua_State *lua) {
-    karst_world_info about = {.size = sizeof about};
-    karst_snapshot_info(script_snapshot(lua), &about);
-    return about;
-}
-
 static void set_pair(lua_State *lua, const char *key, double first, double second) {
     script_push_numbers(lua, (const double[]){first, second}, 2);
     lua_setfield(lua, -2, key);
 }
 
 static int info(lua_State *lua) {
-    const karst_world_info about = info_of(lua);
+    karst_world_info about = {.size = sizeof about};
+    karst_snapshot_info(script_snapshot(lua), &about);
     lua_newtable(lua);
     script_set_integer(lua, "width", about.vertices.width);
     script_set_integer(lua, "height", about.vertices.height);
@@ -71,48 +66,6 @@ static int height(lua_State *lua) {
     const double x = script_to_number(lua, 2, "x"), z = script_to_number(lua, 3, "z");
     lua_pushnumber(lua, karst_snapshot_height(snapshot, x, z));
     return 1;
-}
-
-// The second argument, or all vertices. Its size is checked before memory is taken for it.
-static karst_rect vertices_of(lua_State *lua, size_t *count) {
-    const karst_rect all = info_of(lua).vertices;
-    const karst_rect rect = lua_isnoneornil(lua, 2) ? all : script_to_rect(lua, 2, "rect");
-    if (rect.width > all.width || rect.height > all.height)
-        script_fail(lua, "rect is larger than the landscape's %d by %d vertices", (int)all.width,
-                    (int)all.height);
-    *count = (size_t)rect.width * (size_t)rect.height;
-    return rect;
-}
-
-static int read_heights(lua_State *lua) {
-    size_t count;
-    const karst_rect rect = vertices_of(lua, &count);
-    uint16_t *heights = script_scratch(lua, count, sizeof *heights);
-    SCRIPT_TRY(lua, karst_snapshot_read_heights(script_snapshot(lua), rect, heights, &error));
-    lua_createtable(lua, (int)count, 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushinteger(lua, heights[i]);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
-    return 1;
-}
-
-static int write_heights(lua_State *lua) {
-    size_t count;
-    const karst_rect rect = vertices_of(lua, &count);
-    if (!lua_istable(lua, 3) || lua_rawlen(lua, 3) != count)
-        script_fail(lua, "heights must be a list of %zu numbers, one a vertex", count);
-    uint16_t *heights = script_scratch(lua, count, sizeof *heights);
-    for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
-        int whole = 0;
-        const bool number = lua_rawgeti(lua, 3, (lua_Integer)i + 1) == LUA_TNUMBER;
-        const lua_Integer value = lua_tointegerx(lua, -1, &whole);
-        if (!number || !whole || value < 0 || value > UINT16_MAX)
-            script_fail(lua, "heights[%zu] must be a whole number from 0 to 65535", i + 1);
-        heights[i] = (uint16_t)value;
-    }
-    SCRIPT_TRY(lua, karst_world_write_heights(script_self(lua), rect, heights, &error));
-    return 0;
 }
 
 static bool wants_ground_only(lua_State *lua) {
@@ -196,8 +149,6 @@ void bind_world(lua_State *lua) {
                                        {"hash", hash},
                                        {"info", info},
                                        {"height", height},
-                                       {"read_heights", read_heights},
-                                       {"write_heights", write_heights},
                                        {"undo", undo},
                                        {"redo", redo},
                                        {"history", history},

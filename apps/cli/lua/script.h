@@ -86,8 +86,7 @@ script_map_point script_to_map_point(lua_State *lua, int index, const char *name
 karst_box script_to_box(lua_State *lua, int index, const char *name);              // {min=, max=}
 // {x=, z=, width=, height=}, or the same four as a list.
 karst_rect script_to_rect(lua_State *lua, int index, const char *name);
-// Lists of one or more points, in scratch memory.
-karst_point *script_to_points(lua_State *lua, int index, const char *name, size_t *count);
+// A list of one or more points, in scratch memory.
 script_map_point *script_to_map_points(lua_State *lua, int index, const char *name, size_t *count);
 
 void script_push_numbers(lua_State *lua, const double *numbers, size_t count);
@@ -134,7 +133,6 @@ bool script_get_choice(script_options *options, const char *key, const char *con
                        int32_t *value);
 bool script_get_material(script_options *options, const char *key, int32_t *value);
 bool script_get_point(script_options *options, const char *key, karst_point *value);
-bool script_get_box(script_options *options, const char *key, karst_box *value);
 bool script_get_rect(script_options *options, const char *key, karst_rect *value);
 
 // Reads each parameter that is present into `def`, and checks its range. math.huge is allowed

@@ -102,12 +102,6 @@ bool script_get_point(script_options *options, const char *key, karst_point *val
     return was_present(options, field);
 }
 
-bool script_get_box(script_options *options, const char *key, karst_box *value) {
-    const int field = script_field(options, key);
-    if (field) *value = script_to_box(options->lua, field, key);
-    return was_present(options, field);
-}
-
 bool script_get_rect(script_options *options, const char *key, karst_rect *value) {
     const int field = script_field(options, key);
     if (field) *value = script_to_rect(options->lua, field, key);

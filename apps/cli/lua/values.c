@@ -163,15 +163,6 @@ static const char *push_item(lua_State *lua, int list, const char *name, size_t 
     return lua_pushfstring(lua, "%s[%I]", name, (lua_Integer)i + 1);
 }
 
-karst_point *script_to_points(lua_State *lua, int index, const char *name, size_t *count) {
-    index = lua_absindex(lua, index);
-    *count = count_points(lua, index, name);
-    karst_point *points = script_scratch(lua, *count, sizeof *points);
-    for (size_t i = 0; i < *count; i++, lua_pop(lua, 2))
-        points[i] = script_to_point(lua, -2, push_item(lua, index, name, i));
-    return points;
-}
-
 script_map_point *script_to_map_points(lua_State *lua, int index, const char *name, size_t *count) {
     index = lua_absindex(lua, index);
     *count = count_points(lua, index, name);

@@ -57,7 +57,7 @@ static karst_result write_file(void *data, karst_progress progress, karst_error 
     case WEIGHTS:
         return karst_snapshot_export_weights(world, path, materials, count, &self->image, error);
     case HOLES: return karst_snapshot_export_holes(world, path, &self->image, error);
-    default: return karst_snapshot_render_png(world, &self->picture, path, error);
+    default: return karst_snapshot_render_png(world, path, &self->picture, error);
     }
 }
 

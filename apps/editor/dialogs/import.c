@@ -153,7 +153,7 @@ static karst_result import(void *data, karst_progress progress, karst_error *err
     if (!self->range_typed || self->info.full_scale == 0.0) def.low_m = def.high_m = 0.0;
     if (!self->spacing_typed) def.spacing_x_m = def.spacing_z_m = 0.0;
     const karst_heightmap *map = self->map;
-    const karst_rect all = {0};
+    const karst_rect all = karst_rect_whole();
     switch (self->purpose) {
     case AS_WORLD: return karst_world_import(map, &def, &self->world, error);
     case AS_HEIGHTS: return karst_world_import_heights(self->world, map, all, &def, error);

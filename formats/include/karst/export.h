@@ -10,11 +10,7 @@ typedef enum karst_up_axis {
     KARST_UP_Z ///< A point x, y, z is written as x, -z, y, which is right-handed too.
 } karst_up_axis;
 
-typedef enum karst_unit {
-    KARST_UNIT_METRES,
-    KARST_UNIT_CENTIMETRES,
-    KARST_UNIT_MILLIMETRES
-} karst_unit;
+typedef enum karst_unit { KARST_UNIT_M, KARST_UNIT_CM, KARST_UNIT_MM } karst_unit;
 
 typedef struct karst_export_def {
     size_t size;
@@ -50,7 +46,7 @@ static inline karst_export_def karst_export_def_default(void) {
                                   karst_box_all(),
                                   false,
                                   KARST_UP_Y,
-                                  KARST_UNIT_METRES,
+                                  KARST_UNIT_M,
                                   0,
                                   0.0,
                                   0.0,

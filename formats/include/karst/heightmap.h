@@ -68,9 +68,9 @@ KARST_API karst_result karst_heightmap_read_tiles(const char *const *paths, size
                                                   karst_error *error);
 
 /// Reads a file's bytes from memory. `name` serves for messages and for formats with no header.
-KARST_API karst_result karst_heightmap_decode(const void *data, size_t bytes, const char *name,
-                                              const karst_read_def *def, karst_heightmap **map,
-                                              karst_error *error);
+KARST_API karst_result karst_heightmap_read_memory(const void *data, size_t bytes, const char *name,
+                                                   const karst_read_def *def, karst_heightmap **map,
+                                                   karst_error *error);
 
 KARST_API void karst_heightmap_destroy(karst_heightmap *map); ///< Accepts NULL.
 
@@ -106,6 +106,13 @@ KARST_API double karst_heightmap_value(const karst_heightmap *map, int32_t colum
 KARST_API karst_result karst_heightmap_resample(const karst_heightmap *map, int32_t width,
                                                 int32_t height, bool stretch, uint16_t *values,
                                                 karst_error *error);
+
+/// Where this header takes a rectangle, this one stands for the whole landscape. One that is empty
+/// is refused.
+static inline karst_rect karst_rect_whole(void) {
+    const karst_rect whole = {0, 0, -1, -1};
+    return whole;
+}
 
 // Importing.
 
@@ -143,9 +150,8 @@ KARST_API karst_params karst_import_params(void);
 KARST_API karst_result karst_world_import(const karst_heightmap *map, const karst_import_def *def,
                                           karst_world **world, karst_error *error);
 
-/// Replaces the heights in `rect` as one undo step, resampling the map if its size differs. A
-/// `rect` of no width is the whole landscape. Heights past the world's range are clamped, with a
-/// note.
+/// Replaces the heights in `rect` as one undo step, resampling the map if its size differs. Heights
+/// past the world's range are clamped, with a note.
 KARST_API karst_result karst_world_import_heights(karst_world *world, const karst_heightmap *map,
                                                   karst_rect rect, const karst_import_def *def,
                                                   karst_error *error);
@@ -168,7 +174,7 @@ KARST_API karst_result karst_world_import_splat(karst_world *world, const char *
 
 typedef struct karst_image_def {
     size_t size;
-    karst_rect rect; ///< Of vertices, or of quads for holes. No width, the default, is all.
+    karst_rect rect; ///< Of vertices, or of quads for holes. Default: the whole.
     /// Write tiles named like `name_x0_y0.png`, this many values a side; the last ones may be
     /// smaller. Tiles of vertices share their borders. 0, the default, writes one file.
     int32_t tile;
@@ -181,7 +187,7 @@ typedef struct karst_image_def {
 
 static inline karst_image_def karst_image_def_default(void) {
     const karst_image_def def = {
-        sizeof(karst_image_def), {0, 0, 0, 0}, 0, false, false, false, {NULL, NULL}};
+        sizeof(karst_image_def), karst_rect_whole(), 0, false, false, false, {NULL, NULL}};
     return def;
 }
 
@@ -190,9 +196,6 @@ KARST_API karst_params karst_image_params(void);
 
 /// Whether the extension is that of a height export: .png, .r16, .raw, .tif, .tiff or .exr.
 KARST_API bool karst_path_is_heightmap(const char *path);
-
-/// The vertices that lie within x and z of `box`. It has no width if there are none.
-KARST_API karst_rect karst_snapshot_vertices_in(const karst_snapshot *snapshot, karst_box box);
 
 /// Writes one value a vertex. Notes give the numbers that Unreal and Unity ask for, and say if
 /// volume edits were left out.

@@ -62,8 +62,7 @@ KARST_API karst_result karst_snapshot_render(const karst_snapshot *snapshot,
                                              karst_error *error);
 
 /// The same, into a PNG file, which is replaced only when the new one is whole.
-KARST_API karst_result karst_snapshot_render_png(const karst_snapshot *snapshot,
-                                                 const karst_picture_def *def, const char *path,
-                                                 karst_error *error);
+KARST_API karst_result karst_snapshot_render_png(const karst_snapshot *snapshot, const char *path,
+                                                 const karst_picture_def *def, karst_error *error);
 
 #endif

@@ -17,7 +17,7 @@ int main(int argc, char **argv) {
         result =
             karst_snapshot_export_mesh(karst_world_snapshot(world), argv[2], &mesh, NULL, &error);
     if (result == KARST_OK)
-        result = karst_snapshot_render_png(karst_world_snapshot(world), &picture, argv[3], &error);
+        result = karst_snapshot_render_png(karst_world_snapshot(world), argv[3], &picture, &error);
     karst_world_destroy(world);
     if (result != KARST_OK) fprintf(stderr, "tool: %s\n", error.message);
     return result != KARST_OK;
