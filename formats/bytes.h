@@ -1,10 +1,17 @@
-// bytes.h: little-endian numbers, on any machine. Each function gives the place after what it put.
+// bytes.h: numbers in a given byte order, on any machine.
 #ifndef KF_BYTES_H
 #define KF_BYTES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
+static inline uint16_t kf_u16_at(const uint8_t *bytes, size_t i, bool big_endian) {
+    const uint8_t *at = bytes + 2 * i;
+    return (uint16_t)(big_endian ? at[0] << 8 | at[1] : at[1] << 8 | at[0]);
+}
+
+// These write little-endian, and give the place after what they put.
 static inline uint8_t *kf_put16(uint8_t *at, uint16_t value) {
     at[0] = (uint8_t)value;
     at[1] = (uint8_t)(value >> 8);

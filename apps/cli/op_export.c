@@ -30,10 +30,6 @@ static const option mesh_items[] = {
      .excludes = "mask"},
     {"simplify", OPTION_NUMBERS, AT(mesh.simplify_m), "M",
      "mesh: remove triangles up to this error", .min = 0, .max = 1e6},
-    {"up", OPTION_CHOICE, AT(mesh.up), .help = "mesh: the axis that points up (default y)",
-     .choices = up_axes},
-    {"unit", OPTION_CHOICE, AT(mesh.unit), .help = "mesh: the unit of its numbers (default m)",
-     .choices = units},
     {"name", OPTION_TEXT, AT(mesh.name), "TEXT",
      .help = "mesh: the object's name (default terrain)"},
     {"mask", OPTION_TEXT, AT(mask), "FILE",
@@ -45,6 +41,13 @@ static const option mesh_items[] = {
      "mesh: above N plants a GLB uses instancing (default 50000)", .min = 0, .max = 1e9},
     {"max_gib", OPTION_NUMBERS, AT(max_gib), "N", "mesh: refuse a larger output (default 16)",
      .min = 1e-9, .max = 1e9},
+};
+
+static const option space_items[] = {
+    {"up", OPTION_CHOICE, AT(mesh.up), .help = "mesh, plants: the axis that points up (default y)",
+     .choices = up_axes},
+    {"unit", OPTION_CHOICE, AT(mesh.unit),
+     .help = "mesh, plants: the unit of its numbers (default m)", .choices = units},
 };
 
 static const option image_items[] = {
@@ -59,6 +62,7 @@ static const option image_items[] = {
 
 const option_table export_options[] = {{shared_items, COUNT(shared_items), 0, 0},
                                        {mesh_items, COUNT(mesh_items), 0, AT(mesh_option)},
+                                       {space_items, COUNT(space_items), 0, AT(space_option)},
                                        {image_items, COUNT(image_items), 0, AT(image_option)},
                                        {0}};
 
@@ -74,24 +78,34 @@ export_request export_request_default(karst_progress progress) {
 }
 
 static bool is_plant_list(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && (strcmp(dot, ".csv") == 0 || strcmp(dot, ".CSV") == 0);
+    return words_end_with(path, ".csv");
+}
+
+static karst_result misplaced(const char *name, const char *meant, const char *path,
+                              const char *kind, karst_error *error) {
+    return karst_error_set(error, KARST_ERR_ARGUMENT, "%s is for %s, but %s is %s",
+                           option_flag(name).text, meant, path, kind);
 }
 
 karst_result export_check(const char *path, const export_request *request, karst_error *error) {
-    const bool mesh = karst_path_is_mesh(path) || is_plant_list(path);
-    if (!mesh && !karst_path_is_heightmap(path) && !request->weights.count && !request->holes)
+    const bool mesh = karst_path_is_mesh(path), plants = is_plant_list(path),
+               image = !mesh && !plants;
+    if (image && !karst_path_is_heightmap(path) && !request->weights.count && !request->holes)
         return karst_error_set(
             error, KARST_ERR_ARGUMENT,
             "%s has no extension that can be exported: use .glb, .obj or .stl "
             "for a mesh, .png, .r16, .raw, .tif or .exr for heights, or .csv for plants",
             path);
-    const char *misplaced = mesh ? request->image_option : request->mesh_option;
-    if (misplaced)
-        return karst_error_set(error, KARST_ERR_ARGUMENT, "%s is for %s, but %s is %s",
-                               option_flag(misplaced).text, mesh ? "images" : "meshes", path,
-                               mesh ? "a mesh" : "an image");
-    if (!mesh && request->tile != floor(request->tile))
+    const char *kind = mesh ? "a mesh" : plants ? "a list of plants" : "an image";
+    if (!image && request->image_option)
+        return misplaced(request->image_option, "images", path, kind, error);
+    if (!mesh && request->mesh_option)
+        return misplaced(request->mesh_option, "meshes", path, kind, error);
+    if (image && request->space_option)
+        return misplaced(request->space_option, "meshes and plants", path, kind, error);
+    if (plants && request->tile > 0)
+        return misplaced("tile", "meshes and images", path, kind, error);
+    if (image && request->tile != floor(request->tile))
         return karst_error_set(error, KARST_ERR_ARGUMENT,
                                "--tile counts an image's values, so it must be whole");
     if (request->mask && strcmp(request->mask, path) == 0)
@@ -151,12 +165,9 @@ karst_result export_world(const karst_snapshot *snapshot, const char *path,
     *report = (karst_export_report){.size = sizeof *report};
     if (export_check(path, request, error) != KARST_OK) return KARST_ERR_ARGUMENT;
     if (is_plant_list(path)) {
-        karst_export_def def = karst_export_def_default();
+        karst_export_def def = request->mesh;
         def.region = region_of(request);
-        def.up = request->mesh.up;
-        def.unit = request->mesh.unit;
-        size_t count;
-        return karst_snapshot_export_plants(snapshot, path, &def, &count, error);
+        return karst_snapshot_export_plants(snapshot, path, &def, NULL, error);
     }
     return karst_path_is_mesh(path) ? export_mesh(snapshot, path, request, report, error)
                                     : export_image(snapshot, path, request, error);

@@ -14,7 +14,8 @@ typedef struct export_request {
     const char *mask;
     option_list weights;
     karst_bool holes;
-    const char *mesh_option, *image_option; // One of each kind that was given, or NULL.
+    const char *mesh_option, *space_option,
+        *image_option; // One of each kind that was given, or NULL.
 } export_request;
 
 extern const option_table export_options[];

@@ -3,13 +3,13 @@
 
 #define AT(field) offsetof(new_request, field)
 
-static const char *const presets[] = {"flat", "hills", "caves", NULL};
+const char *const preset_names[] = {"flat", "hills", "caves", NULL};
 static const char *const section_sizes[] = {"7", "15", "31", "63", "127", "255", NULL};
 static const char *const section_counts[] = {"1", "2", NULL};
 
 static const option items[] = {
     {"preset", OPTION_CHOICE, AT(preset), .help = "the ground to start from (default flat)",
-     .choices = presets},
+     .choices = preset_names},
     {"size", OPTION_WHOLES, AT(size), "N|WxH", "vertices along x and z", .min = 2,
      .max = KARST_MAX_VERTICES, .count = 2, .separator = 'x', .square = true},
     {"spacing", OPTION_NUMBERS, AT(spacing), "M|X,Z", "metres between vertices", .min = 1e-3,

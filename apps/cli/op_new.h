@@ -16,6 +16,7 @@ typedef struct new_request {
     karst_bool no_filter;
 } new_request;
 
+extern const char *const preset_names[];
 extern const option_table new_options[];
 
 new_request new_request_default(void);

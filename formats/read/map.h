@@ -106,6 +106,10 @@ karst_result kf_read_unfinished(karst_context *context, const char *path, const 
 // Copies and checks the caller's definition, and gives `full` a context that the caller releases.
 karst_result kf_read_def_open(karst_read_def *full, const karst_read_def *def, karst_error *error);
 
+// Finishes `made` and hands it out, or destroys it after a failure. Releases the context of `full`.
+karst_result kf_read_end(const karst_read_def *full, karst_heightmap *made, karst_result result,
+                         karst_heightmap **map, karst_error *error);
+
 int32_t kf_raw_extension_depth(const char *name); // 8, 16 or 32; 0 for .raw; -1 for any other.
 bool kf_hgt_position(const char *name, int32_t *latitude, int32_t *longitude);
 

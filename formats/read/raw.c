@@ -1,15 +1,14 @@
-// raw.c: reads files with no header: RAW in any layout, and SRTM tiles.
+// raw.c: reads RAW files in any layout.
 // A RAW layout comes from the options, then from a sidecar. What they leave open is settled by
 // trying each layout that fits the length: ground is smooth only when it is read rightly.
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "bytes.h"
 #include "read/map.h"
 
 #define SAMPLES 4096
 #define MAX_ASPECT 64
-#define MAX_SIDECAR_BYTES 65536
 
 typedef struct layout {
     int32_t width, height, depth;
@@ -23,60 +22,6 @@ int32_t kf_raw_extension_depth(const char *name) {
     if (kf_has_extension(name, ".r16")) return 16;
     if (kf_has_extension(name, ".r32") || kf_has_extension(name, ".f32")) return 32;
     return kf_has_extension(name, ".raw") ? 0 : -1;
-}
-
-static karst_result sidecar_number(const json_t *root, const char *path, const char *key,
-                                   int32_t *out, karst_error *error) {
-    const json_t *value = json_object_get(root, key);
-    if (!value) return KARST_OK;
-    const double number = json_number_value(value);
-    if (!(number >= 1 && number <= INT32_MAX) || number != floor(number))
-        return KF_FAIL(error, KARST_ERR_DAMAGED, "\"%s\" in %s must be a whole number above zero",
-                       key, path);
-    *out = (int32_t)number;
-    return KARST_OK;
-}
-
-static karst_result parse_sidecar(const char *text, size_t bytes, const char *path,
-                                  kf_sidecar *sidecar, karst_error *error) {
-    const size_t mark = bytes >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t fault;
-    json_t *root = json_loadb(text + mark, bytes - mark, 0, &fault);
-    if (!root)
-        return KF_FAIL(error, KARST_ERR_DAMAGED, "%s, line %d: %s", path, fault.line, fault.text);
-    karst_result result = sidecar_number(root, path, "width", &sidecar->width, error);
-    if (result == KARST_OK) result = sidecar_number(root, path, "height", &sidecar->height, error);
-    if (result == KARST_OK) result = sidecar_number(root, path, "bpp", &sidecar->depth, error);
-    if (result == KARST_OK) result = sidecar_number(root, path, "bbp", &sidecar->depth, error);
-    sidecar->only_layout =
-        sidecar->width && sidecar->height && json_object_size(root) == (sidecar->depth ? 3u : 2u);
-    json_decref(root);
-    if (result == KARST_OK && sidecar->depth && sidecar->depth != 8 && sidecar->depth != 16 &&
-        sidecar->depth != 32)
-        return KF_FAIL(error, KARST_ERR_DAMAGED, "\"bbp\" in %s must be 8, 16 or 32", path);
-    return result;
-}
-
-karst_result kf_read_sidecar(karst_context *context, const char *path, kf_sidecar *sidecar,
-                             karst_error *error) {
-    *sidecar = (kf_sidecar){0};
-    karst_input *input;
-    karst_error failure;
-    karst_result result = karst_input_open(context, path, &input, &failure);
-    // A sidecar that is there but cannot be read must not pass for one that is absent.
-    if (result == KARST_ERR_IO && strstr(failure.message, "no such file")) return KARST_OK;
-    if (result != KARST_OK) return KF_FAIL(error, result, "%s", failure.message);
-    sidecar->exists = true;
-    const uint64_t bytes = karst_input_size(input);
-    if (bytes <= MAX_SIDECAR_BYTES) {
-        char *text = karst_context_allocate(context, (size_t)bytes + 1, 1);
-        result =
-            text ? karst_input_read(input, 0, text, (size_t)bytes, error) : KF_NO_MEMORY(error);
-        if (result == KARST_OK) result = parse_sidecar(text, (size_t)bytes, path, sidecar, error);
-        karst_context_free(context, text);
-    }
-    karst_input_close(input);
-    return result;
 }
 
 static karst_result stated_layout(const kf_source *source, layout *stated, karst_error *error) {
@@ -163,14 +108,9 @@ static karst_result refuse_length(const kf_source *source, const layout *stated,
                    count ? "; these would: " : "", list);
 }
 
-static uint16_t u16_at(const uint8_t *bytes, size_t i, bool big_endian) {
-    const uint8_t *at = bytes + 2 * i;
-    return (uint16_t)(big_endian ? at[0] << 8 | at[1] : at[1] << 8 | at[0]);
-}
-
 static float f32_at(const uint8_t *bytes, size_t i, bool big_endian) {
-    const uint32_t first = u16_at(bytes, 2 * i, big_endian),
-                   second = u16_at(bytes, 2 * i + 1, big_endian);
+    const uint32_t first = kf_u16_at(bytes, 2 * i, big_endian),
+                   second = kf_u16_at(bytes, 2 * i + 1, big_endian);
     const uint32_t bits = big_endian ? first << 16 | second : second << 16 | first;
     float value;
     memcpy(&value, &bits, sizeof value);
@@ -180,7 +120,7 @@ static float f32_at(const uint8_t *bytes, size_t i, bool big_endian) {
 // NaN for a float that no height would be.
 static double value_at(const uint8_t *bytes, const layout *l, size_t i) {
     if (l->depth == 8) return bytes[i];
-    if (l->depth == 16) return u16_at(bytes, i, l->big_endian);
+    if (l->depth == 16) return kf_u16_at(bytes, i, l->big_endian);
     const double value = f32_at(bytes, i, l->big_endian);
     return value == 0 || (fabs(value) > 1e-12 && fabs(value) < 1e6 && !kf_is_undeclared_void(value))
                ? value
@@ -306,9 +246,9 @@ static void copy_values(const uint8_t *restrict bytes, const layout *l, void *re
     else if (l->depth == 32)
         for (size_t i = 0; i < count; i++) ((float *)values)[i] = f32_at(bytes, i, l->big_endian);
     else if (l->big_endian)
-        for (size_t i = 0; i < count; i++) integers[i] = u16_at(bytes, i, true);
+        for (size_t i = 0; i < count; i++) integers[i] = kf_u16_at(bytes, i, true);
     else
-        for (size_t i = 0; i < count; i++) integers[i] = u16_at(bytes, i, false);
+        for (size_t i = 0; i < count; i++) integers[i] = kf_u16_at(bytes, i, false);
 }
 
 static void note_layout(const kf_source *source, const layout *l) {
@@ -347,60 +287,5 @@ karst_result kf_read_raw(kf_source *source, karst_heightmap **map, karst_error *
     made->big_endian = l.big_endian;
     made->order_evident = l.order_evident;
     note_layout(source, &l);
-    return KARST_OK;
-}
-
-static bool digits_at(const char *text, int count, int32_t *value) {
-    *value = 0;
-    for (int i = 0; i < count; i++) {
-        if (!kf_is_digit(text[i])) return false;
-        *value = *value * 10 + (text[i] - '0');
-    }
-    return true;
-}
-
-bool kf_hgt_position(const char *name, int32_t *latitude, int32_t *longitude) {
-    for (const char *at = kf_base_name(name); *at; at++) {
-        const int side = kf_lower(at[0]);
-        if ((side != 'n' && side != 's') || !digits_at(at + 1, 2, latitude)) continue;
-        const int half = kf_lower(at[3]);
-        if ((half != 'e' && half != 'w') || !digits_at(at + 4, 3, longitude)) continue;
-        if (*latitude > 90 || *longitude > 180) continue;
-        if (side == 's') *latitude = -*latitude;
-        if (half == 'w') *longitude = -*longitude;
-        return true;
-    }
-    return false;
-}
-
-karst_result kf_read_hgt(kf_source *source, karst_heightmap **map, karst_error *error) {
-    // Far from the equator, some sets have half as many columns as rows.
-    const bool narrow = source->size == 2 * 1801 * 3601;
-    const int64_t height = narrow ? 3601 : (int64_t)sqrt((double)source->size / 2),
-                  width = narrow ? 1801 : height;
-    if (height < 2 || (uint64_t)(2 * width * height) != source->size)
-        return KF_FAIL(error, KARST_ERR_DAMAGED,
-                       "%s has %llu bytes, but an SRTM tile is a square of 16-bit values, such as "
-                       "1201 or 3601 a side",
-                       source->name, (unsigned long long)source->size);
-    KF_TRY(kf_map_create(source->context, source->name, "SRTM", width, height, KF_F32, map, error));
-    KF_TRY(kf_source_load(source, error));
-    karst_heightmap *made = *map;
-    const bool big_endian = source->def->byte_order != KARST_BYTE_ORDER_LITTLE;
-    for (size_t i = 0; i < (size_t)(width * height); i++) {
-        const int32_t value = (u16_at(source->bytes, i, big_endian) ^ 0x8000) - 0x8000;
-        ((float *)made->values)[i] = value == INT16_MIN ? NAN : (float)value;
-    }
-    made->info.depth = 16;
-    made->info.cell_unit = "deg";
-    made->info.cell_x = 1.0 / (double)(width - 1);
-    made->info.cell_y = 1.0 / (double)(height - 1);
-    made->whole_numbers = true;
-    int32_t latitude, longitude;
-    if (kf_hgt_position(source->name, &latitude, &longitude))
-        made->latitude = latitude + 0.5;
-    else
-        KF_NOTE(source, "%s is not named like N42E001.hgt, so it was taken to lie on the equator",
-                source->name);
     return KARST_OK;
 }

@@ -123,6 +123,18 @@ karst_result kf_read_def_open(karst_read_def *full, const karst_read_def *def, k
     return KARST_OK;
 }
 
+karst_result kf_read_end(const karst_read_def *full, karst_heightmap *made, karst_result result,
+                         karst_heightmap **map, karst_error *error) {
+    if (result == KARST_OK) result = kf_map_finish(made, full, error);
+    if (result == KARST_OK) result = kf_progress(full->progress, "Reading", 1, error);
+    if (result == KARST_OK)
+        *map = made;
+    else
+        karst_heightmap_destroy(made);
+    karst_context_release(full->context);
+    return result;
+}
+
 // Reads the file at `name`, unless its `data` is given.
 static karst_result read_whole(const char *name, const void *data, size_t bytes,
                                const karst_read_def *def, karst_heightmap **map,
@@ -137,14 +149,7 @@ static karst_result read_whole(const char *name, const void *data, size_t bytes,
     if (result == KARST_OK)
         result = data ? read_and_release(&memory, &made, error)
                       : kf_read_unfinished(full.context, name, &full, false, &made, error);
-    if (result == KARST_OK) result = kf_map_finish(made, &full, error);
-    if (result == KARST_OK) result = kf_progress(full.progress, "Reading", 1, error);
-    if (result == KARST_OK)
-        *map = made;
-    else
-        karst_heightmap_destroy(made);
-    karst_context_release(full.context);
-    return result;
+    return kf_read_end(&full, made, result, map, error);
 }
 
 karst_result karst_heightmap_read(const char *path, const karst_read_def *def,

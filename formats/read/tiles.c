@@ -264,12 +264,5 @@ karst_result karst_heightmap_read_tiles(const char *const *paths, size_t count,
     } else {
         result = KF_NO_MEMORY(error);
     }
-    if (result == KARST_OK) result = kf_map_finish(made, &full, error);
-    if (result == KARST_OK) result = kf_progress(full.progress, "Reading", 1, error);
-    if (result == KARST_OK)
-        *map = made;
-    else
-        karst_heightmap_destroy(made);
-    karst_context_release(full.context);
-    return result;
+    return kf_read_end(&full, made, result, map, error);
 }

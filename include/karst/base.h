@@ -5,7 +5,7 @@
 ///
 /// A function that can fail returns a karst_result and takes a karst_error last, which may be
 /// NULL. A failure changes nothing unless the function says otherwise. Other pointers may be NULL
-/// only where a comment says so, but a NULL definition always stands for the defaults.
+/// only where a comment says so, or for a definition whose `_default()` takes no argument.
 ///
 /// A struct that starts with `size` can grow. Start a definition from its `_default()` function,
 /// and a struct that karst fills from `{sizeof it}`. Other structs that you allocate never change.

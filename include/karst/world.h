@@ -142,7 +142,9 @@ typedef enum karst_change_kind {
 } karst_change_kind;
 
 typedef struct karst_change {
-    karst_box box;    ///< Holds all that changed. Infinite along axes on which it has no place.
+    /// Holds all that changed. Infinite along axes on which it has no place, and empty, with `min`
+    /// above `max`, for what takes no space, such as the water's ledger.
+    karst_box box;
     uint64_t version; ///< Of the snapshot after the change.
     karst_change_kind kind;
 } karst_change;

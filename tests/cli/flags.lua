@@ -127,6 +127,10 @@ check.case("plants go to CSV, and can be left out of a GLB", function()
   local w = karst.new{ preset = "flat", size = 17 }
   w:scatter{ kind = "pine", count = 5, seed = 1 }
   w:save(check.path("wood.karst"))
+  for _, flag in ipairs{ "--solid", "--tile 8", "--holes" } do
+    shell.fails(2, flag:match("%S+") .. " is for", "karst export wood.karst -o wood.csv --up z " .. flag)
+  end
+  shell.fails(2, "--unit is for", "karst export wood.karst -o wood.png --unit cm")
   shell.ok("karst export wood.karst -o wood.csv")
   check.equal(select(2, read("wood.csv"):gsub("pine", "")), 5)
   shell.ok("karst export wood.karst -o few.glb && karst export wood.karst -o bare.glb --ground-only")

@@ -58,7 +58,7 @@ check.case("plants are written as CSV", function()
   local w = check.flat()
   local id = w:add_plant{ kind = "pine", at = { 20, 30 }, scale = 2, turn = 0 }
   w:add_plant{ kind = "bush", at = { 50, 50 } }
-  check.equal(w:export_plants(check.path("p.csv"), { region = { 0, 0, 40, 40 }, up = "z", unit = "cm" }), 1)
+  w:export(check.path("p.csv"), { region = { 0, 0, 40, 40 }, up = "z", unit = "cm" })
   check.equal(check.read(check.path("p.csv")):match("\n(.*)"), id .. ",pine,2000,-3000,0,0,0,0,1,2,\r\n")
 end)
 

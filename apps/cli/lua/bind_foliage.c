@@ -1,5 +1,4 @@
 // bind_foliage.c: kinds of plant, scattering, brushes, and lists of plants.
-#include <karst/export.h>
 #include <karst/foliage.h>
 #include <string.h>
 
@@ -27,18 +26,11 @@ static int push_count(lua_State *lua, size_t count) {
 
 // Kinds.
 
-static void get_text(script_options *options, const char *key, char *text, size_t room) {
-    const char *given;
-    if (!script_get_text(options, key, &given)) return;
-    if (strlen(given) >= room) script_fail(options->lua, "%s may have %zu bytes", key, room - 1);
-    memcpy(text, given, strlen(given) + 1);
-}
-
 static void read_kind(lua_State *lua, int index, karst_plant_kind *kind) {
     script_options options = script_begin(lua, index);
     if (!kind->name[0]) script_require(&options, "name");
-    get_text(&options, "name", kind->name, sizeof kind->name);
-    get_text(&options, "model", kind->model, sizeof kind->model);
+    script_get_chars(&options, "name", kind->name, sizeof kind->name);
+    script_get_chars(&options, "model", kind->model, sizeof kind->model);
     const int list = script_field(&options, "materials");
     if (list && (!lua_istable(lua, list) || lua_rawlen(lua, list) > KIND_MATERIALS))
         script_fail(lua, "materials must be a list of at most %zu names", KIND_MATERIALS);
@@ -323,23 +315,6 @@ static int plant_changes(lua_State *lua) {
     return 1;
 }
 
-static int export_plants(lua_State *lua) {
-    const karst_snapshot *snapshot = script_snapshot(lua);
-    const char *path = script_to_text(lua, 2, "path");
-    karst_export_def def = karst_export_def_default();
-    script_options options = script_begin(lua, 3);
-    def.region = get_region(&options);
-    def.progress = script_progress(lua);
-    const karst_params all = karst_export_params();
-    for (const karst_param *param = all.items; param < all.items + all.count; param++)
-        if (strcmp(param->name, "up") == 0 || strcmp(param->name, "unit") == 0)
-            script_get_params(&options, (karst_params){param, 1}, &def);
-    script_end(&options);
-    size_t count = 0;
-    SCRIPT_TRY(lua, karst_snapshot_export_plants(snapshot, path, &def, &count, &error));
-    return push_count(lua, count);
-}
-
 void bind_foliage(lua_State *lua) {
     static const luaL_Reg methods[] = {{"add_plant_kind", add_plant_kind},
                                        {"set_plant_kind", set_plant_kind},
@@ -355,7 +330,6 @@ void bind_foliage(lua_State *lua) {
                                        {"plant", one_plant},
                                        {"plant_count", plant_count},
                                        {"plant_changes", plant_changes},
-                                       {"export_plants", export_plants},
                                        {NULL, NULL}};
     script_add_methods(lua, methods);
 }

@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "lua/script.h"
+#include "op_new.h"
 
 #define MAX_KINDS 32
-
-static const char *const presets[] = {"flat", "hills", "caves", NULL};
 
 static void release_recipe(void *recipe) {
     karst_recipe_destroy(recipe);
@@ -68,7 +67,7 @@ static int generate(lua_State *lua) {
     script_options options = script_begin(lua, 2);
     script_get_seed(&options, "seed", &seed);
     script_get_text(&options, "cache", &def.cache_folder);
-    if (!script_get_choice(&options, "preset", presets, &preset))
+    if (!script_get_choice(&options, "preset", preset_names, &preset))
         script_require(&options, "features");
     const int features = script_field(&options, "features");
     script_end(&options);
@@ -82,7 +81,7 @@ static int generate(lua_State *lua) {
 
 static int preset_features(lua_State *lua) {
     const karst_snapshot *snapshot = script_snapshot(lua);
-    const int32_t preset = script_to_choice(lua, 2, "preset", presets);
+    const int32_t preset = script_to_choice(lua, 2, "preset", preset_names);
     karst_recipe *recipe = new_recipe(lua, 0);
     SCRIPT_TRY(lua, karst_recipe_add_preset(recipe, (karst_preset)preset, snapshot, &error));
     lua_newtable(lua);

@@ -31,33 +31,7 @@ karst_rect landscape_to_rect(lua_State *lua, const karst_snapshot *snapshot, int
 
 void *landscape_to_values(lua_State *lua, int index, const char *name, karst_rect rect,
                           size_t bytes) {
-    const size_t count = area_of(rect);
-    const lua_Integer most = bytes == 1 ? UINT8_MAX : UINT16_MAX;
-    index = lua_absindex(lua, index);
-    if (!lua_istable(lua, index) || lua_rawlen(lua, index) != count)
-        script_fail(lua, "%s must be a list of %zu numbers", name, count);
-    void *values = script_scratch(lua, count, bytes);
-    for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
-        int whole = 0;
-        const bool number = lua_rawgeti(lua, index, (lua_Integer)i + 1) == LUA_TNUMBER;
-        const lua_Integer value = lua_tointegerx(lua, -1, &whole);
-        if (!number || !whole || value < 0 || value > most)
-            script_fail(lua, "%s[%zu] must be a whole number from 0 to %d", name, i + 1, (int)most);
-        if (bytes == 1)
-            ((uint8_t *)values)[i] = (uint8_t)value;
-        else
-            ((uint16_t *)values)[i] = (uint16_t)value;
-    }
-    return values;
-}
-
-static void push_values(lua_State *lua, const void *values, karst_rect rect, size_t bytes) {
-    lua_createtable(lua, (int)area_of(rect), 0);
-    for (size_t i = 0; i < area_of(rect); i++) {
-        lua_pushinteger(lua,
-                        bytes == 1 ? ((const uint8_t *)values)[i] : ((const uint16_t *)values)[i]);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
+    return script_to_wholes(lua, index, name, area_of(rect), bytes);
 }
 
 static int32_t nearest(double vertices, int32_t first, int32_t count) {
@@ -89,7 +63,7 @@ static int read_weights(lua_State *lua) {
     const int32_t material = script_to_material(lua, 3, "material");
     uint8_t *values = script_scratch(lua, area_of(rect), 1);
     SCRIPT_TRY(lua, karst_snapshot_read_weights(snapshot, rect, material, values, &error));
-    push_values(lua, values, rect, 1);
+    script_push_wholes(lua, values, area_of(rect), 1);
     return 1;
 }
 
@@ -140,7 +114,7 @@ static int read_halves(lua_State *lua, karst_result (*read)(const karst_snapshot
     const karst_rect rect = landscape_to_rect(lua, snapshot, 2, false);
     uint16_t *heights = script_scratch(lua, area_of(rect), sizeof *heights);
     SCRIPT_TRY(lua, read(snapshot, rect, heights, &error));
-    push_values(lua, heights, rect, sizeof *heights);
+    script_push_wholes(lua, heights, area_of(rect), sizeof *heights);
     return 1;
 }
 
@@ -166,7 +140,7 @@ static int read_bytes(lua_State *lua, bool quads,
     const karst_rect rect = landscape_to_rect(lua, snapshot, 2, quads);
     uint8_t *values = script_scratch(lua, area_of(rect), 1);
     SCRIPT_TRY(lua, read(snapshot, rect, values, &error));
-    push_values(lua, values, rect, 1);
+    script_push_wholes(lua, values, area_of(rect), 1);
     return 1;
 }
 

@@ -1,6 +1,5 @@
 // bind_layers.c: edit layers, which scripts name by their names.
 #include <karst/layers.h>
-#include <string.h>
 
 #include "lua/script.h"
 
@@ -14,12 +13,8 @@ static int32_t named_layer(lua_State *lua) {
 
 static void read_layer(lua_State *lua, int index, karst_layer *layer) {
     script_options options = script_begin(lua, index);
-    const char *name = NULL;
-    if (script_get_text(&options, "name", &name)) {
-        if (!name[0] || strlen(name) >= sizeof layer->name)
-            script_fail(lua, "name must have 1 to 63 bytes");
-        memcpy(layer->name, name, strlen(name) + 1);
-    }
+    if (script_get_chars(&options, "name", layer->name, sizeof layer->name) && !layer->name[0])
+        script_fail(lua, "name is empty");
     script_get_params(&options, karst_layer_params(), layer);
     script_end(&options);
 }

@@ -1,16 +1,7 @@
 // bind_materials.c: the table of materials, and the strata.
 #include <karst/materials.h>
-#include <string.h>
 
 #include "lua/script.h"
-
-static void get_text(script_options *options, const char *key, char *text, size_t room) {
-    const char *given;
-    if (!script_get_text(options, key, &given)) return;
-    if (strlen(given) >= room)
-        script_fail(options->lua, "%s may have at most %zu bytes", key, room - 1);
-    memcpy(text, given, strlen(given) + 1);
-}
 
 static void get_color(script_options *options, uint8_t color[4]) {
     lua_State *lua = options->lua;
@@ -27,8 +18,8 @@ static void get_color(script_options *options, uint8_t color[4]) {
 }
 
 static void get_material(script_options *options, karst_material *material) {
-    get_text(options, "name", material->name, sizeof material->name);
-    get_text(options, "texture", material->texture, sizeof material->texture);
+    script_get_chars(options, "name", material->name, sizeof material->name);
+    script_get_chars(options, "texture", material->texture, sizeof material->texture);
     get_color(options, material->color);
     script_get_params(options, karst_material_params(), material);
 }

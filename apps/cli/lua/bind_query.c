@@ -183,9 +183,7 @@ static int move(lua_State *lua) {
 }
 
 static int limit_colliders(lua_State *lua) {
-    const double bytes = script_to_number(lua, 1, "bytes");
-    if (bytes < 0) script_fail(lua, "bytes is %g, but must be 0 or more", bytes);
-    const size_t limit = bytes < (double)SIZE_MAX ? (size_t)bytes : SIZE_MAX;
+    const size_t limit = script_to_bytes(lua, 1, "bytes");
     SCRIPT_TRY(lua, karst_context_limit_colliders(script_context(lua), limit, &error));
     return 0;
 }

@@ -1,7 +1,6 @@
 // bind_splines.c: roads, river beds and bored tunnels.
 #include <karst/layers.h>
 #include <karst/splines.h>
-#include <string.h>
 
 #include "lua/script.h"
 
@@ -59,11 +58,7 @@ static void read_points(script_options *options, karst_spline_def *def) {
 static void read_spline(lua_State *lua, int index, karst_spline_def *def) {
     script_options options = script_begin(lua, index);
     read_points(&options, def);
-    const char *name = NULL;
-    if (script_get_text(&options, "name", &name)) {
-        if (strlen(name) >= sizeof def->name) script_fail(lua, "name may have at most 63 bytes");
-        memcpy(def->name, name, strlen(name) + 1);
-    }
+    script_get_chars(&options, "name", def->name, sizeof def->name);
     const karst_params params = karst_spline_params();
     const int material = script_field(&options, "material");
     const bool unpainted =

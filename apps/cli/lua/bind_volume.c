@@ -162,11 +162,7 @@ static int read_samples(lua_State *lua) {
     const karst_sample_box box = to_sample_box(lua, &count);
     uint16_t *samples = script_scratch(lua, count, sizeof *samples);
     SCRIPT_TRY(lua, karst_snapshot_read_samples(snapshot, box, samples, &error));
-    lua_createtable(lua, (int)count, 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushinteger(lua, samples[i]);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
+    script_push_wholes(lua, samples, count, sizeof *samples);
     return 1;
 }
 
@@ -174,17 +170,8 @@ static int write_samples(lua_State *lua) {
     karst_world *world = script_self(lua);
     size_t count;
     const karst_sample_box box = to_sample_box(lua, &count);
-    if (!lua_istable(lua, 4) || (count && lua_rawlen(lua, 4) != count))
-        script_fail(lua, "samples must be a list of %zu numbers", count);
-    uint16_t *samples = script_scratch(lua, count, sizeof *samples);
-    for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
-        int whole = 0;
-        const bool number = lua_rawgeti(lua, 4, (lua_Integer)i + 1) == LUA_TNUMBER;
-        const lua_Integer value = lua_tointegerx(lua, -1, &whole);
-        if (!number || !whole || value < 0 || value > UINT16_MAX)
-            script_fail(lua, "samples[%zu] must be a whole number from 0 to 65535", i + 1);
-        samples[i] = (uint16_t)value;
-    }
+    const uint16_t *samples = count ? script_to_wholes(lua, 4, "samples", count, sizeof *samples)
+                                    : script_scratch(lua, 0, 1);
     karst_edit_report report = {.size = sizeof report};
     SCRIPT_TRY(lua, karst_world_write_samples(world, box, samples, &report, &error));
     return push_report(lua, &report, 1.0);

@@ -131,9 +131,7 @@ static int group(lua_State *lua) {
 
 static int limit_history(lua_State *lua) {
     karst_world *world = script_self(lua);
-    const double bytes = script_to_number(lua, 2, "bytes");
-    if (bytes < 0) script_fail(lua, "bytes is %g, but must be 0 or more", bytes);
-    karst_world_limit_history(world, bytes < (double)SIZE_MAX ? (size_t)bytes : SIZE_MAX);
+    karst_world_limit_history(world, script_to_bytes(lua, 2, "bytes"));
     return 0;
 }
 

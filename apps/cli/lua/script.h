@@ -71,6 +71,7 @@ typedef struct script_map_point {
 
 double script_to_number(lua_State *lua, int index, const char *name);
 int32_t script_to_integer(lua_State *lua, int index, const char *name);
+size_t script_to_bytes(lua_State *lua, int index, const char *name); // A limit on memory.
 uint64_t script_to_seed(lua_State *lua, int index, const char *name);
 bool script_to_bool(lua_State *lua, int index, const char *name);
 const char *script_to_text(lua_State *lua, int index, const char *name); // Holds no zero byte.
@@ -81,6 +82,8 @@ int32_t script_to_material(lua_State *lua, int index, const char *name);
 // A list of exactly `count` numbers. `form` shows it in errors: "{low, high}".
 void script_to_numbers(lua_State *lua, int index, const char *name, const char *form,
                        double *numbers, size_t count);
+// A list of exactly `count` whole numbers of 1 or 2 `bytes` each, in scratch memory.
+void *script_to_wholes(lua_State *lua, int index, const char *name, size_t count, size_t bytes);
 karst_point script_to_point(lua_State *lua, int index, const char *name);          // {x, y, z}
 script_map_point script_to_map_point(lua_State *lua, int index, const char *name); // {x, z}
 karst_box script_to_box(lua_State *lua, int index, const char *name);              // {min=, max=}
@@ -90,6 +93,7 @@ karst_rect script_to_rect(lua_State *lua, int index, const char *name);
 script_map_point *script_to_map_points(lua_State *lua, int index, const char *name, size_t *count);
 
 void script_push_numbers(lua_State *lua, const double *numbers, size_t count);
+void script_push_wholes(lua_State *lua, const void *values, size_t count, size_t bytes);
 void script_push_point(lua_State *lua, karst_point point);
 void script_push_box(lua_State *lua, karst_box box);
 void script_push_rect(lua_State *lua, karst_rect rect);
@@ -129,6 +133,7 @@ bool script_get_integer(script_options *options, const char *key, int32_t *value
 bool script_get_seed(script_options *options, const char *key, uint64_t *value);
 bool script_get_bool(script_options *options, const char *key, karst_bool *value);
 bool script_get_text(script_options *options, const char *key, const char **value);
+bool script_get_chars(script_options *options, const char *key, char *text, size_t room); // Copies.
 bool script_get_choice(script_options *options, const char *key, const char *const *choices,
                        int32_t *value);
 bool script_get_material(script_options *options, const char *key, int32_t *value);

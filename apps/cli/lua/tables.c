@@ -83,6 +83,15 @@ bool script_get_text(script_options *options, const char *key, const char **valu
     return was_present(options, field);
 }
 
+bool script_get_chars(script_options *options, const char *key, char *text, size_t room) {
+    const char *given;
+    if (!script_get_text(options, key, &given)) return false;
+    if (strlen(given) >= room)
+        script_fail(options->lua, "%s may have at most %zu bytes", key, room - 1);
+    memcpy(text, given, strlen(given) + 1);
+    return true;
+}
+
 bool script_get_choice(script_options *options, const char *key, const char *const *choices,
                        int32_t *value) {
     const int field = script_field(options, key);

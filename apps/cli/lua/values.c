@@ -35,6 +35,12 @@ int32_t script_to_integer(lua_State *lua, int index, const char *name) {
     return (int32_t)value;
 }
 
+size_t script_to_bytes(lua_State *lua, int index, const char *name) {
+    const double bytes = script_to_number(lua, index, name);
+    if (bytes < 0) script_fail(lua, "%s is %g, but must be 0 or more", name, bytes);
+    return bytes < (double)SIZE_MAX ? (size_t)bytes : SIZE_MAX;
+}
+
 uint64_t script_to_seed(lua_State *lua, int index, const char *name) {
     return (uint64_t)to_whole(lua, index, name);
 }
@@ -98,6 +104,26 @@ static karst_point read_point(lua_State *lua, int index, const char *name, bool 
     double v[3];
     read_numbers(lua, index, name, "{x, y, z}", v, 3, finite);
     return (karst_point){v[0], v[1], v[2]};
+}
+
+void *script_to_wholes(lua_State *lua, int index, const char *name, size_t count, size_t bytes) {
+    const lua_Integer most = bytes == 1 ? UINT8_MAX : UINT16_MAX;
+    index = lua_absindex(lua, index);
+    if (!lua_istable(lua, index) || lua_rawlen(lua, index) != count)
+        script_fail(lua, "%s must be a list of %zu numbers", name, count);
+    void *values = script_scratch(lua, count, bytes);
+    for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
+        int whole = 0;
+        const bool number = lua_rawgeti(lua, index, (lua_Integer)i + 1) == LUA_TNUMBER;
+        const lua_Integer value = lua_tointegerx(lua, -1, &whole);
+        if (!number || !whole || value < 0 || value > most)
+            script_fail(lua, "%s[%zu] must be a whole number from 0 to %d", name, i + 1, (int)most);
+        if (bytes == 1)
+            ((uint8_t *)values)[i] = (uint8_t)value;
+        else
+            ((uint16_t *)values)[i] = (uint16_t)value;
+    }
+    return values;
 }
 
 karst_point script_to_point(lua_State *lua, int index, const char *name) {
@@ -177,6 +203,15 @@ void script_push_numbers(lua_State *lua, const double *numbers, size_t count) {
     lua_createtable(lua, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
         lua_pushnumber(lua, numbers[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+}
+
+void script_push_wholes(lua_State *lua, const void *values, size_t count, size_t bytes) {
+    lua_createtable(lua, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushinteger(lua,
+                        bytes == 1 ? ((const uint8_t *)values)[i] : ((const uint16_t *)values)[i]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
 }
