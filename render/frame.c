@@ -222,6 +222,7 @@ static karst_result draw(kr_frame *frame) {
     for (size_t i = 0; i < renderer->item_count; i++)
         frame->report.items += kr_pass_takes(&view, renderer->items[i], renderer->items[i]->kind);
 
+    KR_TRY(kr_cut_face_bind(frame));
     KR_TRY(kr_palette_bind(frame));
     send_uniforms(frame);
     KR_TRY(draw_surface(frame, &view));

@@ -213,7 +213,7 @@ karst_result kr_palette_bind(kr_frame *frame) {
     kr_palette *palette = &frame->renderer->palette;
     kr_gl_bind(KR_UNIT_PATTERNS, GL_TEXTURE_2D_ARRAY, palette->layers);
     KR_TRY(need_pattern(frame, KR_PATTERN_COARSE));
-    if (frame->def.quality != KARST_QUALITY_LOW) KR_TRY(need_pattern(frame, KR_PATTERN_BEDS));
+    KR_TRY(need_pattern(frame, KR_PATTERN_BEDS));
     if (palette->has_water) KR_TRY(need_pattern(frame, KR_PATTERN_RIPPLES));
     if (frame->has_section) palette->used[frame->def.section_material] = true;
     for (size_t id = 0; id < KR_MATERIAL_IDS; id++) {

@@ -7,7 +7,7 @@
 // The build makes these from shaders/*.glsl. Each holds both stages.
 extern const char kr_glsl_common[], kr_glsl_screen[], kr_glsl_scene[], kr_glsl_ground[],
     kr_glsl_plants[], kr_glsl_probe[], kr_glsl_openness[], kr_glsl_materials[], kr_glsl_overlays[],
-    kr_glsl_shade[], kr_glsl_water[], kr_glsl_marks[], kr_glsl_present[];
+    kr_glsl_shade[], kr_glsl_water[], kr_glsl_marks[], kr_glsl_present[], kr_glsl_cut_face[];
 
 #define PIECES 5
 #define ON(word) "#define " #word "\n"
@@ -21,7 +21,7 @@ typedef struct recipe {
 
 static const recipe recipes[KR_PROGRAMS] = {
     [KR_PROGRAM_GROUND] = {"", false, {kr_glsl_ground}},
-    [KR_PROGRAM_GROUND_SECTION] = {ON(SECTION), false, {kr_glsl_ground}},
+    [KR_PROGRAM_GROUND_SECTION] = {ON(SECTION), false, {kr_glsl_cut_face, kr_glsl_ground}},
     [KR_PROGRAM_GROUND_CASTER] = {ON(CASTER), false, {kr_glsl_ground}},
     [KR_PROGRAM_GROUND_CASTER_SECTION] = {ON(CASTER) ON(SECTION), false, {kr_glsl_ground}},
     [KR_PROGRAM_WIRE] = {ON(WIRE), false, {kr_glsl_scene, kr_glsl_ground}},
@@ -45,7 +45,7 @@ static const recipe recipes[KR_PROGRAMS] = {
 
 static const char *const samplers[KR_UNITS] = {
     "u_depth", "u_normal",   "u_materials", "u_weights",   "u_openness", "u_sun",
-    "u_roof",  "u_patterns", "u_table",     "u_selection", "u_picture"};
+    "u_roof",  "u_patterns", "u_table",     "u_selection", "u_picture",  "u_charts"};
 
 static karst_result refuse(char *log, karst_error *error) {
     log[strcspn(log, "\n")] = '\0';
@@ -57,7 +57,8 @@ static karst_result attach(const kr_frame *frame, GLuint program, const recipe *
     char head[640];
     snprintf(head, sizeof head,
              "#version %s\n#define %s\n%s#define QUALITY %d\n#define COARSE %d\n#define PROBES %d\n"
-             "#define PATTERN %d\n#define BEDS %d\n#define RIPPLES %d\n#define FIRST_IMAGE %d\n",
+             "#define PATTERN %d\n#define BEDS %d\n#define RIPPLES %d\n#define FIRST_IMAGE %d\n"
+             "#define CHART %d\n#define STRATA %d\n",
              frame->renderer->is_es
                  ? "300 es\nprecision highp float;\nprecision highp int;\n"
                    "precision highp sampler2D;\nprecision highp sampler2DArray;\n"
@@ -65,7 +66,7 @@ static karst_result attach(const kr_frame *frame, GLuint program, const recipe *
                  : "330 core",
              stage == GL_VERTEX_SHADER ? "VERTEX" : "FRAGMENT", from->switches, (int)quality,
              KR_OPENNESS_STEP(quality), KR_PROBES, KR_PATTERN_SIDE, KR_PATTERN_BEDS,
-             KR_PATTERN_RIPPLES, KR_PATTERNS);
+             KR_PATTERN_RIPPLES, KR_PATTERNS, KR_CHART_SIDE, KARST_MAX_STRATA);
     const char *text[PIECES + 2] = {head, kr_glsl_common};
     GLsizei count = 2;
     for (size_t i = 0; i < PIECES && from->pieces[i]; i++) text[count++] = from->pieces[i];

@@ -41,9 +41,9 @@ void karst_renderer_destroy(karst_renderer *renderer) {
     const GLuint buffers[] = {renderer->uniforms, renderer->shapes, renderer->marks};
     const GLuint layouts[] = {renderer->no_layout, renderer->plant_layout, renderer->sprite_layout,
                               renderer->mark_layout};
-    const GLuint textures[] = {renderer->palette.table, renderer->palette.layers,
-                               renderer->cascades.sun.texture, renderer->cascades.roof.texture,
-                               renderer->selection};
+    const GLuint textures[] = {
+        renderer->palette.table,         renderer->palette.layers, renderer->cascades.sun.texture,
+        renderer->cascades.roof.texture, renderer->selection,      renderer->cut_face.texture};
     glDeleteBuffers(KR_COUNT(buffers), buffers);
     glDeleteVertexArrays(KR_COUNT(layouts), layouts);
     glDeleteTextures(KR_COUNT(textures), textures);

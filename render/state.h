@@ -7,6 +7,7 @@
 #define KR_STATE_H
 
 #include <epoxy/gl.h>
+#include <karst/materials.h>
 
 #include "failure.h"
 #include "patterns.h"
@@ -18,6 +19,7 @@
 #define KR_NEAR_M 0.04
 #define KR_DEPTH_OCTAVES 28.0
 #define KR_MATERIAL_IDS 256
+#define KR_CHART_SIDE 256
 // Pixels along the side of one pixel of the openness buffers.
 #define KR_OPENNESS_STEP(quality) ((quality) == KARST_QUALITY_MEDIUM ? 2 : 3)
 
@@ -34,6 +36,7 @@ typedef enum kr_unit {
     KR_UNIT_TABLE,
     KR_UNIT_SELECTION,
     KR_UNIT_PICTURE,
+    KR_UNIT_CHARTS,
     KR_UNITS
 } kr_unit;
 
@@ -71,6 +74,7 @@ typedef struct kr_uniforms {
     float footprint[4], section[4], style[4], ring[4], ring_style[4], ring_color[4];
     float grid[4], grid_style[4], mask[4], sun_texel[4], roof_texel[4];
     float sun_maps[KR_CASCADES][16], roof_maps[KR_CASCADES][16];
+    float charts[4][4], layering[4], strata[KARST_MAX_STRATA][4];
 } kr_uniforms;
 
 typedef enum kr_item_kind { KR_ITEM_GROUND, KR_ITEM_WATER, KR_ITEM_PLANTS } kr_item_kind;
@@ -138,6 +142,18 @@ typedef struct kr_palette {
     GLuint table, layers;
 } kr_palette;
 
+// A grid in a section's plane: its first texel, and the steps to the next ones.
+typedef struct kr_chart {
+    karst_point corner, across, down;
+} kr_chart;
+
+typedef struct kr_cut_face {
+    GLuint texture;
+    kr_half_space plane;
+    kr_chart charts[2]; // The fine one, and that of the whole cut.
+    uint64_t hashes[2]; // Of the worlds that they were made from.
+} kr_cut_face;
+
 typedef struct kr_target {
     GLuint framebuffer, textures[4];
     int32_t width, height;
@@ -155,6 +171,7 @@ struct karst_renderer {
     karst_world_info world;
     kr_palette palette;
     kr_cascades cascades;
+    kr_cut_face cut_face;
     GLuint shapes, plant_layout, sprite_layout;
     kr_shape_run shape_runs[KR_SHAPES][KR_SHAPE_LEVELS];
     GLuint marks, mark_layout, selection;
@@ -229,6 +246,9 @@ karst_result kr_marks_draw(kr_frame *frame);
 karst_result kr_palette_set(karst_renderer *renderer, const karst_snapshot *snapshot,
                             const char *folder, karst_error *error);
 karst_result kr_palette_bind(kr_frame *frame);
+
+// cut_face.c
+karst_result kr_cut_face_bind(kr_frame *frame); // Before the palette, to which it adds materials.
 
 // cascades.c
 void kr_cascades_touch(kr_cascades *cascades, const kr_item *item);

@@ -24,6 +24,9 @@ layout(std140) uniform Frame {
     vec4 roof_texel;
     mat4 sun_maps[4];
     mat4 roof_maps[4];
+    vec4 charts[4];      // from a point of the section to its texel: the fine chart's axes, then the other's
+    vec4 layering;       // how many strata, or 0 for a plain cut; the paint's depth; bedrock's top and id
+    vec4 strata[STRATA]; // the depth at which each starts, and its id
 } frame;
 
 // What a pixel of the surface buffers holds, in the alpha of its normal.

@@ -58,8 +58,9 @@ void main() {
     if (cut_away(v_position)) discard;
     if (!gl_FrontFacing) {
         o_normal = vec4(frame.section.xyz * 0.5 + 0.5, CUT);
-        o_materials = vec4(frame.style.x / 255.0, 0.0, 0.0, 0.0);
-        o_weights.xyz = vec3(1.0, 0.0, 0.0);
+        vec3 found = cut_materials(v_position);
+        o_materials = vec4(found.xy / 255.0, 0.0, 0.0);
+        o_weights.xyz = vec3(1.0 - found.z, found.z, 0.0);
     }
     // Where a front and a back face tie, as along an outline, the front one wins.
     float behind = gl_FrontFacing ? 1.0 : 1.00002;

@@ -18,8 +18,10 @@ vec2 map_of(vec3 p) { return vec2(p.x, -p.z); }
 
 Grain triplanar(vec3 p, vec3 share, float layer, float lod) {
 #if QUALITY == 0
-    vec2 at = share.y >= max(share.x, share.z) ? map_of(p) : share.x > share.z ? p.zy : p.xy;
-    return Grain(textureLod(u_patterns, vec3(at, layer), lod), vec3(0.0));
+    bool level = share.y >= max(share.x, share.z), east = share.x > share.z;
+    vec4 value = textureLod(u_patterns, vec3(level ? map_of(p) : east ? p.zy : p.xy, layer), lod);
+    vec2 slope = value.zw - 0.5;
+    return Grain(value, level ? vec3(slope.x, 0.0, -slope.y) : east ? vec3(0.0, slope.yx) : vec3(slope, 0.0));
 #else
     vec4 x = textureLod(u_patterns, vec3(p.zy, layer), lod);
     vec4 y = textureLod(u_patterns, vec3(map_of(p), layer), lod);
@@ -95,10 +97,7 @@ Look ground_look(ivec2 pixel, vec3 p, vec3 normal, bool is_face) {
     share *= share * share;
     share /= share.x + share.y + share.z;
     Grain coarse = coarse_grain(p, share, footprint, octave);
-    float bedding = 0.0;
-#if QUALITY > 0
-    bedding = beds(p, octave + (QUALITY == 2 ? 0.8 : 0.3)) * (1.0 - share.y);
-#endif
+    float bedding = beds(p, octave + (QUALITY == 2 ? 0.8 : 0.3)) * (1.0 - share.y);
 
     // The two strongest materials, with the pattern tipping the balance so that borders are ragged.
     vec4 ids = floor(texelFetch(u_materials, pixel, 0) * 255.0 + 0.5);
@@ -117,10 +116,10 @@ Look ground_look(ivec2 pixel, vec3 p, vec3 normal, bool is_face) {
     }
     Coat top = coat_of(int(a.y), p, share, footprint, coarse, bedding);
 #if QUALITY == 0
-    vec3 color = mix(top.color, texelFetch(u_table, ivec2(int(b.y), 0), 0).rgb, smoothstep(0.22, 0.78, second));
-    return Look(color, normal);
+    Coat under = Coat(texelFetch(u_table, ivec2(int(b.y), 0), 0).rgb, vec3(0.0), top.height);
 #else
     Coat under = coat_of(int(b.y), p, share, footprint, coarse, bedding);
+#endif
     second = smoothstep(0.22, 0.78, second + (under.height - top.height) * 2.0 * second);
     vec3 color = mix(top.color, under.color, second), slope = mix(top.slope, under.slope, second);
     if (is_face) {
@@ -128,6 +127,5 @@ Look ground_look(ivec2 pixel, vec3 p, vec3 normal, bool is_face) {
         slope *= 0.4;
     }
     return Look(color, normalize(normal - 2.0 * (slope - normal * dot(slope, normal))));
-#endif
 }
 #endif

@@ -54,7 +54,9 @@ vec3 draw_overlays(vec3 color, ivec2 pixel, vec3 p, Spot spot) {
         color = mix(color, vec3(1.0, 0.55, 0.12), 0.4 * share);
         if (change > 1.0e-4) color = mix(color, vec3(1.0, 0.7, 0.25), stroke(share - 0.5, change, 1.5));
     }
-    if (frame.ring_style.x > 0.5 && abs(spot.kind - PLANT) > 0.1) color = draw_ring(color, p, dx, dy);
+    // A circle on the map would streak down the rim and the cut.
+    bool takes_ring = frame.ring_style.x > 1.5 ? abs(spot.kind - PLANT) > 0.1 : spot.kind < 0.2 || spot.normal.y > 0.99;
+    if (frame.ring_style.x > 0.5 && takes_ring) color = draw_ring(color, p, dx, dy);
     return color;
 }
 

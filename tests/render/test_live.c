@@ -2,6 +2,8 @@
 // renderer, since building its shaders takes most of the time.
 #include "stage.h"
 
+#include <karst/volume.h>
+
 #include "land/materials.h"
 #include "render/png.h"
 #include "world/world.h"
@@ -196,6 +198,42 @@ TEST(a_section_fills_the_ground_that_it_cuts_and_not_the_air) {
     assert_true(is_green(stage_color(s, P(14, 0, 16), 1)));
     assert_true(is_blue(stage_color(s, P(32, -8, 32), 0)));
     assert_true(is_blue(stage_color(s, P(20, -16, 50), 1)));
+}
+
+TEST(a_section_shows_the_strata_and_veins_of_its_world) {
+    stage_reset(s);
+    karst_world *world = NULL;
+    assert_ok(karst_world_from_snapshot(karst_world_snapshot(s->world), &world, &test_error));
+    const karst_strata strata = {sizeof strata, 3.0, {8.0}, {KARST_SNOW, KARST_BEDROCK}, 2,
+                                 KARST_BEDROCK};
+    assert_ok(karst_world_set_strata(world, &strata, &test_error));
+    stage_add_block(s, 1, BOX(0, -16, 0, 64, 0, 64), KARST_SAND);
+    s->frame.section_at = P(32, 0, 32);
+    s->frame.section_normal = P(1, 0, 2);
+    s->frame.section_snapshot = karst_world_snapshot(world);
+    s->frame.base_m = -16.0;
+    stage_look(s, P(52, 0, 72), P(32, -8, 32));
+    for (int x = 22; x < 50; x += 10) {
+        const double z = 32.0 - (x - 32) / 2.0;
+        assert_true(is_green(stage_color(s, P(x, -1.8, z), 0)));
+        assert_true(brightness(stage_color(s, P(x, -4.2, z), 0)) > 170.0);
+        assert_true(brightness(stage_color(s, P(x, -6.8, z), 0)) > 170.0);
+        assert_true(brightness(stage_color(s, P(x, -9.2, z), 0)) < 110.0);
+    }
+
+    // A hurried frame puts the change off, and says so.
+    karst_blocks_def wall = karst_blocks_def_default(P(36, -14, 24), P(42, -10, 36));
+    wall.force = true;
+    assert_ok(karst_world_place_blocks(world, &wall, NULL, &test_error));
+    s->frame.section_snapshot = karst_world_snapshot(world);
+    s->frame.hurry = true;
+    stage_draw(s);
+    assert_false(s->report.settled);
+    s->frame.hurry = false;
+    stage_draw(s);
+    assert_true(is_red(stage_color(s, P(39, -12, 28.5), 1)));
+    assert_false(is_red(stage_color(s, P(25, -12, 35.5), 1)));
+    karst_world_destroy(world);
 }
 
 TEST(the_underside_is_drawn_level_at_the_base) {
@@ -485,6 +523,7 @@ int main(int argc, char **argv) {
         T(a_section_fills_the_ground_that_it_cuts_and_not_the_air),
         T(the_underside_is_drawn_level_at_the_base),
         T(water_darkens_with_depth_mirrors_the_sky_and_stops_at_the_shore),
+        T(a_section_shows_the_strata_and_veins_of_its_world),
         T(a_slanting_section_closes_the_water_that_it_cuts),
         T(plants_stand_as_they_are_turned_and_cost_one_point_from_afar),
         T(a_circle_ignores_height_and_a_sphere_does_not),

@@ -146,12 +146,15 @@ typedef struct karst_frame_def {
     /// Takes away all on the side that `section_normal` points to, unless that is zero. The cut is
     /// filled with `section_material` if the ground shown has its rim and floor.
     karst_point section_at, section_normal;
+    /// With this, which is not kept, the cut shows its paint, strata and veins in place of
+    /// `section_material`. Default NULL.
+    const karst_snapshot *section_snapshot;
     int32_t section_material;
     uint32_t overlays; ///< KARST_OVERLAY_ flags.
     karst_ring ring;
     const karst_mark *marks;
     size_t mark_count;
-    /// Put off costly updates of the shadows, as while the camera moves. See `settled`.
+    /// Put off costly updates of the shadows and the cut, as while the camera moves. See `settled`.
     karst_bool hurry;
     int32_t reserved; ///< Zero.
 } karst_frame_def;
@@ -172,6 +175,7 @@ static inline karst_frame_def karst_frame_def_default(int32_t width, int32_t hei
                                  -HUGE_VAL,
                                  {0.0, 0.0, 0.0},
                                  {0.0, 0.0, 0.0},
+                                 NULL,
                                  KARST_ROCK,
                                  0,
                                  {KARST_RING_NONE, {255, 255, 255, 255}, {0.0, 0.0, 0.0}, 1.0, 0.5},
