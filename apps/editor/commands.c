@@ -25,6 +25,13 @@ static void redo(editor *ed) {
         viewport_toast(ed, "Redid “%s”.", name);
 }
 
+static void undo_ground(editor *ed) {
+    karst_error error;
+    g_autofree char *name = g_strdup(karst_world_undo_name(ed->world, 0));
+    if (name && editor_check(ed, "Undo failed", karst_world_undo_ground(ed->world, &error), &error))
+        viewport_toast(ed, "Undid “%s”, and left the water as it is.", name);
+}
+
 static void frame_place(editor *ed) {
     const pick *pointer = input_hover(ed);
     if (pointer && pointer->on_ground)
@@ -62,6 +69,7 @@ static const struct command {
     {"quit", commands_quit, EDITING | PLAYING, 0, {"<Control>q"}},
     {"undo", undo, EDITING, 0, {"<Control>z"}},
     {"redo", redo, EDITING, 0, {"<Control><Shift>z", "<Control>y"}},
+    {"undo-ground", undo_ground, EDITING, 0, {"<Control><Alt>z"}},
     {"shortcuts", shortcuts_dialog_open, EDITING | PLAYING, 0, {"F1", "<Control>question"}},
     {"play", play_toggle, EDITING | PLAYING, GDK_KEY_p, {NULL}},
     {"quick-save", play_quick_save, PLAYING, 0, {"F5"}},

@@ -28,7 +28,6 @@ typedef struct loop {
     const karst_snapshot *seen; // The world at the end of the last step.
     bool edit_open;             // Further changes belong to the same edit.
     bool water_moves, water_unlisted;
-    uint64_t samples;
     GMutex notes_lock;
     GString *notes;
 } loop;
@@ -57,10 +56,9 @@ static void hear_change(void *user, const karst_change *change) {
     editor_wake(ed);
 }
 
-void editor_edited_at(editor *ed, karst_point at, const karst_edit_report *report) {
+void editor_edited_at(editor *ed, karst_point at) {
     ed->edit.placed = true;
     ed->edit.at = at;
-    if (report) ed->loop->samples += report->samples;
 }
 
 static void note_edit(editor *ed) {
@@ -69,16 +67,13 @@ static void note_edit(editor *ed) {
         if (!self->edit_open) {
             snapshot_hold(&ed->edit.before, self->seen);
             ed->edit.number++;
-            ed->edit.samples = 0;
         }
         snapshot_hold(&ed->edit.after, editor_snapshot(ed));
-        ed->edit.samples += self->samples;
         self->edit_open = self->water_moves = true;
         self->stale |= STALE_VALUES | STALE_TITLE;
         recovery_note_change(ed);
         input_repick(ed);
     }
-    self->samples = 0;
     self->edit_open = self->edit_open && ed->gesture;
 }
 
@@ -187,7 +182,7 @@ void editor_adopt(editor *ed, karst_world *world) {
                  &error);
     modes_adopt(ed);
     scene_restart(ed);
-    viewport_welcome(ed);
+    viewport_welcome(ed, 1.0);
     editor_refresh(ed, STALE_TOOL | STALE_VALUES | STALE_TITLE);
 }
 

@@ -32,6 +32,7 @@ typedef enum mode_id {
 // How the world is shown. None of it is stored in the world.
 typedef struct look {
     karst_quality quality;
+    int32_t coarseness; // From 0 to 2: how often the picture's resolution is halved.
     karst_bool wireframe, levels, components, selection;
     double sun_from_deg, sun_height_deg, haze, lamp;
     bool cut; // All on the side that `cut_normal` points to is taken away.
@@ -41,9 +42,8 @@ typedef struct look {
 // The newest edit, for the inspector. A drag counts as one.
 typedef struct last_edit {
     const karst_snapshot *before, *after;
-    uint64_t number;  // Counts edits.
-    uint64_t samples; // From the reports of volume tools.
-    bool placed;      // Whether `at` is known.
+    uint64_t number; // Counts edits.
+    bool placed;     // Whether `at` is known.
     karst_point at;
 } last_edit;
 
@@ -98,8 +98,7 @@ void editor_adopt(editor *ed, karst_world *world);
 void editor_wake(editor *ed);
 void editor_refresh(editor *ed, unsigned stale);
 
-// Notes where a tool acted, and what it reported. `report` may be NULL.
-void editor_edited_at(editor *ed, karst_point at, const karst_edit_report *report);
+void editor_edited_at(editor *ed, karst_point at); // Notes where a tool acted.
 
 // The library's notes since the last call, one a line, or NULL. Free it.
 char *editor_take_notes(editor *ed);

@@ -9,6 +9,7 @@ static bool usable(const editor *ed, const pick *pointer) {
 
 static void close_gesture(editor *ed) {
     karst_snapshot_release(ed->gesture->ground);
+    g_clear_pointer(&ed->gesture->trace, g_array_unref);
     g_clear_pointer(&ed->gesture, g_free);
     commands_refresh(ed);
     editor_refresh(ed, STALE_VALUES);
@@ -25,7 +26,8 @@ void gesture_cancel(editor *ed) {
 // A failure takes the whole gesture back.
 static bool run(editor *ed, gesture_fn *act) {
     karst_error error;
-    const karst_result result = act ? act(ed, ed->gesture, &error) : KARST_OK;
+    const karst_result result =
+        act && !ed->gesture->trace ? act(ed, ed->gesture, &error) : KARST_OK;
     if (result == KARST_OK) return true;
     gesture_cancel(ed);
     g_autofree char *title = g_strdup_printf("“%s” was not applied", modes_tool(ed).title);
@@ -40,10 +42,12 @@ void gesture_press(editor *ed, pick pointer) {
                       karst_world_begin_group(ed->world, modes_tool(ed).title, &error), &error))
         return;
     ed->gesture = g_new(gesture, 1);
-    *ed->gesture =
-        (gesture){karst_snapshot_retain(editor_snapshot(ed)), pointer, pointer, editor_now()};
+    *ed->gesture = (gesture){karst_snapshot_retain(editor_snapshot(ed)), pointer, pointer,
+                             .moved_s = editor_now()};
+    if (mode_of(ed->mode)->slow && mode_of(ed->mode)->slow(ed))
+        ed->gesture->trace = g_array_append_val(g_array_new(false, false, sizeof pointer), pointer);
     commands_refresh(ed);
-    editor_edited_at(ed, pointer.at, NULL);
+    editor_edited_at(ed, pointer.at);
     run(ed, mode_of(ed->mode)->press);
     viewport_redraw(ed);
 }
@@ -55,6 +59,7 @@ void gesture_move(editor *ed, pick pointer) {
     if (!usable(ed, &pointer)) return;
     if (pointer.x != drag->last.x || pointer.y != drag->last.y) drag->moved_s = editor_now();
     drag->last = pointer;
+    if (drag->trace) g_array_append_val(drag->trace, pointer);
     run(ed, mode_of(ed->mode)->move);
     viewport_redraw(ed);
 }
@@ -68,8 +73,12 @@ void gesture_release(editor *ed) {
     karst_world_end_group(ed->world);
     gesture done = *ed->gesture;
     done.ground = NULL;
+    g_autoptr(GArray) trace = g_steal_pointer(&ed->gesture->trace);
     close_gesture(ed);
-    if (mode_of(ed->mode)->click) mode_of(ed->mode)->click(ed, &done);
+    if (trace)
+        mode_of(ed->mode)->replay(ed, (const pick *)(void *)trace->data, trace->len);
+    else if (mode_of(ed->mode)->click)
+        mode_of(ed->mode)->click(ed, &done);
 }
 
 void gesture_draw(editor *ed, guides *drawn) {

@@ -131,7 +131,7 @@ static void drag_tool(editor *ed, GdkEvent *event) {
     guint count = 0;
     g_autofree GdkTimeCoord *earlier = gdk_event_get_history(event, &count);
     const guint stride = count / 16 + 1;
-    for (guint i = 0; i < count; i += stride) {
+    for (guint i = 0; i < count && ed->gesture && !ed->gesture->ends_only; i += stride) {
         if (!(earlier[i].flags & GDK_AXIS_FLAG_X)) continue;
         place_pointer(ed, earlier[i].axes[GDK_AXIS_X], earlier[i].axes[GDK_AXIS_Y]);
         gesture_move(ed, ed->input->pointer);

@@ -176,7 +176,7 @@ static karst_result use_tool(editor *ed, karst_error *error) {
     }
     for (int id = 1; id < 256; id++)
         self->carried_m3[id] = fmax(self->carried_m3[id] - report.material_change_m3[id], 0.0);
-    editor_edited_at(ed, self->aim.hit.at, &report);
+    editor_edited_at(ed, self->aim.hit.at);
     show_hud(ed);
     return KARST_OK;
 }

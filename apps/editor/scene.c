@@ -212,7 +212,8 @@ static double choose_detail(const editor *ed) {
               within(eye.z, info.bounds.min.z, info.bounds.max.z));
     const double spread = 0.56 * box_width(info.bounds) /
                           fmax(distance(eye, below), 2.0 * KARST_NODE_CELLS * info.cell_m);
-    const double detail = sqrt(budgets[ed->look.quality] / (7.0 * log1p(spread * spread)));
+    const double budget = budgets[ed->look.quality] / (1 << ed->look.coarseness);
+    const double detail = sqrt(budget / (7.0 * log1p(spread * spread)));
     // In steps, so that small moves rebuild nothing.
     return within(exp2(round(3.0 * log2(detail)) / 3.0), least[ed->look.quality], 24.0);
 }

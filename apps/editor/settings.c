@@ -26,6 +26,8 @@ void settings_load(editor *ed, int quality) {
     *ed->settings = (settings){g_key_file_new(), g_build_filename(folder, "editor.ini", NULL),
                                g_get_current_dir(), quality};
     reread(ed->settings);
+    const int coarseness = g_key_file_get_integer(ed->settings->file, GROUP, "coarseness", NULL);
+    ed->look.coarseness = CLAMP(coarseness, 0, 2);
 }
 
 karst_quality settings_quality(const editor *ed, karst_quality otherwise) {
@@ -36,9 +38,10 @@ karst_quality settings_quality(const editor *ed, karst_quality otherwise) {
     return (karst_quality)CLAMP(stored, KARST_QUALITY_LOW, KARST_QUALITY_HIGH);
 }
 
-void settings_set_quality(editor *ed, karst_quality quality) {
+void settings_keep_quality(editor *ed) {
     reread(ed->settings);
-    g_key_file_set_integer(ed->settings->file, GROUP, "quality", (int)quality);
+    g_key_file_set_integer(ed->settings->file, GROUP, "quality", (int)ed->look.quality);
+    g_key_file_set_integer(ed->settings->file, GROUP, "coarseness", ed->look.coarseness);
     g_key_file_save_to_file(ed->settings->file, ed->settings->path, NULL);
 }
 

@@ -8,7 +8,7 @@
 void settings_load(editor *ed, int quality);
 
 karst_quality settings_quality(const editor *ed, karst_quality otherwise);
-void settings_set_quality(editor *ed, karst_quality quality);
+void settings_keep_quality(editor *ed); // Stores the look's quality and coarseness.
 
 char **settings_recent(const editor *ed); // Paths, the latest first. Free with g_strfreev().
 void settings_add_recent(editor *ed, const char *path);

@@ -17,7 +17,8 @@ typedef struct task {
     GtkProgressBar *bar;
     karst_result result;
     karst_error error;
-    GMutex lock; // Guards all below.
+    bool separate; // It shares nothing with the editor, which need not wait once it is cancelled.
+    GMutex lock;   // Guards all below.
     GCond ended;
     bool finished, cancelled;
     double share; // Below zero until the work reports.
@@ -47,9 +48,10 @@ static void *run_thread(void *user) {
 static void finish(task *self) {
     editor *ed = self->editor;
     g_thread_join(self->thread);
-    ed->task = NULL;
+    const bool dropped = ed->task != self;
+    if (!dropped) ed->task = NULL;
     if (self->sheet) sheet_close(self->sheet);
-    self->done(ed, self->data, self->result, &self->error);
+    self->done(ed, self->data, dropped ? KARST_ERR_CANCELLED : self->result, &self->error);
     editor_wake(ed);
     g_mutex_clear(&self->lock);
     g_cond_clear(&self->ended);
@@ -67,6 +69,7 @@ static gboolean poll_task(void *user) {
         finish(self);
         return G_SOURCE_REMOVE;
     }
+    if (!self->sheet) return G_SOURCE_CONTINUE;
     gtk_progress_bar_set_text(self->bar, stage);
     if (share < 0.0)
         gtk_progress_bar_pulse(self->bar);
@@ -75,16 +78,20 @@ static gboolean poll_task(void *user) {
     return G_SOURCE_CONTINUE;
 }
 
-static void cancel(editor *ed G_GNUC_UNUSED, void *data) {
+static void cancel(editor *ed, void *data) {
     task *self = data;
     g_mutex_lock(&self->lock);
     self->cancelled = true;
     g_mutex_unlock(&self->lock);
+    if (!self->separate) return;
+    ed->task = NULL;
+    sheet_close(g_steal_pointer(&self->sheet));
 }
 
-void task_run(editor *ed, const char *title, task_work_fn *work, task_done_fn *done, void *data) {
-    task *self = ed->task = g_new0(task, 1);
-    *self = (task){.editor = ed, .work = work, .done = done, .data = data, .share = -1.0};
+static void start(editor *ed, const char *title, task wanted) {
+    task *self = ed->task = g_memdup2(&wanted, sizeof wanted);
+    self->editor = ed;
+    self->share = -1.0;
     g_strlcpy(self->stage, "working", sizeof self->stage);
     g_mutex_init(&self->lock);
     g_cond_init(&self->ended);
@@ -108,6 +115,10 @@ void task_run(editor *ed, const char *title, task_work_fn *work, task_done_fn *d
     g_timeout_add(POLL_MS, poll_task, self);
 }
 
+void task_run(editor *ed, const char *title, task_work_fn *work, task_done_fn *done, void *data) {
+    start(ed, title, (task){.work = work, .done = done, .data = data});
+}
+
 // Edits.
 
 typedef struct edit_task {
@@ -115,6 +126,7 @@ typedef struct edit_task {
     task_edit_fn *edit;
     char *name;
     void *arguments;
+    GDestroyNotify release;
 } edit_task;
 
 karst_result task_commit(editor *ed, const char *name, const karst_world *changed,
@@ -130,9 +142,13 @@ karst_result task_commit(editor *ed, const char *name, const karst_world *change
 static karst_result run_edit(void *data, karst_progress progress, karst_error *error) {
     edit_task *self = data;
     self->job.progress = progress;
-    TRY(self->edit(&self->job, error));
-    // An edit that takes no progress hook is cancelled by dropping its result.
-    return progress.report(progress.user, "finishing", 1.0) ? KARST_OK : KARST_ERR_CANCELLED;
+    return self->edit(&self->job, error);
+}
+
+karst_result task_advance(const edit_job *job, size_t done, size_t count) {
+    return job->progress.report(job->progress.user, "working", (double)done / (double)count)
+               ? KARST_OK
+               : KARST_ERR_CANCELLED;
 }
 
 static void end_edit(editor *ed, void *data, karst_result result, const karst_error *error) {
@@ -140,30 +156,37 @@ static void end_edit(editor *ed, void *data, karst_result result, const karst_er
     karst_error late;
     g_autofree char *title = g_strdup_printf("“%s” was not applied", self->name);
     if (editor_check(ed, title, result, error) &&
-        editor_check(ed, title, task_commit(ed, self->name, self->job.world, &late), &late)) {
-        if (self->job.samples)
-            editor_edited_at(ed, ed->edit.at, &(karst_edit_report){.samples = self->job.samples});
-        if (self->job.outcome[0]) viewport_toast(ed, "%s", self->job.outcome);
-    }
+        editor_check(ed, title, task_commit(ed, self->name, self->job.world, &late), &late) &&
+        self->job.outcome[0])
+        viewport_toast(ed, "%s", self->job.outcome);
     editor_refresh(ed, STALE_VALUES);
     karst_world_destroy(self->job.world);
-    g_free(self->arguments);
+    self->release(self->arguments);
     g_free(self->name);
     g_free(self);
 }
 
-void task_edit(editor *ed, const char *name, task_edit_fn *edit, const void *arguments,
-               size_t bytes) {
-    if (ed->task) return;
+void task_edit_taking(editor *ed, const char *name, task_edit_fn *edit, void *arguments,
+                      GDestroyNotify release) {
+    if (ed->task) {
+        release(arguments);
+        return;
+    }
     edit_task *self = g_new0(edit_task, 1);
     self->edit = edit;
     self->name = g_strdup(name);
-    self->job.arguments = self->arguments = g_memdup2(arguments, bytes);
+    self->job.arguments = self->arguments = arguments;
+    self->release = release;
     karst_error error;
     const karst_result result =
         karst_world_from_snapshot(editor_snapshot(ed), &self->job.world, &error);
     if (result == KARST_OK)
-        task_run(ed, name, run_edit, end_edit, self);
+        start(ed, name, (task){.work = run_edit, .done = end_edit, .data = self, .separate = true});
     else
         end_edit(ed, self, result, &error);
+}
+
+void task_edit(editor *ed, const char *name, task_edit_fn *edit, const void *arguments,
+               size_t bytes) {
+    task_edit_taking(ed, name, edit, g_memdup2(arguments, bytes), g_free);
 }

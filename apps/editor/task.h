@@ -12,12 +12,13 @@ typedef void task_done_fn(editor *ed, void *data, karst_result result, const kar
 
 void task_run(editor *ed, const char *title, task_work_fn *work, task_done_fn *done, void *data);
 
-// An edit in the background. It works on a copy of the world, which becomes one undo step.
+// An edit in the background. It works on a copy of the world, which becomes one undo step. Not
+// every call of the library can be stopped, so a cancelled edit is left to run out unseen: it may
+// use nothing but its job.
 typedef struct edit_job {
     karst_world *world;
     karst_progress progress;
     const void *arguments;
-    uint64_t samples;  // That it changed, if it knows.
     char outcome[160]; // Shown to the user, unless left empty.
 } edit_job;
 
@@ -26,6 +27,12 @@ typedef karst_result task_edit_fn(edit_job *job, karst_error *error);
 // `bytes` of `arguments` are copied.
 void task_edit(editor *ed, const char *name, task_edit_fn *edit, const void *arguments,
                size_t bytes);
+// The same, for arguments that hold more than their bytes. They are released when it has ended.
+void task_edit_taking(editor *ed, const char *name, task_edit_fn *edit, void *arguments,
+                      GDestroyNotify release);
+
+// Reports that `done` of `count` parts are made. Gives KARST_ERR_CANCELLED if the edit should stop.
+karst_result task_advance(const edit_job *job, size_t done, size_t count);
 
 // Makes the world equal to `changed` as one named undo step.
 karst_result task_commit(editor *ed, const char *name, const karst_world *changed,

@@ -20,10 +20,12 @@ typedef struct viewport {
     GtkGLArea *canvas;
     GArray *marks;
     guint toast_timer;
-    bool software, welcome;
+    bool software;
+    double welcome;           // Its share, while it waits for the viewport to have a size.
     bool owed, queued, rough; // A frame is wanted; GTK was asked; the last was not the best.
     double changed_s, drawn_s, cost_s, best_cost_s;
     uint64_t frames, triangles;
+    char api[24];
 } viewport;
 
 static int width_of(const editor *ed) {
@@ -58,11 +60,12 @@ static karst_frame_def describe_frame(editor *ed) {
     frame.haze = style->haze;
     frame.lamp = style->lamp;
     frame.base_m = shown_box(ed).min.y;
-    if (scale > 1) frame.resolution = 1.0;
+    if (scale > 1 || style->coarseness) frame.resolution = 1.0 / (1 << style->coarseness);
     if (ed->play) return frame;
     if (style->cut) {
         frame.section_at = style->cut_at;
         frame.section_normal = style->cut_normal;
+        frame.section_snapshot = karst_view_snapshot(scene_view(ed));
     }
     frame.overlays =
         (style->wireframe ? KARST_OVERLAY_WIREFRAME : 0U) |
@@ -74,7 +77,8 @@ static karst_frame_def describe_frame(editor *ed) {
 
 static void fail(editor *ed, const char *reason) {
     g_autofree char *text = g_strdup_printf(
-        "The world cannot be drawn: %s.\nThe editor needs OpenGL 3.3 or OpenGL ES 3.0.", reason);
+        "The world cannot be drawn: %s%s\nThe editor needs OpenGL 3.3 or OpenGL ES 3.0.", reason,
+        g_str_has_suffix(reason, ".") ? "" : ".");
     gtk_label_set_text(GTK_LABEL(ed->viewport->failure), text);
     gtk_widget_set_visible(ed->viewport->failure, true);
 }
@@ -98,7 +102,7 @@ static gboolean render(editor *ed) {
     frame.marks = (const karst_mark *)(void *)self->marks->data;
     frame.mark_count = self->marks->len;
     frame.hurry = start < self->changed_s + REST_S || !scene_settled(ed);
-    const bool coarse = frame.hurry && self->best_cost_s > SLOW_FRAME_S;
+    const bool coarse = frame.hurry && self->best_cost_s > SLOW_FRAME_S && !ed->look.coarseness;
     if (coarse) frame.resolution = 0.5;
 
     karst_frame_report report = {.size = sizeof report, .settled = true};
@@ -137,9 +141,11 @@ void viewport_redraw_soon(editor *ed) {
 
 bool viewport_step(editor *ed) {
     viewport *self = ed->viewport;
-    if (self->welcome && gtk_widget_get_width(viewport_canvas(ed)) > 0) {
-        self->welcome = false;
-        viewport_frame_all(ed);
+    if (self->welcome > 0.0 && gtk_widget_get_width(viewport_canvas(ed)) > 0) {
+        const karst_box all = shown_box(ed);
+        const karst_point margin = scaled(minus(all.max, all.min), (1.0 - self->welcome) / 2.0);
+        self->welcome = 0.0;
+        viewport_frame(ed, (karst_box){along(all.min, margin, 1.0), minus(all.max, margin)});
     }
     window_show_status(ed);
     gtk_widget_set_visible(self->depths,
@@ -164,6 +170,10 @@ uint64_t viewport_frames(const editor *ed) {
 
 uint64_t viewport_triangles(const editor *ed) {
     return ed->viewport->triangles;
+}
+
+const char *viewport_api(const editor *ed) {
+    return ed->viewport->api;
 }
 
 // Picking.
@@ -238,10 +248,10 @@ void viewport_frame_all(editor *ed) {
     viewport_frame(ed, shown_box(ed));
 }
 
-void viewport_welcome(editor *ed) {
+void viewport_welcome(editor *ed, double share) {
     ed->camera.yaw = -18.0 * RADIANS;
-    ed->camera.pitch = -30.0 * RADIANS;
-    ed->viewport->welcome = true;
+    ed->camera.pitch = (-6.0 - 24.0 * share) * RADIANS;
+    ed->viewport->welcome = share;
     editor_wake(ed);
 }
 
@@ -266,6 +276,22 @@ void viewport_toast(editor *ed, const char *format, ...) {
     self->toast_timer = g_timeout_add(2500 + 50 * (guint)strlen(text), hide_toast, self);
 }
 
+// Left to itself, GTK would ask for desktop OpenGL alone.
+static GdkGLContext *create_context(GtkGLArea *canvas) {
+    GdkSurface *surface = gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(canvas)));
+    g_autoptr(GError) trouble = NULL;
+    for (int es = 0; es < 2; es++) {
+        g_clear_error(&trouble);
+        g_autoptr(GdkGLContext) context = gdk_surface_create_gl_context(surface, &trouble);
+        if (!context) break;
+        gdk_gl_context_set_allowed_apis(context, es ? GDK_GL_API_GLES : GDK_GL_API_GL);
+        gdk_gl_context_set_required_version(context, 3, es ? 0 : 3);
+        if (gdk_gl_context_realize(context, &trouble)) return g_steal_pointer(&context);
+    }
+    gtk_gl_area_set_error(canvas, trouble);
+    return NULL;
+}
+
 static void realize(editor *ed) {
     viewport *self = ed->viewport;
     gtk_gl_area_make_current(self->canvas);
@@ -275,6 +301,8 @@ static void realize(editor *ed) {
         fail(ed, trouble ? trouble->message : error.message);
         return;
     }
+    snprintf(self->api, sizeof self->api, "OpenGL%s %.1f", epoxy_is_desktop_gl() ? "" : " ES",
+             epoxy_gl_version() / 10.0);
     const karst_quality suggested = karst_renderer_suggest_quality(scene_renderer(ed));
     self->software = suggested == KARST_QUALITY_LOW;
     self->best_cost_s = self->software ? 1.0 : 0.0;
@@ -325,6 +353,7 @@ GtkWidget *viewport_create(editor *ed) {
     self->canvas = GTK_GL_AREA(canvas);
     ui_name(canvas, "Viewport");
     gtk_widget_set_size_request(canvas, 320, 240);
+    g_signal_connect(canvas, "create-context", G_CALLBACK(create_context), NULL);
     g_signal_connect_swapped(canvas, "realize", G_CALLBACK(realize), ed);
     g_signal_connect_swapped(canvas, "unrealize", G_CALLBACK(unrealize), ed);
     g_signal_connect_swapped(canvas, "resize", G_CALLBACK(resize), ed);

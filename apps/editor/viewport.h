@@ -28,6 +28,7 @@ void viewport_redraw_soon(
     editor *ed); // For work in the background, which gets time between frames.
 uint64_t viewport_frames(const editor *ed);
 uint64_t viewport_triangles(const editor *ed);
+const char *viewport_api(const editor *ed);   // Such as "OpenGL ES 3.2".
 bool viewport_shows_newest(const editor *ed); // No edit is waiting to be drawn.
 
 // Fills the place of `pointer` from its position.
@@ -37,7 +38,8 @@ double viewport_pixels_to(const editor *ed, const pick *pointer, karst_point at)
 
 void viewport_frame(editor *ed, karst_box box);
 void viewport_frame_all(editor *ed);
-void viewport_welcome(editor *ed); // The first sight of a world.
+// The first sight of a world, which takes in this share of its width.
+void viewport_welcome(editor *ed, double share);
 
 void viewport_toast(editor *ed, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

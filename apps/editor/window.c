@@ -8,6 +8,7 @@
 #include "play.h"
 #include "scene.h"
 #include "settings.h"
+#include "ui/sheet.h"
 #include "ui/widgets.h"
 
 typedef struct chrome {
@@ -216,10 +217,20 @@ static gboolean close_requested(editor *ed) {
     return true;
 }
 
+// Several files are a set of tiles.
 static gboolean dropped(editor *ed, const GValue *value) {
-    g_autofree char *path = g_file_get_path(g_value_get_object(value));
-    if (!path || ed->sheets || ed->play || ed->gesture) return false;
-    document_open(ed, (const char *[]){path, NULL});
+    if (ed->sheets || ed->play || ed->gesture) return false;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const GSList *link = g_value_get_boxed(value); link; link = link->next) {
+        char *path = g_file_get_path(link->data);
+        if (path) g_ptr_array_add(paths, path);
+    }
+    if (!paths->len) {
+        sheet_error(ed, "That file cannot be used", "it is not on this computer");
+        return false;
+    }
+    g_ptr_array_add(paths, NULL);
+    document_open(ed, (const char *const *)paths->pdata);
     return true;
 }
 
@@ -233,6 +244,7 @@ static void fit_to_screen(GtkWindow *window) {
 
 void window_create(editor *ed) {
     load_style();
+    gtk_window_set_default_icon_name("karst");
     chrome *self = ed->chrome = g_new0(chrome, 1);
     ed->window = GTK_WINDOW(gtk_application_window_new(ed->application));
     gtk_widget_add_css_class(GTK_WIDGET(ed->window), "editor");
@@ -251,8 +263,8 @@ void window_create(editor *ed) {
     gtk_window_set_focus(ed->window, viewport_canvas(ed));
 
     input_attach(ed);
-    GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+    GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(drop, "drop", G_CALLBACK(dropped), ed);
-    gtk_widget_add_controller(viewport_canvas(ed), GTK_EVENT_CONTROLLER(drop));
+    gtk_widget_add_controller(column, GTK_EVENT_CONTROLLER(drop));
     g_signal_connect_swapped(ed->window, "close-request", G_CALLBACK(close_requested), ed);
 }

@@ -1,10 +1,12 @@
 """Drives the editor as a user does: xdotool clicks and types, and AT-SPI reads the window.
 
-Nothing here sleeps for an effect. Each step waits until the window shows it.
+Nothing here sleeps for an effect. Each step waits until the window shows it. The picture is drawn at
+a quarter of its resolution, since drawing it in software is most of the time.
 """
 
 import os
 import re
+import shutil
 import struct
 import subprocess
 import time
@@ -23,6 +25,17 @@ Node = Any
 Pixel = tuple[int, int]
 Place = tuple[float, float, float]
 
+# What a check may use: the saved world, the one that was checked before it, and some measures.
+PRELUDE = """
+local w, was = karst.open("%s"), karst.open("was.karst")
+local function near(a, b, slack) return math.abs(a - b) <= (slack or 0.01) end
+local function rise(x, z) return w:height(x, z) - was:height(x, z) end
+local function paint(x, z, material) return w:weights(x, z)[material] or 0 end
+local function solid(x, y, z) return w:is_solid{x, y, z} end
+local function made_of(x, z) return w:raycast{from = {x, 100, z}, dir = {0, -1, 0}}.material end
+local function top(x, z) return w:raycast{from = {x, 100, z}, dir = {0, -1, 0}}.at[2] end
+"""
+
 Atspi.set_timeout(PATIENCE_S * 1000, -1)
 
 
@@ -37,16 +50,20 @@ def lua(code: str) -> str:
     return done.stdout.strip()
 
 
+def write_pgm(path: str, rows: list[list[int]]) -> None:
+    values = b"".join(struct.pack(f">{len(row)}H", *row) for row in rows)
+    Path(path).write_bytes(b"P5 %d %d 65535\n" % (len(rows[0]), len(rows)) + values)
+
+
 def write_cliff_map(path: str) -> None:
     """64 by 64 values: level ground at 0 m, and from z = 24 northwards a cliff 12 m high."""
-    rows = (32768 + 128 * min(max(3 * (24 - z), 0), 12) for z in range(64))
-    values = b"".join(struct.pack(">H", value) * 64 for value in rows)
-    Path(path).write_bytes(b"P5 64 64 65535\n" + values)
+    write_pgm(path, [[32768 + 128 * min(max(3 * (24 - z), 0), 12)] * 64 for z in range(64)])
 
 
-def make_cliff_world(path: str) -> None:
+def make_cliff_world(path: str, edits: str = "") -> None:
     write_cliff_map("cliff.pgm")
-    lua(f"karst.import('cliff.pgm', {{cell = 0.5}}):save('{path}')")
+    lua(f"local w = karst.import('cliff.pgm', {{cell = 0.5}}) {edits} w:save('{path}')")
+    shutil.copy(path, "was.karst")
 
 
 def walk(node: Node) -> Iterator[tuple[Node, str, str]]:
@@ -65,16 +82,20 @@ class Editor:
         settings = Path(os.environ["XDG_CONFIG_HOME"], "karst/editor.ini")
         if not settings.exists():
             settings.parent.mkdir(parents=True)
-            settings.write_text("[editor]\nquality=0\n")
+            settings.write_text("[editor]\nquality=0\ncoarseness=2\n")
         with open("editor.log", "w") as log:
             self.process = subprocess.Popen([KARST, "edit", *arguments], stderr=log)
-        self.known: dict[tuple[str, str], Node] = {}
         self.window: Node = None
         self.window = self.until("the window", self._find_window)
         self.viewport = self.find("image", "Viewport")
         self.undo = self.find("button", "Undo")
         status = self.find("label", "Ready").parent
         self.readout, self.activity = status.getChildAtIndex(1), status.getChildAtIndex(2)
+        self.host = status.parent.parent
+        self.modes = self.find("button", "Manage mode").parent
+        self.tools = self.find("button", "Raise tool").parent
+        self.panel = self.tools.parent.getChildAtIndex(1)
+        self.lists = self.find("button", "Add a layer").parent.parent
         self.focus("karst$")
 
     def __enter__(self) -> "Editor":
@@ -102,7 +123,7 @@ class Editor:
                     return found
             except GLib.Error:
                 pass  # A widget went away while it was being read.
-            time.sleep(0.05)
+            time.sleep(0.02)
         shown = [name for _, role, name in walk(self.window) if role == "label"] if self.window else []
         raise AssertionError(f"timed out waiting for {what}; the window says {shown}")
 
@@ -119,9 +140,7 @@ class Editor:
 
     def sheets(self) -> list[Node]:
         """The open dialogs, the topmost last."""
-        if ("panel", "host") not in self.known:
-            self.known["panel", "host"] = self.activity.parent.parent.parent
-        return [scrim.getChildAtIndex(0) for scrim in list(self.known["panel", "host"])[1:] if scrim]
+        return [scrim.getChildAtIndex(0) for scrim in list(self.host)[1:] if scrim]
 
     def sheet(self, pattern: str) -> Node:
         def top() -> Node:
@@ -133,7 +152,7 @@ class Editor:
     def figure(self, name: str) -> Callable[[], int]:
         """Reads the number beside a label."""
         value = self.find("label", name).parent.getChildAtIndex(1)
-        return lambda: int(value.name.replace(",", "") or -1)
+        return lambda: int(re.sub(r"\D", "", value.name) or -1)
 
     def wait_title(self, title: str) -> None:
         self.until(f"the title {title}", lambda: self.window.name == f"{title} – karst")
@@ -188,7 +207,7 @@ class Editor:
 
     def click(self, node: Node) -> None:
         box = self.box(node)
-        xdotool("mousemove", box.x + box.width // 2, box.y + box.height // 2, "click", 1)
+        xdotool("mousemove", box.x + box.width // 2, box.y + box.height // 2, "mousedown", 1, "mouseup", 1)
 
     def answer(self, title: str, button: str) -> None:
         self.click(self.find("button", button, self.sheet(title)))
@@ -201,14 +220,58 @@ class Editor:
         self.until(f"{name} to be {value}", lambda: spin.queryValue().currentValue == value)
 
     def choose(self, mode: str, tool: str) -> None:
-        if ("panel", "tools") not in self.known:
-            self.known["panel", "tools"] = self.find("button", "Manage mode").parent.parent
-        panel = self.known["panel", "tools"]
-        for name in f"{mode} mode", f"{tool} tool":
-            button = self.find("button", name, panel)
+        for name, row in (f"{mode} mode", self.modes), (f"{tool} tool", self.tools):
+            button = next(one for one in row if one.name == name)
             if not button.getState().contains(pyatspi.STATE_PRESSED):
+                title = self.panel.getChildAtIndex(0)
                 self.click(button)
-                self.wait_pressed(button)
+                self.until(f"the panel of the {name}", lambda: self.panel.getChildAtIndex(0) != title)
+
+    def set(self, inside: Node = None, **values: float) -> None:
+        """As a screen reader does, so the controls need not be in view."""
+        for key, value in values.items():
+            name = key.replace("_", " ").capitalize()
+            spin = self.find("spin button", f"(?i){name}", inside or self.panel).queryValue()
+            spin.currentValue = value
+            self.until(f"{name} to be {value}", lambda: spin.currentValue == value)
+
+    def write(self, name: str, text: str, inside: Node) -> None:
+        self.click(self.find("text", name, inside))
+        xdotool("key", "ctrl+a", "type", "--", text)
+        xdotool("key", "Return")
+
+    def pick(self, name: str, choice: str, inside: Node = None) -> None:
+        """From a list that drops down."""
+        combo = self.find("combo box", name, inside or self.panel)
+        self.click(combo)
+        listed = self.until(f"the list {name}", lambda: self.look("list", ".*", combo.getChildAtIndex(1)))
+        self.find("label", choice, listed)
+        place = [name for _, role, name in walk(listed) if role == "label"].index(choice)
+        xdotool("key", "Home", *["Down"] * place, "Return")
+
+        def shown() -> bool:  # The choice may have made the panel anew.
+            button = self.look("combo box", name, inside or self.panel).getChildAtIndex(0)
+            closed = not button.getState().contains(pyatspi.STATE_PRESSED)
+            return closed and self.look("label", choice, button)
+
+        self.until(f"{name} to be {choice}", shown)
+
+    def press(self, name: str, inside: Node = None) -> None:
+        button = self.find("button", name, inside or self.panel)
+        if self.box(button).y + 30 < self.box(self.activity).y:
+            self.click(button)
+        else:
+            button.queryAction().doAction(0)  # It is scrolled out of view.
+
+    def check(self, step: str | None, *claims: str) -> None:
+        """Waits for an edit, saves the world, and tries claims in Lua on the file."""
+        self.until(f"the step {step}", lambda: self.window.name[0] == "•" and self.last_step() == step)
+        self.until("no dialog", lambda: not self.sheets())
+        xdotool("key", "ctrl+s")
+        self.until("the save", lambda: self.window.name[0] != "•" and not self.sheets())
+        path = self.window.name.removesuffix(" – karst") + ".karst"
+        lua(PRELUDE % path + "".join(f"assert({claim}, [=[{step}: {claim}]=])\n" for claim in claims))
+        shutil.copy(path, "was.karst")
 
     def type_path(self, chooser: str, path: str, saving: bool = True) -> None:
         self.focus(chooser)
@@ -223,6 +286,13 @@ class Editor:
 
         self.until("the chooser to close", closed)
         self.focus("karst$")
+
+    def color(self, pixel: Pixel) -> tuple[int, int, int]:
+        """From the X server's own copy of the screen."""
+        screen = Path(os.environ["HOME"], "Xvfb_screen0").read_bytes()
+        header = struct.unpack(">25I", screen[:100])
+        at = header[0] + 12 * header[19] + header[12] * pixel[1] + 4 * pixel[0]
+        return screen[at + 2], screen[at + 1], screen[at]
 
     def hover(self, pixel: Pixel) -> Place:
         box = self.box(self.activity)
@@ -243,6 +313,12 @@ class Editor:
             words += ["mousemove", *pixel]
         xdotool(*words, *(["mouseup", button] if release else []))
 
+    def use(self, mode: str, tool: str, *path: tuple[float, float], **values: float) -> None:
+        """Drags a tool over places of the survey."""
+        self.choose(mode, tool)
+        self.set(**values)
+        self.drag(*(self.at(x, z) for x, z in path))
+
     def survey(self) -> Callable[[float, float], Pixel]:
         """Learns from the status line which pixel shows each x, z of the ground at y = 0."""
         rows = []
@@ -262,4 +338,5 @@ class Editor:
             w = g * x + h * z + 1
             return round((a * x + b * z + c) / w), round((d * x + e * z + f) / w)
 
+        self.at = at
         return at

@@ -20,6 +20,8 @@ export KARST HOME=$scratch XDG_RUNTIME_DIR=$scratch XDG_CONFIG_HOME=$scratch/con
   PYTHONDONTWRITEBYTECODE=1
 # Compiling shaders is most of a first start, so the tests share them.
 export MESA_SHADER_CACHE_DIR=${KARST%/*}/../shader-cache
+# Without these, the pixels of each frame are mapped and faulted in anew.
+export MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456
 unset WAYLAND_DISPLAY AT_SPI_BUS_ADDRESS GTK_A11Y NO_AT_BRIDGE GDK_SCALE
 cd "$scratch"
-xvfb-run -a -s '-screen 0 1100x700x24 -noreset' dbus-run-session -- "$python" -u "$script"
+xvfb-run -a -s "-screen 0 1100x700x24 -noreset -fbdir $scratch" dbus-run-session -- "$python" -u "$script"

@@ -82,7 +82,13 @@ with Editor("cliff.pgm") as editor:
         editor.click(step)
     editor.until("the switch", lambda: mesh() == data())
     # A capsule of 2.5 m by 16 m holds 24,300 samples, and most of this one was ground.
-    assert 15000 < samples() < 45000 and 40 < bricks() < 400, (samples(), bricks())
+    dug = editor.until("the count", lambda: samples() > 0 and samples())
+    assert 15000 < dug < 45000 and 40 < bricks() < 400, (dug, bricks())
+    editor.click(editor.find("check box", "Hold edits"))
+    for keys in "ctrl+z", "ctrl+y":
+        before = data()
+        xdotool("key", keys)
+        editor.until("the same count", lambda: mesh() == data() > before and samples() == dug)
     xdotool("key", "i")
 
     xdotool("key", "ctrl+s")

@@ -1,5 +1,6 @@
 #include <karst/export.h>
 #include <karst/heightmap.h>
+#include <karst/manage.h>
 
 #include "dialogs.h"
 #include "document.h"
@@ -9,13 +10,14 @@
 #include "ui/widgets.h"
 #include "viewport.h"
 
-typedef enum product { MESH, PATCHES, HEIGHTS, WEIGHTS, HOLES, PICTURE, PRODUCTS } product;
+typedef enum product { MESH, PATCHES, HEIGHTS, WEIGHTS, HOLES, PLANTS, PICTURE, PRODUCTS } product;
 
 static const char *const formats[PRODUCTS][6] = {[MESH] = {"GLB", "OBJ", "STL"},
                                                  [PATCHES] = {"GLB", "OBJ", "STL"},
                                                  [HEIGHTS] = {"PNG", "R16", "RAW", "TIF", "EXR"},
                                                  [WEIGHTS] = {"PNG", "TIF"},
                                                  [HOLES] = {"PNG", "TIF"},
+                                                 [PLANTS] = {"CSV"},
                                                  [PICTURE] = {"PNG"}};
 
 typedef struct dialog {
@@ -25,6 +27,10 @@ typedef struct dialog {
     karst_image_def image;
     karst_picture_def picture;
     int32_t materials[4];
+    karst_rect
+        selection; // The vertices around the selected components. No width if there are none.
+    karst_bool selection_only;
+    bool loses_section; // The view has one that a picture cannot show.
     const karst_snapshot *snapshot;
     char *path, *folder;
     sheet *sheet;
@@ -39,11 +45,43 @@ static void close_dialog(void *data) {
     g_free(self);
 }
 
+static karst_rect selected_vertices(const karst_snapshot *snapshot) {
+    const karst_rect grid = karst_snapshot_components(snapshot);
+    karst_component one = {.size = sizeof one};
+    int32_t west = INT32_MAX, north = INT32_MAX, east = INT32_MIN, south = INT32_MIN;
+    for (int32_t i = 0; i < grid.width * grid.height; i++) {
+        karst_snapshot_component(snapshot, grid.x + i % grid.width, grid.z + i / grid.width, &one);
+        if (!one.selected) continue;
+        west = MIN(west, one.vertices.x);
+        north = MIN(north, one.vertices.z);
+        east = MAX(east, one.vertices.x + one.vertices.width);
+        south = MAX(south, one.vertices.z + one.vertices.height);
+    }
+    return west < east ? (karst_rect){west, north, east - west, south - north} : (karst_rect){0};
+}
+
+static void set_area(dialog *self) {
+    self->mesh.region = karst_export_def_default().region;
+    self->image.rect = karst_image_def_default().rect;
+    if (!self->selection_only) return;
+    karst_world_info info = {.size = sizeof info};
+    karst_snapshot_info(self->snapshot, &info);
+    const karst_rect quads = {self->selection.x, self->selection.z, self->selection.width - 1,
+                              self->selection.height - 1};
+    self->image.rect = self->product == HOLES ? quads : self->selection;
+    karst_box *region = &self->mesh.region;
+    region->min.x = info.origin_x_m + quads.x * info.spacing_x_m;
+    region->min.z = info.origin_z_m + quads.z * info.spacing_z_m;
+    region->max.x = region->min.x + quads.width * info.spacing_x_m;
+    region->max.z = region->min.z + quads.height * info.spacing_z_m;
+}
+
 static karst_result write_file(void *data, karst_progress progress, karst_error *error) {
     dialog *self = data;
     const karst_snapshot *world = self->snapshot;
     const char *path = self->path;
     self->mesh.progress = self->image.progress = self->picture.progress = progress;
+    set_area(self);
     g_autofree char *mask =
         g_strdup_printf("%.*s_holes.png", (int)(strrchr(path, '.') - path), path);
     int32_t materials[4];
@@ -57,6 +95,7 @@ static karst_result write_file(void *data, karst_progress progress, karst_error 
     case WEIGHTS:
         return karst_snapshot_export_weights(world, path, materials, count, &self->image, error);
     case HOLES: return karst_snapshot_export_holes(world, path, &self->image, error);
+    case PLANTS: return karst_snapshot_export_plants(world, path, &self->mesh, NULL, error);
     default: return karst_snapshot_render_png(world, path, &self->picture, error);
     }
 }
@@ -122,6 +161,9 @@ static void add_options(editor *ed, void *data) {
     form *rows = add_part(ed, self, NULL);
     self->format = 0;
     form_choice(rows, "Format", &self->format, formats[self->product], "Of the file.");
+    if (self->selection.width && self->product != PATCHES && self->product != PICTURE)
+        form_flag(rows, "Only the selection", &self->selection_only,
+                  "The rectangle around the selected components.");
     if (self->product == MESH) {
         form_on_change(rows, levels_changed, false);
         form_choice(
@@ -139,11 +181,16 @@ static void add_options(editor *ed, void *data) {
                     "detail solid tile ground_only plant_nodes");
         form_note(rows, "For engines with their own heightfield. The holes that the mesh fits are "
                         "written beside it, as NAME_holes.png.");
+    } else if (self->product == PLANTS) {
+        form_param(rows, karst_export_params(), "up", &self->mesh.up);
+        form_param(rows, karst_export_params(), "unit", &self->mesh.unit);
     } else if (self->product == PICTURE) {
         form_integer(rows, "Width", &self->picture.width, 16, KARST_MAX_PICTURE_SIDE, "px",
                      "Of the picture.");
         form_integer(rows, "Height", &self->picture.height, 16, KARST_MAX_PICTURE_SIDE, "px",
                      "Of the picture.");
+        if (self->loses_section)
+            form_note(rows, "A picture shows a section only if that is turned to X, Y or Z.");
     } else {
         for (int i = 0; i < 4 && self->product == WEIGHTS; i++)
             form_material(rows, (const char *[]){"Material", "Second", "Third", "Fourth"}[i],
@@ -154,19 +201,33 @@ static void add_options(editor *ed, void *data) {
     }
 }
 
+static void take_view(const editor *ed, dialog *self) {
+    karst_picture_def *picture = &self->picture;
+    self->mesh.eye = picture->eye = ed->camera.eye;
+    picture->target = camera_target(&ed->camera);
+    picture->has_eye = picture->has_target = true;
+    picture->field_of_view_deg = ed->camera.field_of_view_deg;
+    picture->texture_folder = self->folder;
+    if (!ed->look.cut) return;
+    const karst_point normal = ed->look.cut_normal, at = ed->look.cut_at;
+    picture->cut_axis = fabs(normal.x) == 1.0   ? KARST_AXIS_X
+                        : fabs(normal.y) == 1.0 ? KARST_AXIS_Y
+                        : fabs(normal.z) == 1.0 ? KARST_AXIS_Z
+                                                : KARST_AXIS_NONE;
+    picture->cut_m = dot(at, point(fabs(normal.x), fabs(normal.y), fabs(normal.z)));
+    self->loses_section = picture->cut_axis == KARST_AXIS_NONE;
+}
+
 void export_dialog_open(editor *ed) {
     dialog *self = g_new(dialog, 1);
     *self = (dialog){.mesh = karst_export_def_default(),
                      .image = karst_image_def_default(),
                      .picture = karst_picture_def_default(),
                      .materials = {ed->material},
+                     .selection = selected_vertices(editor_snapshot(ed)),
                      .snapshot = karst_snapshot_retain(editor_snapshot(ed)),
                      .folder = document_folder(ed)};
-    self->mesh.eye = self->picture.eye = ed->camera.eye;
-    self->picture.target = camera_target(&ed->camera);
-    self->picture.has_eye = self->picture.has_target = true;
-    self->picture.field_of_view_deg = ed->camera.field_of_view_deg;
-    self->picture.texture_folder = self->folder;
+    take_view(ed, self);
 
     self->sheet = sheet_open(ed, "Export", NULL, self, close_dialog);
     form *rows = form_new(ed, sheet_body(self->sheet), self);
@@ -174,7 +235,7 @@ void export_dialog_open(editor *ed) {
     form_choice(rows, "What", &self->product,
                 (const char *[]){"the ground as a mesh", "only the dug places, as a mesh",
                                  "a heightmap", "paint weights", "the mask of holes",
-                                 "a picture of this view", NULL},
+                                 "a list of the plants", "a picture of this view", NULL},
                 "What to write.");
     self->options = ui_add(sheet_body(self->sheet), ui_column(5, NULL));
     add_options(ed, self);

@@ -10,6 +10,7 @@
 #include "ui/form.h"
 #include "ui/sheet.h"
 #include "ui/widgets.h"
+#include "viewport.h"
 
 typedef enum purpose { AS_WORLD, AS_HEIGHTS, AS_PAINT, AS_SPLAT } purpose;
 
@@ -179,6 +180,7 @@ static void imported(editor *ed, void *data, karst_result result, const karst_er
     }
     karst_world_destroy(world);
     if (!done) return;
+    if (self->purpose == AS_HEIGHTS) viewport_frame_all(ed);
     sheet_close(self->sheet);
     // The notes on range and spacing only repeat the sheet, in the command line's words.
     g_autofree char *notes = editor_take_notes(ed);

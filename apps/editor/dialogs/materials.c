@@ -24,13 +24,33 @@ static void keep_material(editor *ed, void *data) {
     if (editor_check(ed, "The material was not changed", result, &error)) sheet_close(self->sheet);
 }
 
+typedef struct removal {
+    int32_t id, heir;
+} removal;
+
 static karst_result remove_material(edit_job *job, karst_error *error) {
-    return karst_world_remove_material(job->world, *(const int32_t *)job->arguments, 0, error);
+    const removal *asked = job->arguments;
+    return karst_world_remove_material(job->world, asked->id, asked->heir, error);
+}
+
+static void removal_confirmed(editor *ed, void *data) {
+    task_edit(ed, "Remove material", remove_material, data, sizeof(removal));
 }
 
 static void remove_clicked(editor *ed, void *data) {
-    task_edit(ed, "Remove material", remove_material, &((material_dialog *)data)->id,
-              sizeof(int32_t));
+    removal *asked = g_new0(removal, 1);
+    asked->id = ((const material_dialog *)data)->id;
+    karst_material material = {.size = sizeof material};
+    karst_snapshot_material(editor_snapshot(ed), asked->id, &material);
+    g_autofree char *title = g_strdup_printf("Remove “%s”?", material.name);
+    sheet *prompt = sheet_open(ed, title,
+                               "Another material takes its place in the paint, the strata and what "
+                               "was dug or built. With none, karst chooses.",
+                               asked, g_free);
+    form_material(form_new(ed, sheet_body(prompt), NULL), "Replace with", &asked->heir, 0,
+                  "What takes its place.");
+    sheet_button(prompt, "Cancel", SHEET_ESCAPE, NULL);
+    sheet_button(prompt, "Remove", SHEET_DANGER, removal_confirmed);
 }
 
 // A texture beside the world's file is named relative to it, so that the two can move together.

@@ -1,4 +1,5 @@
 // new.c: a world from a preset. The preview is the same preset, made coarsely on another thread.
+#include <karst/foliage.h>
 #include <karst/generate.h>
 #include <karst/landscape.h>
 
@@ -8,6 +9,7 @@
 #include "ui/form.h"
 #include "ui/sheet.h"
 #include "ui/widgets.h"
+#include "viewport.h"
 
 typedef struct recipe {
     karst_preset preset;
@@ -37,15 +39,20 @@ static recipe suggest(editor *ed, karst_preset preset, uint64_t seed) {
     return made;
 }
 
-static karst_result build(void *data, karst_progress progress G_GNUC_UNUSED, karst_error *error) {
+// As karst_world_create_preset(), but with progress.
+static karst_result build(void *data, karst_progress progress, karst_error *error) {
     recipe *job = data;
-    return karst_world_create_preset(&job->def, job->preset, job->seed, &job->world, error);
-}
-
-static karst_result build_unless_cancelled(void *data, karst_progress progress,
-                                           karst_error *error) {
-    TRY(build(data, progress, error));
-    return progress.report(progress.user, "finishing", 1.0) ? KARST_OK : KARST_ERR_CANCELLED;
+    karst_generate_def def = karst_generate_def_default();
+    def.progress = progress;
+    karst_recipe *features = NULL;
+    TRY(karst_world_create(&job->def, &job->world, error));
+    TRY(karst_recipe_create(job->def.context, job->seed, &features, error));
+    karst_result result =
+        karst_recipe_add_preset(features, job->preset, karst_world_snapshot(job->world), error);
+    if (result == KARST_OK) result = karst_world_generate(job->world, features, &def, error);
+    karst_recipe_destroy(features);
+    karst_world_clear_history(job->world);
+    return result;
 }
 
 static void built(editor *ed, void *data, karst_result result, const karst_error *error) {
@@ -59,13 +66,33 @@ static void built(editor *ed, void *data, karst_result result, const karst_error
 }
 
 static void create(editor *ed, void *wanted) {
-    task_run(ed, "Making the world", build_unless_cancelled, built,
-             g_memdup2(wanted, sizeof(recipe)));
+    task_run(ed, "Making the world", build, built, g_memdup2(wanted, sizeof(recipe)));
+}
+
+// Pines stand behind the hill and beside it, and leave the view of its mouth free.
+static karst_result build_planted(void *data, karst_progress progress, karst_error *error) {
+    const recipe *job = data;
+    TRY(build(data, progress, error));
+    karst_scatter_def pines = karst_scatter_def_default(KARST_PINE);
+    pines.count = 60;
+    pines.seed = 1;
+    pines.region.max.z = 0.55 * job->def.height * job->def.spacing_z_m;
+    karst_scatter_def bushes = karst_scatter_def_default(KARST_BUSH);
+    bushes.count = 120;
+    TRY(karst_world_scatter(job->world, &pines, NULL, error));
+    TRY(karst_world_scatter(job->world, &bushes, NULL, error));
+    karst_world_clear_history(job->world);
+    return KARST_OK;
+}
+
+static void show_hill(editor *ed, void *data, karst_result result, const karst_error *error) {
+    built(ed, data, result, error);
+    if (result == KARST_OK) viewport_welcome(ed, 0.5);
 }
 
 void new_dialog_cave_hill(editor *ed) {
-    recipe wanted = suggest(ed, KARST_PRESET_CAVES, 0);
-    create(ed, &wanted);
+    const recipe wanted = suggest(ed, KARST_PRESET_CAVES, 0);
+    task_run(ed, "Making the world", build_planted, show_hill, g_memdup2(&wanted, sizeof wanted));
 }
 
 // The preview.
@@ -169,6 +196,9 @@ void new_dialog_open(editor *ed) {
     form_number(rows, "Spacing", &def->spacing_x_m, 0.01, 1000, "m", "Between vertices.");
     form_number(rows, "Cell", &def->cell_m, 1.0 / 64, 64, "m",
                 "The finest detail that can be dug.");
+    form_flag(
+        rows, "Round off dug edges", &def->filter,
+        "Smooths the samples before meshing. Without it, thinner walls hold but edges are jagged.");
     form_heading(rows, "Height range");
     form_number(rows, "Lowest", &def->low_m, -1e6, 1e6, "m",
                 "The lowest that ground can be sculpted.");

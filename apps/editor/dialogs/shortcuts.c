@@ -28,6 +28,7 @@ static const char *const columns[2][20][2] = {
      {"Ctrl + S", "Save; with Shift, save as"},
      {"Ctrl + E", "Export"},
      {"Ctrl + Z", "Undo; with Shift, redo"},
+     {"Ctrl + Alt + Z", "Undo, but leave the water"},
      {"Ctrl + Q", "Quit"},
      {NULL, "Play"},
      {"P", "Start at the pointer, or leave"},

@@ -5,6 +5,8 @@
 #include "task.h"
 #include "ui/widgets.h"
 
+#define SLOW_PLACES 20000 // A dab that tries more than these is made in the background.
+
 enum { PLANT, ERASE, SINGLE, SCATTER, KINDS };
 
 static const tool_info tools[] = {
@@ -176,25 +178,68 @@ static void panel(editor *ed, form *rows) {
 
 // The pointer.
 
-static karst_result move(editor *ed, gesture *drag, karst_error *error) {
+typedef struct dab {
+    karst_plant_brush brush;
+    bool erases;
+} dab;
+
+// From where the last one ended.
+static dab plan_dab(editor *ed, const pick *pointer) {
     foliage *self = state_of(ed);
     const int tool = ed->tools[MODE_FOLIAGE];
-    if (tool > ERASE) return KARST_OK;
-    const bool leapt = distance(self->brush.to, drag->last.at) > 4.0 * self->brush.radius_m;
-    self->brush.at = leapt ? drag->last.at : self->brush.to;
-    self->brush.to = drag->last.at;
+    const bool leapt = distance(self->brush.to, pointer->at) > 4.0 * self->brush.radius_m;
+    self->brush.at = leapt ? pointer->at : self->brush.to;
+    self->brush.to = pointer->at;
     karst_plant_brush brush = self->brush;
-    brush.kind = tool == ERASE && !drag->last.invert ? 0 : self->kind;
-    brush.radius_m *= 0.25 + 0.75 * drag->last.pressure;
+    brush.kind = tool == ERASE && !pointer->invert ? 0 : self->kind;
+    brush.radius_m *= 0.25 + 0.75 * pointer->pressure;
     if (tool == PLANT) brush.strength = 1.0;
-    return tool == PLANT && !drag->last.invert
-               ? karst_world_paint_plants(ed->world, &brush, NULL, error)
-               : karst_world_erase_plants(ed->world, &brush, NULL, error);
+    return (dab){brush, tool == ERASE || pointer->invert};
+}
+
+static karst_result make_dab(karst_world *world, const dab *next, karst_error *error) {
+    return next->erases ? karst_world_erase_plants(world, &next->brush, NULL, error)
+                        : karst_world_paint_plants(world, &next->brush, NULL, error);
+}
+
+static karst_result move(editor *ed, gesture *drag, karst_error *error) {
+    if (ed->tools[MODE_FOLIAGE] > ERASE) return KARST_OK;
+    const dab next = plan_dab(ed, &drag->last);
+    return make_dab(ed->world, &next, error);
 }
 
 static karst_result press(editor *ed, gesture *drag, karst_error *error) {
     state_of(ed)->brush.to = drag->first.at;
     return move(ed, drag, error);
+}
+
+static bool slow(editor *ed) {
+    const karst_plant_brush *brush = &state_of(ed)->brush;
+    return ed->tools[MODE_FOLIAGE] == PLANT &&
+           G_PI * brush->radius_m * brush->radius_m * brush->density > SLOW_PLACES;
+}
+
+static karst_result make_dabs(edit_job *job, karst_error *error) {
+    const GArray *planned = job->arguments;
+    for (guint i = 0; i < planned->len; i++) {
+        TRY(make_dab(job->world, (const dab *)(void *)planned->data + i, error));
+        TRY(task_advance(job, i + 1, planned->len));
+    }
+    return KARST_OK;
+}
+
+static void replay(editor *ed, const pick *path, size_t count) {
+    karst_plant_brush *brush = &state_of(ed)->brush;
+    GArray *planned = g_array_new(false, false, sizeof(dab));
+    brush->to = path->at;
+    for (size_t i = 0; i < count; i++) {
+        // Each dab tries every place under it anew, so those close together are joined.
+        if (i > 0 && i + 1 < count && distance(brush->to, path[i].at) < 0.25 * brush->radius_m)
+            continue;
+        const dab next = plan_dab(ed, &path[i]);
+        g_array_append_val(planned, next);
+    }
+    task_edit_taking(ed, tools[PLANT].title, make_dabs, planned, (GDestroyNotify)g_array_unref);
 }
 
 typedef struct search {
@@ -247,6 +292,7 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag, guides *d
     if (!pointer || tool == KINDS) return;
     const ink colour = tool == ERASE || pointer->invert ? INK_REMOVE : INK_ADD;
     guide_dot(drawn, pointer->at, 5.0F, colour);
+    mode_draw_trace(drag, drawn);
     if (tool <= ERASE)
         guide_ring(drawn, brush->ball ? KARST_RING_SPHERE : KARST_RING_CIRCLE, pointer->at,
                    brush->radius_m, brush->falloff, colour);
@@ -263,6 +309,6 @@ static void resize(editor *ed, double factor) {
 }
 
 const mode foliage_mode = {
-    "Foliage",      "pine",       sizeof(foliage), describe,     adopt,
-    panel,          sync_state,   .press = press,  .move = move, .release = release,
-    .click = click, .draw = draw, .resize = resize};
+    "Foliage",      "pine",       sizeof(foliage),  describe,     adopt,
+    panel,          sync_state,   .press = press,   .move = move, .release = release,
+    .click = click, .slow = slow, .replay = replay, .draw = draw, .resize = resize};

@@ -1,22 +1,28 @@
 // landscape.c: the Sculpt and Paint modes, which are the library's strokes. Their tools and
-// panels come from its table; Copy, which edits nothing, is the editor's own.
+// panels come from its table; Copy, which edits nothing, and Landform are the editor's own.
 #include <karst/heightmap.h>
 #include <karst/manage.h>
 #include <karst/stroke.h>
 
-#include "mode.h"
+#include "features.h"
+#include "long_stroke.h"
 #include "task.h"
 #include "ui/sheet.h"
 #include "ui/widgets.h"
 
 #define MAX_TOOLS 64
 #define IMAGE_SIDE 1024
-#define COPY ((karst_tool)(MAX_TOOLS - 1))
+#define COPY ((karst_tool)(MAX_TOOLS - 2))
+#define LANDFORM ((karst_tool)(MAX_TOOLS - 1))
+#define LONGEST_TICK_S 0.1
 
 typedef struct landscape {
     karst_stroke_def defs[MAX_TOOLS];
     karst_stroke_def brush; // All tools share the size, and brush tools the whole brush.
     karst_stroke *stroke;
+    double clock_s, ticked_s; // The stroke's time, and the editor's when it was last moved on.
+    karst_feature landforms[LANDFORMS];
+    karst_feature_kind landform;
     karst_stencil image;
     char *image_name;
     const karst_snapshot *copied;
@@ -34,7 +40,7 @@ static karst_tool_info info_of(karst_tool tool) {
     return info;
 }
 
-// The tool at a place in a group's list, which has Copy before Paste.
+// The tool at a place in a group's list, which has Copy before Paste, and Landform last.
 static bool find_tool(karst_tool_group group, int place, karst_tool *tool) {
     karst_tool_info info = {.size = sizeof info};
     for (*tool = 0; *tool < COPY && karst_tool_describe(*tool, &info); ++*tool) {
@@ -42,7 +48,8 @@ static bool find_tool(karst_tool_group group, int place, karst_tool *tool) {
         if (*tool == KARST_TOOL_PASTE && place-- == 0) *tool = COPY;
         if (*tool == COPY || place-- == 0) return true;
     }
-    return false;
+    *tool = LANDFORM;
+    return group == KARST_TOOLS_SCULPT && place == 0;
 }
 
 static karst_tool chosen(const editor *ed) {
@@ -69,6 +76,11 @@ static bool describe(karst_tool_group group, int place, tool_info *out) {
     if (tool == COPY) {
         *out = (tool_info){"Copy", "copy", "Copy", "Drag over a piece of landscape to copy it.",
                            .anywhere = true};
+        return true;
+    }
+    if (tool == LANDFORM) {
+        *out = (tool_info){"Landform", "landform", "Landform",
+                           "Click to add a hill, noise, terraces or a clearing.", .anywhere = true};
         return true;
     }
     const karst_tool_info info = info_of(tool);
@@ -102,6 +114,8 @@ static void adopt(editor *ed) {
             (tool >= KARST_TOOL_PAINT && tool < KARST_TOOL_PAINT_RULE))
             def->strength = 0.5;
     }
+    for (karst_feature_kind kind = 0; kind < LANDFORMS; kind++)
+        self->landforms[kind] = feature_landform(kind, radius);
     self->brush = karst_stroke_def_default(KARST_TOOL_RAISE);
     self->brush.radius_m = radius;
     self->brush.falloff = 0.7;
@@ -187,10 +201,6 @@ static void choose_image(editor *ed, void *data G_GNUC_UNUSED) {
 
 // The panel.
 
-static void rebuild(editor *ed, void *data G_GNUC_UNUSED) {
-    editor_refresh(ed, STALE_TOOL);
-}
-
 static void values_changed(editor *ed, void *data G_GNUC_UNUSED) {
     editor_refresh(ed, STALE_VALUES);
 }
@@ -200,15 +210,12 @@ static void clear_mask(editor *ed, void *data G_GNUC_UNUSED) {
     editor_check(ed, "The mask was not cleared", karst_world_clear_mask(ed->world, &error), &error);
 }
 
-static karst_result apply_everywhere(edit_job *job, karst_error *error) {
-    const karst_pointer anywhere = karst_pointer_at(0.0, 0.0);
-    return karst_world_stroke(job->world, job->arguments, &anywhere, 1, NULL, error);
-}
-
 static void everywhere(editor *ed, void *data G_GNUC_UNUSED) {
+    const karst_point middle = between(editor_info(ed).bounds.min, editor_info(ed).bounds.max, 0.5);
+    const karst_pointer pointer = karst_pointer_at(middle.x, middle.z);
     karst_stroke_def def = definition(ed);
     def.brush = KARST_BRUSH_ALL;
-    task_edit(ed, info_of(def.tool).title, apply_everywhere, &def, sizeof def);
+    long_stroke_start(ed, &def, &pointer, 1);
 }
 
 static karst_result paint_default(edit_job *job, karst_error *error) {
@@ -219,10 +226,32 @@ static void repaint(editor *ed, void *data G_GNUC_UNUSED) {
     task_edit(ed, "Default paint", paint_default, NULL, 0);
 }
 
+static void add_landform(editor *ed, karst_point at, double radius_m) {
+    karst_feature feature = state_of(ed)->landforms[state_of(ed)->landform];
+    feature.at = at;
+    feature.radius_m = radius_m;
+    feature_add(ed, &feature);
+}
+
+static void landform_everywhere(editor *ed, void *data G_GNUC_UNUSED) {
+    add_landform(ed, editor_info(ed).bounds.min, HUGE_VAL);
+}
+
+static void landform_panel(landscape *self, form *rows) {
+    feature_choice(rows, &self->landform);
+    form_number(rows, "radius", &self->brush.radius_m, 0.25, 1e5, "m", "[ and ] change it.");
+    form_params(rows, feature_info(self->landform).params, &self->landforms[self->landform],
+                "at radius");
+    if (self->landform == KARST_FEATURE_NOISE || self->landform == KARST_FEATURE_TERRACES)
+        form_button(rows, "Apply to the whole map", "Over all that is selected.",
+                    landform_everywhere);
+}
+
 static void panel(editor *ed, form *rows) {
     landscape *self = state_of(ed);
     const karst_tool tool = chosen(ed);
-    if (tool == COPY) return;
+    if (tool == LANDFORM) landform_panel(self, rows);
+    if (tool >= COPY) return;
     const karst_tool_info info = info_of(tool);
     const karst_stroke_def def = definition(ed);
     form_on_change(rows, values_changed, true);
@@ -242,7 +271,7 @@ static void panel(editor *ed, form *rows) {
     if (info.gesture == KARST_GESTURE_BRUSH) {
         const karst_params brush = karst_brush_params(self->brush.brush);
         form_heading(rows, "Brush");
-        form_on_change(rows, rebuild, true);
+        form_on_change(rows, mode_rebuild_panel, true);
         form_param(rows, brush, "brush", &self->brush.brush);
         form_on_change(rows, NULL, true);
         form_params(rows, brush, &self->brush, "brush");
@@ -262,28 +291,59 @@ static void panel(editor *ed, form *rows) {
 
 // The stroke.
 
+static karst_pointer pointer_of(const pick *place, double time_s) {
+    return (karst_pointer){.x = place->at.x,
+                           .z = place->at.z,
+                           .pressure = place->pressure,
+                           .time_s = time_s,
+                           .invert = place->invert};
+}
+
+// What the tool needs and has not got, or NULL.
+static const char *lack_of(const karst_stroke_def *def) {
+    if (needs_image(def) && !def->image.values) return "choose an image in the tool's panel first";
+    return def->tool == KARST_TOOL_PASTE && !def->source ? "drag with the Copy tool first" : NULL;
+}
+
+static bool slow(editor *ed) {
+    if (chosen(ed) >= COPY) return false;
+    const karst_stroke_def def = definition(ed);
+    return !lack_of(&def) && long_stroke_needed(ed, &def);
+}
+
+static void replay(editor *ed, const pick *path, size_t count) {
+    const karst_stroke_def def = definition(ed);
+    karst_pointer *pointers = g_new(karst_pointer, count);
+    for (size_t i = 0; i < count; i++) pointers[i] = pointer_of(&path[i], 0.0);
+    long_stroke_start(ed, &def, pointers, count);
+    g_free(pointers);
+}
+
 static karst_result move(editor *ed, gesture *drag, karst_error *error) {
-    if (!state_of(ed)->stroke) return KARST_OK;
-    const karst_pointer pointer = {drag->last.at.x, drag->last.at.z,   drag->last.pressure,
-                                   editor_now(),    drag->last.invert, 0};
-    editor_edited_at(ed, drag->last.at, NULL);
-    return karst_stroke_move(state_of(ed)->stroke, pointer, error);
+    const landscape *self = state_of(ed);
+    if (!self->stroke) return KARST_OK;
+    editor_edited_at(ed, drag->last.at);
+    return karst_stroke_move(self->stroke, pointer_of(&drag->last, self->clock_s), error);
 }
 
 static karst_result press(editor *ed, gesture *drag, karst_error *error) {
-    if (chosen(ed) == COPY) return KARST_OK;
+    if (chosen(ed) >= COPY) return KARST_OK;
     const karst_stroke_def def = definition(ed);
-    if (needs_image(&def) && !def.image.values)
-        return karst_error_set(error, KARST_ERR_STATE, "choose an image in the tool's panel first");
-    if (def.tool == KARST_TOOL_PASTE && !def.source)
-        return karst_error_set(error, KARST_ERR_STATE, "drag with the Copy tool first");
+    if (lack_of(&def)) return karst_error_set(error, KARST_ERR_STATE, "%s", lack_of(&def));
     TRY(karst_stroke_begin(ed->world, &def, &state_of(ed)->stroke, error));
+    drag->ends_only = info_of(def.tool).gesture != KARST_GESTURE_BRUSH;
+    state_of(ed)->ticked_s = editor_now();
     return move(ed, drag, error);
 }
 
+// The stroke's clock falls behind when steps are slow. Were it to make up for them with more dabs,
+// each step would be slower than the last.
 static karst_result tick(editor *ed, gesture *drag G_GNUC_UNUSED, karst_error *error) {
-    karst_stroke *stroke = state_of(ed)->stroke;
-    return stroke ? karst_stroke_tick(stroke, editor_now(), error) : KARST_OK;
+    landscape *self = state_of(ed);
+    const double now = editor_now();
+    self->clock_s += fmin(now - self->ticked_s, LONGEST_TICK_S);
+    self->ticked_s = now;
+    return self->stroke ? karst_stroke_tick(self->stroke, self->clock_s, error) : KARST_OK;
 }
 
 static karst_result release(editor *ed, gesture *drag G_GNUC_UNUSED, karst_error *error) {
@@ -298,8 +358,9 @@ static void cancel(editor *ed) {
 }
 
 static void click(editor *ed, const gesture *drag) {
-    if (chosen(ed) != COPY) return;
     landscape *self = state_of(ed);
+    if (chosen(ed) == LANDFORM) add_landform(ed, drag->last.at, self->brush.radius_m);
+    if (chosen(ed) != COPY) return;
     const karst_rect rect =
         karst_snapshot_vertices_in(editor_snapshot(ed), box_between(drag->first.at, drag->last.at));
     if (rect.width < 2 || rect.height < 2) {
@@ -324,8 +385,14 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag, guides *d
             guide_plot(drawn, snapshot, box_between(drag->first.at, pointer->at), 0, INK_CHOSEN);
         return;
     }
+    if (chosen(ed) == LANDFORM) {
+        guide_ring(drawn, KARST_RING_CIRCLE, pointer->at, state_of(ed)->brush.radius_m,
+                   state_of(ed)->landform == KARST_FEATURE_CLEARING ? 0.0 : 0.5, INK_PLAIN);
+        return;
+    }
     const karst_stroke_def def = definition(ed);
     const karst_tool_info info = info_of(def.tool);
+    if (info.gesture == KARST_GESTURE_BRUSH) mode_draw_trace(drag, drawn);
     const ink colour = pointer->invert && *info.inverse ? INK_REMOVE : INK_PLAIN;
     if (drag && info.gesture == KARST_GESTURE_LINE)
         guide_draped(drawn, snapshot, drag->first.at, pointer->at, INK_CHOSEN);
@@ -354,7 +421,8 @@ static void resize(editor *ed, double factor) {
 
 #define STROKES                                                                                    \
     .panel = panel, .press = press, .move = move, .tick = tick, .release = release,                \
-    .cancel = cancel, .click = click, .draw = draw, .resize = resize
+    .cancel = cancel, .click = click, .slow = slow, .replay = replay, .draw = draw,                \
+    .resize = resize
 
 const mode sculpt_mode = {"Sculpt", "mountain", sizeof(landscape), describe_sculpt, adopt, STROKES};
 const mode paint_mode = {"Paint", "brush", 0, describe_paint, NULL, STROKES};

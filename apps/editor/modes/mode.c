@@ -38,6 +38,17 @@ bool mode_describe_row(const tool_info *rows, size_t count, int tool, tool_info 
     return true;
 }
 
+void mode_rebuild_panel(editor *ed, void *data G_GNUC_UNUSED) {
+    editor_refresh(ed, STALE_TOOL);
+}
+
+void mode_draw_trace(const gesture *drag, guides *drawn) {
+    if (!drag || !drag->trace) return;
+    const pick *path = (const pick *)(void *)drag->trace->data;
+    for (guint i = 1; i < drag->trace->len; i++)
+        guide_line(drawn, path[i - 1].at, path[i].at, INK_CHOSEN);
+}
+
 void mode_scale(double *size, double factor, double least, double most) {
     *size = within(tidy(*size * factor), least, most);
 }

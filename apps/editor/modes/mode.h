@@ -21,6 +21,8 @@ typedef struct gesture {
     const karst_snapshot *ground; // What is picked: the world before the press.
     pick first, last;             // Where it began, and the latest place that was found.
     double moved_s;               // When the pointer last moved.
+    bool ends_only;               // A press sets it if the way between the two does not matter.
+    GArray *trace;                // Of picks, for a slow tool. Otherwise NULL.
 } gesture;
 
 typedef karst_result gesture_fn(editor *ed, gesture *drag, karst_error *error);
@@ -36,6 +38,10 @@ typedef struct mode {
     gesture_fn *press, *move, *tick, *release;      // `tick` runs on, whether or not it moves.
     void (*cancel)(editor *ed);                     // In place of `release`, and after a failure.
     void (*click)(editor *ed, const gesture *drag); // After the undo step: may start long work.
+    // A tool whose dabs would hold up the window gets none of the calls above. Its drag is only
+    // traced, and given to `replay` to start long work with.
+    bool (*slow)(editor *ed);
+    void (*replay)(editor *ed, const pick *path, size_t count);
     // `pointer` is NULL where the tool would not act, and `drag` is NULL between drags.
     void (*draw)(editor *ed, const pick *pointer, const gesture *drag, guides *drawn);
     void (*resize)(editor *ed, double factor); // For [ and ].
@@ -52,6 +58,11 @@ void modes_choose(editor *ed, mode_id id, int tool);
 
 // For modes whose tools are a plain table.
 bool mode_describe_row(const tool_info *rows, size_t count, int tool, tool_info *info);
+
+void mode_rebuild_panel(editor *ed, void *data); // For rows that decide which others there are.
+
+// Draws the way that a slow tool has been dragged. `drag` may be NULL, or of a quick one.
+void mode_draw_trace(const gesture *drag, guides *drawn);
 
 // Scales a size, keeping it a round number within its limits.
 void mode_scale(double *size, double factor, double least, double most);

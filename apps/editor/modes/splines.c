@@ -232,6 +232,7 @@ static int32_t spline_near(const editor *ed, const pick *pointer, size_t *piece)
 static karst_result press(editor *ed, gesture *drag, karst_error *error) {
     splines *self = state_of(ed);
     self->gripped = false;
+    drag->ends_only = true;
     if (ed->tools[MODE_SPLINES] != EDIT) return KARST_OK;
     size_t piece = 0;
     const int32_t before = self->id;

@@ -1,20 +1,33 @@
 // volume.c: the Volume mode. A drag acts along the surface as it was at the press, so that it cuts
 // a groove and does not run away from the camera. A pointer at rest works its way inwards.
-#include <karst/generate.h>
 #include <karst/samples.h>
 
-#include "mode.h"
+#include "features.h"
 #include "task.h"
 
 #define REST_S 0.3
 #define REPEAT_S 0.15
 #define DEF_WORDS 64
-#define ROOM_M 1.5 // A fill stops this far before the camera.
+#define ROOM_M 1.5     // A fill stops this far before the camera.
+#define SLOW_CELLS 8e6 // A dab in a box of more than these is made in the background.
 
 // The library's tools come first, in its order.
 enum { TUNNEL = KARST_VOLUME_REMOVE_BLOCKS + 1, FEATURE, COPY, PASTE, TOOLS };
 
 typedef enum plane { PLANE_LEVEL, PLANE_SURFACE } plane;
+
+// One use of one of the library's tools.
+typedef struct dab {
+    karst_volume_tool tool;
+    double def[DEF_WORDS];
+} dab;
+
+// Counted, since a cancelled paste may still be reading it.
+typedef struct clip {
+    karst_volume_clip *samples;
+    karst_box box;
+    const karst_snapshot *source; // Until it has been read.
+} clip;
 
 typedef struct volume {
     double defs[TUNNEL][DEF_WORDS]; // Each holds a definition of its tool's own type.
@@ -24,9 +37,7 @@ typedef struct volume {
     double tunnel_m, tunnel_deg;
     karst_feature feature;
     double margin_m;
-    karst_volume_clip *clip;
-    karst_point clip_size; // And, as `y`, its height.
-    double clip_below_m;   // How far it reaches under the ground where it was copied.
+    clip *clip;
     karst_paste_volume_def paste;
     int32_t followed; // The editor's material, as it was last handed to the tools.
     karst_point used_at;
@@ -108,10 +119,6 @@ static bool sync_state(editor *ed) {
     return false;
 }
 
-static void rebuild(editor *ed, void *data G_GNUC_UNUSED) {
-    editor_refresh(ed, STALE_TOOL);
-}
-
 static void add_radius(editor *ed, form *rows) {
     form_number(rows, "radius", &state_of(ed)->shape.radius_m, editor_info(ed).cell_m,
                 KARST_MAX_SHAPE_RADIUS_CELLS * editor_info(ed).cell_m, "m",
@@ -121,7 +128,7 @@ static void add_radius(editor *ed, form *rows) {
 static void shape_panel(editor *ed, form *rows) {
     volume *self = state_of(ed);
     const karst_params params = karst_shape_params();
-    form_on_change(rows, rebuild, true);
+    form_on_change(rows, mode_rebuild_panel, true);
     form_param(rows, params, "shape", &self->shape.kind);
     form_on_change(rows, NULL, true);
     if (self->shape.kind == KARST_SHAPE_BOX) {
@@ -136,28 +143,6 @@ static void shape_panel(editor *ed, form *rows) {
                 "How far its centre lies in the ground, in radii.");
 }
 
-static karst_feature_info feature_of(karst_feature_kind kind) {
-    karst_feature_info info = {.size = sizeof info};
-    karst_feature_describe(kind, &info);
-    return info;
-}
-
-static void feature_panel(editor *ed, form *rows) {
-    karst_feature *feature = &state_of(ed)->feature;
-    const char *names[32] = {NULL};
-    int32_t kinds[32];
-    size_t count = 0;
-    for (karst_feature_kind kind = KARST_FEATURE_PASSAGE; count < 31 && feature_of(kind).name;
-         kind++) {
-        kinds[count] = (int32_t)kind;
-        names[count++] = feature_of(kind).name;
-    }
-    form_on_change(rows, rebuild, true);
-    form_ids(rows, "Kind", (int32_t *)&feature->kind, names, kinds, feature_of(feature->kind).help);
-    form_on_change(rows, NULL, true);
-    form_params(rows, feature_of(feature->kind).params, feature, "at to");
-}
-
 static void panel(editor *ed, form *rows) {
     volume *self = state_of(ed);
     const int tool = ed->tools[MODE_VOLUME];
@@ -167,7 +152,8 @@ static void panel(editor *ed, form *rows) {
         form_number(rows, "slope", &self->tunnel_deg, -90, 90, "deg",
                     "Below zero it runs downhill.");
     } else if (tool == FEATURE) {
-        feature_panel(ed, rows);
+        feature_choice(rows, &self->feature.kind);
+        form_params(rows, feature_info(self->feature.kind).params, &self->feature, "at to");
     } else if (tool == COPY) {
         form_number(rows, "margin", &self->margin_m, 0.5, 100, "m",
                     "Copied above and below the drag.");
@@ -243,41 +229,45 @@ static karst_box copy_box(const volume *self, const pick *first, const pick *las
 }
 
 static karst_box paste_box(const volume *self, const pick *pointer) {
-    const karst_point held = self->clip_size;
+    const karst_point held = minus(self->clip->box.max, self->clip->box.min);
     const karst_point size = self->paste.quarter_turns % 2 ? point(held.z, held.y, held.x) : held;
-    const karst_point corner =
-        minus(pointer->at, point(size.x / 2.0, self->clip_below_m, size.z / 2.0));
+    const karst_point corner = along(pointer->at, size, -0.5);
     return (karst_box){corner, along(corner, size, 1.0)};
 }
 
 // The drag.
 
-static karst_result use(editor *ed, int tool, const void *def, karst_point at, karst_error *error) {
-    karst_edit_report report = {.size = sizeof report};
-    TRY(karst_world_use_volume_tool(ed->world, (karst_volume_tool)tool, def, &report, error));
-    editor_edited_at(ed, at, &report);
-    return KARST_OK;
-}
-
 // With `join`, a ball is swept from the last one, unless the pointer has leapt to other ground.
-static karst_result dab(editor *ed, const gesture *drag, bool join, karst_error *error) {
+// False if it has not moved far enough for another dab.
+static bool plan_dab(editor *ed, const pick *first, const pick *last, bool join, dab *next) {
     volume *self = state_of(ed);
-    const int tool = tool_with(ed, &drag->last);
-    karst_shape shape = shape_at(self, &drag->last);
+    const int tool = tool_with(ed, last);
+    karst_shape shape = shape_at(self, last);
     const double gap = distance(self->used_at, shape.at);
-    if (join && gap < 0.3 * reach_of(&shape)) return KARST_OK;
+    if (join && gap < 0.3 * reach_of(&shape)) return false;
     const karst_point from = self->used_at;
     self->used_at = shape.at;
     self->used_s = editor_now();
     if (join && shape.kind == KARST_SHAPE_BALL && gap < 6.0 * shape.radius_m)
         shape = karst_capsule(from, shape.at, shape.radius_m);
-    memcpy((char *)self->defs[tool] + info_of(tool).shape_offset, &shape, sizeof shape);
-    if (tool != KARST_VOLUME_FLATTEN) return use(ed, tool, self->defs[tool], drag->last.at, error);
-    karst_flatten_volume_def def;
-    memcpy(&def, self->defs[tool], sizeof def);
-    def.through = drag->first.at;
-    def.normal = self->plane == PLANE_LEVEL ? point(0, 1, 0) : drag->first.normal;
-    return use(ed, tool, &def, drag->last.at, error);
+    next->tool = (karst_volume_tool)tool;
+    memcpy(next->def, self->defs[tool], sizeof next->def);
+    memcpy((char *)next->def + info_of(tool).shape_offset, &shape, sizeof shape);
+    if (tool == KARST_VOLUME_FLATTEN) {
+        karst_flatten_volume_def def;
+        memcpy(&def, next->def, sizeof def);
+        def.through = first->at;
+        def.normal = self->plane == PLANE_LEVEL ? point(0, 1, 0) : first->normal;
+        memcpy(next->def, &def, sizeof def);
+    }
+    editor_edited_at(ed, last->at);
+    return true;
+}
+
+static karst_result make_dab(editor *ed, const gesture *drag, bool join, karst_error *error) {
+    dab next;
+    if (!plan_dab(ed, &drag->first, &drag->last, join, &next)) return KARST_OK;
+    return karst_world_use_volume_tool(ed->world, next.tool, next.def, NULL, error);
 }
 
 static bool dabs(const editor *ed) {
@@ -285,11 +275,11 @@ static bool dabs(const editor *ed) {
 }
 
 static karst_result press(editor *ed, gesture *drag, karst_error *error) {
-    return dabs(ed) ? dab(ed, drag, false, error) : KARST_OK;
+    return dabs(ed) ? make_dab(ed, drag, false, error) : KARST_OK;
 }
 
 static karst_result move(editor *ed, gesture *drag, karst_error *error) {
-    return dabs(ed) ? dab(ed, drag, true, error) : KARST_OK;
+    return dabs(ed) ? make_dab(ed, drag, true, error) : KARST_OK;
 }
 
 static karst_result tick(editor *ed, gesture *drag, karst_error *error) {
@@ -308,84 +298,135 @@ static karst_result tick(editor *ed, gesture *drag, karst_error *error) {
         return KARST_OK;
     drag->last = deeper;
     snapshot_hold(&drag->ground, editor_snapshot(ed));
-    return dab(ed, drag, false, error);
+    return make_dab(ed, drag, false, error);
 }
 
-static karst_result copy(editor *ed, const gesture *drag, karst_error *error) {
-    volume *self = state_of(ed);
-    const karst_box box = copy_box(self, &drag->first, &drag->last);
-    if (box_width(box) < editor_info(ed).cell_m) return KARST_OK;
-    karst_volume_clip *clip = NULL;
-    TRY(karst_snapshot_copy_volume(editor_snapshot(ed), box, &clip, error));
-    karst_volume_clip_destroy(self->clip);
-    self->clip = clip;
-    self->clip_size = minus(box.max, box.min);
-    self->clip_below_m = self->clip_size.y / 2.0;
-    viewport_toast(ed, "Copied %.1f × %.1f × %.1f m.", self->clip_size.x, self->clip_size.y,
-                   self->clip_size.z);
-    return KARST_OK;
+// Long work.
+
+static bool slow(editor *ed) {
+    const volume *self = state_of(ed);
+    const karst_shape_kind kind = self->shape.kind;
+    const double across = 2.0 * self->shape.radius_m;
+    const karst_point size =
+        kind == KARST_SHAPE_BOX
+            ? self->shape.size_m
+            : point(across, across + (kind == KARST_SHAPE_BALL ? 0.0 : self->length_m), across);
+    return dabs(ed) && size.x * size.y * size.z > SLOW_CELLS * pow(editor_info(ed).cell_m, 3.0);
 }
 
-static karst_result release(editor *ed, gesture *drag, karst_error *error) {
-    volume *self = state_of(ed);
-    const int tool = tool_with(ed, &drag->last);
-    if (is_blocks(tool)) {
-        const karst_blocks_def def = blocks_at(self, tool, &drag->first, &drag->last);
-        return use(ed, tool, &def, drag->last.at, error);
+static karst_result make_dabs(edit_job *job, karst_error *error) {
+    const GArray *planned = job->arguments;
+    for (guint i = 0; i < planned->len; i++) {
+        const dab *next = (const dab *)(void *)planned->data + i;
+        TRY(karst_world_use_volume_tool(job->world, next->tool, next->def, NULL, error));
+        TRY(task_advance(job, i + 1, planned->len));
     }
-    if (tool == COPY) return copy(ed, drag, error);
-    if (tool != PASTE) return KARST_OK;
-    if (!self->clip)
-        return karst_error_set(error, KARST_ERR_STATE, "drag with the Copy tool first");
-    karst_edit_report report = {.size = sizeof report};
-    self->paste.at = paste_box(self, &drag->last).min;
-    TRY(karst_world_paste_volume(ed->world, self->clip, &self->paste, &report, error));
-    editor_edited_at(ed, drag->last.at, &report);
     return KARST_OK;
 }
 
-static karst_result bore(edit_job *job, karst_error *error) {
-    karst_edit_report report = {.size = sizeof report};
-    TRY(karst_world_dig(job->world, job->arguments, &report, error));
-    job->samples = report.samples;
-    snprintf(job->outcome, sizeof job->outcome, "Dug out %.0f m³.", fabs(report.change_m3));
-    return KARST_OK;
+static void replay(editor *ed, const pick *path, size_t count) {
+    GArray *planned = g_array_new(false, false, sizeof(dab));
+    dab next;
+    for (size_t i = 0; i < count; i++)
+        if (plan_dab(ed, path, &path[i], i > 0, &next)) g_array_append_val(planned, next);
+    task_edit_taking(ed, modes_tool(ed).title, make_dabs, planned, (GDestroyNotify)g_array_unref);
 }
 
-static karst_result grow(edit_job *job, karst_error *error) {
-    const karst_snapshot *snapshot = karst_world_snapshot(job->world);
-    karst_generate_def def = karst_generate_def_default();
-    def.progress = job->progress;
-    karst_recipe *recipe = NULL;
-    TRY(karst_recipe_create(karst_snapshot_context(snapshot), karst_snapshot_hash(snapshot),
-                            &recipe, error));
-    karst_result result = karst_recipe_add(recipe, job->arguments, error);
-    if (result == KARST_OK) result = karst_world_generate(job->world, recipe, &def, error);
-    karst_recipe_destroy(recipe);
-    return result;
+static void use_once(editor *ed, const char *name, int tool, const void *def) {
+    dab only = {.tool = (karst_volume_tool)tool};
+    memcpy(only.def, def, info_of(tool).def_size);
+    GArray *planned = g_array_append_val(g_array_new(false, false, sizeof only), only);
+    task_edit_taking(ed, name, make_dabs, planned, (GDestroyNotify)g_array_unref);
 }
 
-static bool has_two_ends(karst_feature_kind kind) {
-    const karst_params params = feature_of(kind).params;
-    for (size_t i = 0; i < params.count; i++)
-        if (params.items[i].offset == offsetof(karst_feature, to)) return true;
-    return false;
+static void empty_clip(void *data) {
+    karst_volume_clip_destroy(((clip *)data)->samples);
+}
+
+static void release_clip(clip *held) {
+    if (held) g_rc_box_release_full(held, empty_clip);
+}
+
+static karst_result read_clip(void *data, karst_progress progress G_GNUC_UNUSED,
+                              karst_error *error) {
+    clip *made = data;
+    return karst_snapshot_copy_volume(made->source, made->box, &made->samples, error);
+}
+
+static void keep_clip(editor *ed, void *data, karst_result result, const karst_error *error) {
+    clip *made = data;
+    snapshot_hold(&made->source, NULL);
+    if (!editor_check(ed, "Nothing was copied", result, error)) {
+        release_clip(made);
+        return;
+    }
+    release_clip(state_of(ed)->clip);
+    state_of(ed)->clip = made;
+    const karst_point size = minus(made->box.max, made->box.min);
+    viewport_toast(ed, "Copied %.1f × %.1f × %.1f m. Click to paste it.", size.x, size.y, size.z);
+    modes_choose(ed, MODE_VOLUME, PASTE);
+}
+
+static void copy(editor *ed, const gesture *drag) {
+    const karst_box box = copy_box(state_of(ed), &drag->first, &drag->last);
+    if (box_width(box) < editor_info(ed).cell_m) {
+        viewport_toast(ed, "Drag from one corner of the piece to the other.");
+        return;
+    }
+    clip *made = g_rc_box_new0(clip);
+    made->box = box;
+    snapshot_hold(&made->source, editor_snapshot(ed));
+    task_run(ed, "Copying", read_clip, keep_clip, made);
+}
+
+typedef struct pasting {
+    clip *clip;
+    karst_paste_volume_def def;
+} pasting;
+
+static karst_result lay_clip(edit_job *job, karst_error *error) {
+    const pasting *asked = job->arguments;
+    return karst_world_paste_volume(job->world, asked->clip->samples, &asked->def, NULL, error);
+}
+
+static void free_pasting(void *data) {
+    release_clip(((pasting *)data)->clip);
+    g_free(data);
+}
+
+static void paste(editor *ed, const pick *pointer) {
+    const volume *self = state_of(ed);
+    if (!self->clip) {
+        viewport_toast(ed, "Drag with the Copy tool first.");
+        return;
+    }
+    pasting *asked = g_new(pasting, 1);
+    *asked = (pasting){g_rc_box_acquire(self->clip), self->paste};
+    asked->def.at = paste_box(self, pointer).min;
+    task_edit_taking(ed, modes_tool(ed).title, lay_clip, asked, free_pasting);
 }
 
 static void click(editor *ed, const gesture *drag) {
     volume *self = state_of(ed);
-    const int tool = ed->tools[MODE_VOLUME];
-    if (tool == TUNNEL) {
+    const int tool = tool_with(ed, &drag->last);
+    if (is_blocks(tool)) {
+        const karst_blocks_def def = blocks_at(self, tool, &drag->first, &drag->last);
+        use_once(ed, info_of(tool).title, tool, &def);
+    } else if (tool == TUNNEL) {
         const karst_dig_def def = karst_dig_def_default(tunnel_at(self, &drag->last));
-        editor_edited_at(ed, between(def.shape.at, def.shape.to, 0.5), NULL);
-        task_edit(ed, "Tunnel", bore, &def, sizeof def);
+        editor_edited_at(ed, between(def.shape.at, def.shape.to, 0.5));
+        use_once(ed, "Tunnel", KARST_VOLUME_DIG, &def);
     } else if (tool == FEATURE) {
         karst_feature feature = self->feature;
-        feature.at = has_two_ends(feature.kind) ? drag->first.at : drag->last.at;
+        feature.at = feature_has_two_ends(feature.kind) ? drag->first.at : drag->last.at;
         feature.to = drag->last.at;
         if (distance(feature.at, feature.to) < feature.radius_m) // A click makes it stand upright.
             feature.to = along(feature.at, drag->first.normal, 4.0 * feature.radius_m);
-        task_edit(ed, "Add feature", grow, &feature, sizeof feature);
+        feature_add(ed, &feature);
+    } else if (tool == COPY) {
+        copy(ed, drag);
+    } else if (tool == PASTE) {
+        paste(ed, &drag->last);
     }
 }
 
@@ -407,7 +448,7 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag, guides *d
     } else if (tool == TUNNEL) {
         shape = tunnel_at(self, pointer);
         guide_shape(drawn, &shape, INK_CHOSEN);
-    } else if (tool == FEATURE && has_two_ends(self->feature.kind)) {
+    } else if (tool == FEATURE && feature_has_two_ends(self->feature.kind)) {
         guide_line(drawn, first->at, pointer->at, colour);
         guide_ring(drawn, KARST_RING_SPHERE, pointer->at, self->feature.radius_m, 0.0, colour);
     } else if (tool == FEATURE) {
@@ -416,8 +457,9 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag, guides *d
     } else if (tool == COPY) {
         guide_box(drawn, copy_box(self, first, pointer), colour);
     } else if (tool == PASTE) {
-        guide_box(drawn, paste_box(self, pointer), colour);
+        if (self->clip) guide_box(drawn, paste_box(self, pointer), colour);
     } else {
+        mode_draw_trace(drag, drawn);
         guide_shape(drawn, &shape, colour);
     }
 }
@@ -439,7 +481,7 @@ static void resize(editor *ed, double factor) {
     mode_scale(&size->z, factor, cell, most);
 }
 
-const mode volume_mode = {"Volume",     "cave",          sizeof(volume),     describe,
-                          adopt,        panel,           sync_state,         .press = press,
-                          .move = move, .tick = tick,    .release = release, .click = click,
-                          .draw = draw, .resize = resize};
+const mode volume_mode = {
+    "Volume",       "cave",       sizeof(volume),   describe,     adopt,
+    panel,          sync_state,   .press = press,   .move = move, .tick = tick,
+    .click = click, .slow = slow, .replay = replay, .draw = draw, .resize = resize};

@@ -1,6 +1,7 @@
 // inspector.c: follows an edit from the world to the screen, and can stop it at each stage.
 #include "panels.h"
 #include "scene.h"
+#include "tally.h"
 #include "ui/form.h"
 #include "ui/widgets.h"
 #include "viewport.h"
@@ -12,7 +13,20 @@
 #define MAX_CELLS 128
 #define ANCHOR_CELLS 16.0
 
-enum { DATA, MESH, COLLISION, SAMPLES, BRICKS, TILES, NODES, DELAY, TRIANGLES, FRAMES, FIGURES };
+enum {
+    DATA,
+    MESH,
+    COLLISION,
+    SAMPLES,
+    BRICKS,
+    TILES,
+    NODES,
+    DELAY,
+    TRIANGLES,
+    FRAMES,
+    API,
+    FIGURES
+};
 
 static const char *const stage_names[STAGES] = {"Data changed", "Meshes built", "Collision ready",
                                                 "Switched"};
@@ -27,6 +41,7 @@ typedef struct inspector {
     uint64_t shown_version;
     bool timing;
     uint64_t started[TIMERS], spent[TIMERS], nodes_before, nodes, delay_ns;
+    tally tally;
     slice slice;
     form *slice_rows;
     uint64_t fitted; // The edit that the section was last sized for.
@@ -95,21 +110,6 @@ static void read_times(editor *ed, const karst_view_stats *stats) {
     self->delay_ns = self->timing ? 0 : stats->group_delay_ns;
 }
 
-typedef struct tally {
-    karst_point centre;
-    uint64_t bricks, tiles;
-    double reach_m; // From the centre to the furthest brick.
-} tally;
-
-static void count_block(void *user, const karst_change *change) {
-    tally *blocks = user;
-    blocks->tiles += change->kind == KARST_CHANGE_HEIGHTS || change->kind == KARST_CHANGE_WEIGHTS;
-    if (change->kind != KARST_CHANGE_VOLUME) return;
-    blocks->bricks++;
-    blocks->reach_m = fmax(
-        blocks->reach_m, distance(blocks->centre, between(change->box.min, change->box.max, 0.5)));
-}
-
 static void show_count(GtkWidget *label, uint64_t count) {
     g_autofree char *text = ui_count(count);
     ui_set_text(label, "%s", text);
@@ -117,21 +117,19 @@ static void show_count(GtkWidget *label, uint64_t count) {
 
 static void show_figures(editor *ed, const karst_view_stats *stats) {
     inspector *self = ed->inspector;
-    tally blocks = {.centre = ed->edit.at};
-    if (ed->edit.after)
-        karst_snapshot_compare(ed->edit.before, ed->edit.after, count_block, &blocks);
-    if (self->fitted != ed->edit.number && blocks.bricks) {
+    const tally *blocks = &self->tally;
+    if (self->fitted != ed->edit.number && blocks->bricks) {
         self->fitted = ed->edit.number;
         self->slice.cells =
-            (int32_t)within(2.2 * blocks.reach_m / editor_info(ed).cell_m, 24, MAX_CELLS);
+            (int32_t)within(2.2 * blocks->reach_m / editor_info(ed).cell_m, 24, MAX_CELLS);
         form_sync(self->slice_rows);
     }
     const uint64_t counts[FIGURES] = {stats->data_version,
                                       stats->shown_version,
                                       stats->collision_version,
-                                      ed->edit.samples,
-                                      blocks.bricks,
-                                      blocks.tiles,
+                                      blocks->samples,
+                                      blocks->bricks,
+                                      blocks->tiles,
                                       self->nodes,
                                       0,
                                       viewport_triangles(ed),
@@ -139,8 +137,10 @@ static void show_figures(editor *ed, const karst_view_stats *stats) {
     for (int i = 0; i < FIGURES; i++)
         if (i == DELAY)
             ui_set_text(self->figures[i], "%.1f ms", (double)self->delay_ns * 1e-6);
-        else if (i == SAMPLES && blocks.bricks && !counts[i])
-            ui_set_text(self->figures[i], "not counted"); // Undo gives no report.
+        else if (i == API)
+            ui_set_text(self->figures[i], "%s", viewport_api(ed));
+        else if (i == SAMPLES && blocks->counted < blocks->bricks)
+            ui_set_text(self->figures[i], "counting…");
         else
             show_count(self->figures[i], counts[i]);
     for (int i = 0; i < TIMERS; i++)
@@ -178,6 +178,7 @@ bool inspector_refresh(editor *ed) {
     if ((!scene_settled(ed) || ed->gesture) && editor_now() < self->refreshed_s + INTERVAL_S)
         return true;
     self->refreshed_s = editor_now();
+    const bool counting = tally_update(&self->tally, &ed->edit);
     show_stage(ed, &stats);
     show_figures(ed, &stats);
     const uint64_t drawn =
@@ -185,7 +186,7 @@ bool inspector_refresh(editor *ed) {
         (self->timing ? stats.stage : 0);
     if (drawn != self->drawn) gtk_widget_queue_draw(self->picture);
     self->drawn = drawn;
-    return false;
+    return counting;
 }
 
 static void draw_picture(GtkDrawingArea *area G_GNUC_UNUSED, cairo_t *cr, int width, int height,
@@ -242,8 +243,8 @@ static void add_picture(editor *ed, GtkWidget *column) {
 
 GtkWidget *inspector_create(editor *ed) {
     static const char *const figures[FIGURES] = {
-        "Data version", "Mesh version", "Collision version", "Samples",           "Bricks",
-        "Tiles",        "Nodes built",  "Until shown",       "Triangles in view", "Frames drawn"};
+        "Data version", "Mesh version", "Collision version", "Samples",      "Bricks",    "Tiles",
+        "Nodes built",  "Until shown",  "Triangles in view", "Frames drawn", "Drawn with"};
     static const char *const timers[TIMERS] = {
         "Edit", "Coarser levels", "Scheduling", "Window",    "Filter",
         "Mesh", "Seams",          "Collider",   "Hand-over", "Switch"};

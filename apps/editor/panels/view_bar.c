@@ -26,7 +26,7 @@ static void look_changed(editor *ed, void *data G_GNUC_UNUSED) {
 }
 
 static void quality_changed(editor *ed, void *data) {
-    settings_set_quality(ed, ed->look.quality);
+    settings_keep_quality(ed);
     look_changed(ed, data);
 }
 
@@ -117,6 +117,9 @@ static GtkWidget *create_light_menu(editor *ed) {
     form_on_change(rows, quality_changed, true);
     form_choice(rows, "Quality", &style->quality, (const char *[]){"low", "medium", "high", NULL},
                 "Low keeps software rendering usable.");
+    form_choice(rows, "Resolution", &ed->look.coarseness,
+                (const char *[]){"full", "half", "a quarter", NULL},
+                "Less is much faster on software rendering.");
     form_on_change(rows, look_changed, true);
     form_number(rows, "Sun from", &style->sun_from_deg, 0, 360, "deg", "0 is north, and 90 east.");
     form_number(rows, "Sun height", &style->sun_height_deg, 3, 90, "deg", "Above the horizon.");

@@ -263,6 +263,12 @@ static bool slider_range(const karst_param *param, double *low, double *high) {
     return *high - *low <= 720.0;
 }
 
+static void end_with_unit(form *self, const karst_param *param) {
+    const char *unit = unit_of(param->unit);
+    if (*unit) gtk_grid_attach(self->grid, ui_label(unit, "unit"), COLUMN_UNIT, self->row, 1, 1);
+    self->row++;
+}
+
 static void add_number(form *self, const karst_param *param, void *value) {
     g_autofree char *name = words_of(param->name);
     add_name(self, name, param->help);
@@ -287,8 +293,7 @@ static void add_number(form *self, const karst_param *param, void *value) {
     GtkWidget *gap = ui_wide(ui_row(0, NULL)); // Gives the spare width to the sliders' column.
     gtk_widget_set_can_target(gap, false);
     gtk_grid_attach(self->grid, gap, COLUMN_SLIDER, self->row, 1, 1);
-    gtk_grid_attach(self->grid, ui_label(unit_of(param->unit), "unit"), COLUMN_UNIT, self->row++, 1,
-                    1);
+    end_with_unit(self, param);
 }
 
 static void add_point(form *self, const karst_param *param, karst_point *value) {
@@ -303,8 +308,7 @@ static void add_point(form *self, const karst_param *param, karst_point *value) 
         gtk_editable_set_max_width_chars(GTK_EDITABLE(spin), 3);
     }
     gtk_grid_attach(self->grid, row, COLUMN_SLIDER, self->row, 2, 1);
-    gtk_grid_attach(self->grid, ui_label(unit_of(param->unit), "unit"), COLUMN_UNIT, self->row++, 1,
-                    1);
+    end_with_unit(self, param);
 }
 
 void form_number(form *self, const char *name, double *value, double min, double max,
