@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/context.h"
+#include "base/file_set.h"
 #include "base/maths.h"
 #include "base/target.h"
 
@@ -21,6 +22,7 @@ struct karst_input {
 
 struct karst_output {
     karst_context *context;
+    karst_file_set *set; // Or NULL.
     void *file;
     uint64_t flushed;
     size_t buffered;
@@ -59,6 +61,7 @@ static karst_result fail(karst_error *error, const char *verb, const char *path,
 karst_result karst_input_open(karst_context *context, const char *path, karst_input **input,
                               karst_error *error) {
     *input = NULL;
+    if (!context) return KS_FAIL(error, KARST_ERR_ARGUMENT, "context is NULL");
     if (!path || !path[0]) return KS_FAIL(error, KARST_ERR_ARGUMENT, "the path is empty");
     const size_t length = strlen(path) + 1;
     karst_input *made = ks_alloc(context, KARST_OWNER_OTHER, 1, sizeof *made + length);
@@ -108,6 +111,7 @@ static int kept_of(const char *path) {
 karst_result karst_output_begin(karst_context *context, const char *path, karst_output **output,
                                 karst_error *error) {
     *output = NULL;
+    if (!context) return KS_FAIL(error, KARST_ERR_ARGUMENT, "context is NULL");
     if (!path || !path[0]) return KS_FAIL(error, KARST_ERR_ARGUMENT, "the path is empty");
     char room[KS_PATH_BYTES];
     const int refusal =
@@ -132,11 +136,16 @@ karst_result karst_output_begin(karst_context *context, const char *path, karst_
         return fail(error, "write", path, failure);
     }
     made->context = karst_context_retain(context);
+    made->set = NULL;
     made->flushed = 0;
     made->buffered = 0;
     made->failure = 0;
     *output = made;
     return KARST_OK;
+}
+
+void ks_output_join(karst_output *output, karst_file_set *set) {
+    output->set = set;
 }
 
 static void write_at(karst_output *output, uint64_t offset, const void *data, size_t bytes) {
@@ -152,6 +161,7 @@ static void flush(karst_output *output) {
 }
 
 static karst_result status_of(const karst_output *output, karst_error *error) {
+    if (output->set && output->failure == ENOMEM) return KS_NO_MEMORY(error);
     return output->failure ? fail(error, "write", output->path, output->failure) : KARST_OK;
 }
 
@@ -196,10 +206,12 @@ karst_result karst_output_commit(karst_output *output, karst_error *error) {
     const int closed = files->close(files->user, output->file);
     if (!output->failure) output->failure = closed;
     if (!output->failure)
-        output->failure = files->rename(files->user, output->temporary, output->path);
+        output->failure = output->set
+                              ? ks_file_set_hold(output->set, output->temporary, output->path)
+                              : files->rename(files->user, output->temporary, output->path);
     if (output->failure)
         files->remove(files->user, output->temporary);
-    else
+    else if (!output->set)
         output->failure = files->sync_folder(files->user, output->path);
     const karst_result result = status_of(output, error);
     discard(output);

@@ -170,7 +170,8 @@ static bool search_listed(void *user, ks_key node) {
     return !run->reader->failed;
 }
 
-void ks_search_run(ks_reader *reader, ks_search *search, karst_box within) {
+// Looks in the nodes whose triangles may touch `within`.
+static void search_within(ks_reader *reader, ks_search *search, karst_box within) {
     running run = {reader, search};
     ks_search_list(reader->snapshot, search, within, search_listed, &run);
 }
@@ -210,7 +211,7 @@ ks_contact ks_nearest(ks_reader *reader, karst_point a, karst_point b, double ma
     const double furthest = 4.0 * (KARST_MAX_QUERY_M + reach * KS_FAR_NODES);
     for (;;) {
         query.search.limit = ks_fmin(reach, max_m);
-        ks_search_run(reader, &query.search, ks_box_grow(query.axis, query.search.limit));
+        search_within(reader, &query.search, ks_box_grow(query.axis, query.search.limit));
         if (query.contact.found || reader->failed || reach >= ks_fmin(max_m, furthest))
             return query.contact;
         reach *= 4.0;
@@ -273,7 +274,7 @@ ks_contact ks_sweep(ks_reader *reader, const karst_body *body, karst_point direc
                    {0}};
     const karst_point by = ks_scale(direction, ks_fmin(max_m, 1e18));
     const karst_box end = {ks_add(query.reach.min, by), ks_add(query.reach.max, by)};
-    ks_search_run(reader, &query.search, ks_box_join(query.reach, end));
+    search_within(reader, &query.search, ks_box_join(query.reach, end));
     return query.contact;
 }
 

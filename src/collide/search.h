@@ -21,10 +21,7 @@ typedef struct ks_search {
     double limit; // Boxes whose bound is above it are skipped.
 } ks_search;
 
-// Looks in the nodes whose triangles may touch `within`.
-void ks_search_run(ks_reader *reader, ks_search *search, karst_box within);
-
-// The same in two steps, for a caller that must let go of its reader between nodes. Listing needs
+// A search in two steps, for a caller that must let go of its reader between nodes. Listing needs
 // no reader, and ends when `take` returns false.
 typedef bool ks_node_fn(void *user, ks_key node);
 void ks_search_list(const karst_snapshot *snapshot, ks_search *search, karst_box within,

@@ -5,15 +5,16 @@
 
 #include "land/layout.h"
 
+// In one piece, gcc would use `rep movs`, which is slow to start.
+static void copy_plane(uint8_t *restrict to, ks_sliced from) {
+    for (size_t y = 0; y < KS_BRICK; y++)
+        memcpy(to + y * KS_BRICK_SLICE, from.first + y * from.step, KS_BRICK_SLICE);
+}
+
 void ks_brick_unpack(const ks_block *block, ks_brick_planes *planes) {
-    const ks_brick *brick = ks_brick_of(block);
-    for (int32_t p = 0; p < KS_PLANES; p++) {
-        const uint8_t *data = ks_brick_plane(brick, p);
-        if (data)
-            memcpy(planes->plane[p], data, KS_BRICK_SAMPLES);
-        else
-            memset(planes->plane[p], brick->min[p], KS_BRICK_SAMPLES);
-    }
+    uint8_t room[KS_BRICK_SLICE];
+    for (int32_t p = 0; p < KS_PLANES; p++)
+        copy_plane(planes->plane[p], ks_brick_sliced(ks_brick_of(block), p, room));
 }
 
 static ks_brick summarise(const ks_brick_planes *planes) {
@@ -48,18 +49,11 @@ bool ks_brick_pack(karst_context *context, const ks_brick_planes *planes, const 
     out += sizeof brick;
     for (int32_t p = 0; p < KS_PLANES; p++) {
         if (brick.min[p] == brick.max[p]) continue;
-        memcpy(out, planes->plane[p], KS_BRICK_SAMPLES);
+        copy_plane(out, (ks_sliced){planes->plane[p], KS_BRICK_SLICE});
         out += KS_BRICK_SAMPLES;
     }
     *block = made;
     return true;
-}
-
-// One row of eight samples as a word.
-static uint64_t row_of(const uint8_t *plane, uint8_t uniform, int32_t row) {
-    uint64_t word = uniform * (uint64_t)0x0101010101010101U;
-    if (plane) memcpy(&word, plane + row * KS_BRICK, sizeof word);
-    return word;
 }
 
 // The first and last of eight bytes that are not zero.
@@ -71,20 +65,27 @@ static void ends_of(uint64_t bytes, int32_t start, int32_t *first, int32_t *last
 
 ks_span ks_brick_difference(ks_key key, const ks_block *before, const ks_block *after) {
     const ks_brick *a = ks_brick_of(before), *b = ks_brick_of(after);
-    uint64_t along_x = 0, along_y = 0, along_z = 0;
+    uint64_t by_z[KS_BRICK] = {0}, along_x = 0, along_y = 0, along_z = 0;
     for (int32_t p = 0; p < KS_PLANES; p++) {
-        const uint8_t *plane_a = ks_brick_plane(a, p), *plane_b = ks_brick_plane(b, p);
-        if (!plane_a && !plane_b) {
+        if (a->min[p] == a->max[p] && b->min[p] == b->max[p]) {
             if (a->min[p] != b->min[p]) return ks_brick_samples((ks_span){key, key});
             continue;
         }
-        for (int32_t row = 0; row < KS_BRICK * KS_BRICK; row++) {
-            const uint64_t apart =
-                row_of(plane_a, a->min[p], row) ^ row_of(plane_b, b->min[p], row);
-            along_x |= apart;
-            along_y |= (uint64_t)(apart != 0) << (row & 56);
-            along_z |= (uint64_t)(apart != 0) << (8 * (row & 7));
+        uint8_t room[KS_BRICK_SLICE];
+        const ks_sliced was = ks_brick_sliced(a, p, room), is = ks_brick_sliced(b, p, room);
+        for (int32_t y = 0; y < KS_BRICK; y++) {
+            uint64_t any = 0;
+            for (int32_t z = 0; z < KS_BRICK; z++) {
+                const uint64_t apart = ks_sliced_row(was, y, z) ^ ks_sliced_row(is, y, z);
+                by_z[z] |= apart;
+                any |= apart;
+            }
+            along_y |= (uint64_t)(any != 0) << 8 * y;
         }
+    }
+    for (int32_t z = 0; z < KS_BRICK; z++) {
+        along_x |= by_z[z];
+        along_z |= (uint64_t)(by_z[z] != 0) << 8 * z;
     }
     ks_span span = ks_span_none();
     if (!along_x) return span;

@@ -3,6 +3,8 @@
 #ifndef KS_BRICK_H
 #define KS_BRICK_H
 
+#include <string.h>
+
 #include "store/module.h"
 
 #define KS_BRICK_SHIFT 3
@@ -60,6 +62,28 @@ static inline const uint8_t *ks_brick_plane(const ks_brick *brick, int32_t plane
     for (int32_t i = 0; i < plane; i++)
         data += brick->min[i] != brick->max[i] ? KS_BRICK_SAMPLES : 0;
     return data;
+}
+
+#define KS_BRICK_SLICE (KS_BRICK * KS_BRICK)
+
+// A plane slice by slice. A uniform one has a single slice, which a step of 0 repeats.
+typedef struct ks_sliced {
+    const uint8_t *first;
+    size_t step;
+} ks_sliced;
+
+static inline ks_sliced ks_brick_sliced(const ks_brick *brick, int32_t plane,
+                                        uint8_t room[KS_BRICK_SLICE]) {
+    const uint8_t *data = ks_brick_plane(brick, plane);
+    if (data) return (ks_sliced){data, KS_BRICK_SLICE};
+    return (ks_sliced){memset(room, brick->min[plane], KS_BRICK_SLICE), 0};
+}
+
+// One row of eight samples as a word.
+static inline uint64_t ks_sliced_row(ks_sliced plane, int32_t y, int32_t z) {
+    uint64_t word;
+    memcpy(&word, plane.first + (size_t)y * plane.step + (size_t)z * KS_BRICK, sizeof word);
+    return word;
 }
 
 void ks_brick_unpack(const ks_block *block, ks_brick_planes *planes);

@@ -3,11 +3,10 @@
 // crisp, lies where the map ends, and does not pull the surface down beside it.
 #include <string.h>
 
-#include "field/field.h"
+#include "field/convert.h"
 #include "land/surface.h"
 
-#define SLACK 1e-7   // In cells: a sample that lies on a wall is inside it.
-#define FLATTEST 512 // A smaller cosine would keep the ramp from reaching its ends.
+#define SLACK 1e-7 // In cells: a sample that lies on a wall is inside it.
 
 static int32_t first_within(double metres, double cell) {
     return ks_ceil(metres / cell - SLACK);
@@ -16,16 +15,9 @@ static int32_t last_within(double metres, double cell) {
     return ks_floor(metres / cell + SLACK);
 }
 
-// `steps` has a border of one column, for the slopes.
-static void convert(const ks_layout *layout, double cell, const float *restrict steps,
-                    ks_columns *columns) {
-    const int32_t width = columns->width, stride = width + 2;
-    const float to_fixed = (float)(ks_step_m(layout) * 256.0 / cell),
-                to_slope = (float)(ks_step_m(layout) / (2.0 * cell));
-    // The whole part stays an integer, so that a range far from zero loses no precision.
-    const double low = layout->low * 256.0 / cell;
-    const int32_t whole = ks_floor(low) - 1;
-    const float part = (float)(low - whole) + 0.5F;
+void ks_convert_plain(const ks_conversion *c, const float *restrict steps, ks_columns *columns) {
+    const int32_t width = columns->width, stride = width + 2, whole = c->whole;
+    const float to_fixed = c->to_fixed, to_slope = c->to_slope, part = c->part;
     for (int32_t z = 0; z < columns->depth; z++) {
         const float *h = steps + (z + 1) * stride + 1;
         int32_t *restrict height = columns->height + z * width;
@@ -35,9 +27,25 @@ static void convert(const ks_layout *layout, double cell, const float *restrict 
                         south = (h[x + stride] - h[x - stride]) * to_slope;
             height[x] = (int32_t)(h[x] * to_fixed + part) + whole;
             steep[x] = (int16_t)ks_max(
-                FLATTEST, (int32_t)(32767.0F / sqrtf(1.0F + (east * east + south * south))));
+                KS_LEAST_STEEP, (int32_t)(32767.0F / sqrtf(1.0F + (east * east + south * south))));
         }
     }
+    ks_relief relief = {INT32_MAX, INT32_MIN, INT16_MAX};
+    for (int32_t i = 0; i < width * columns->depth; i++) {
+        relief.lowest = ks_min(relief.lowest, columns->height[i]);
+        relief.highest = ks_max(relief.highest, columns->height[i]);
+        relief.steepest = ks_min(relief.steepest, columns->steep[i]);
+    }
+    columns->relief = relief;
+}
+
+static void convert(const ks_field *field, double cell, const float *steps, ks_columns *columns) {
+    const double step = ks_step_m(field->layout), low = field->layout->low * 256.0 / cell;
+    const int32_t whole = ks_floor(low) - 1;
+    const ks_conversion c = {(float)(step * 256.0 / cell), (float)(step / (2.0 * cell)),
+                             (float)(low - whole) + 0.5F, whole};
+    KS_KERNEL(field->snapshot->context->simd && columns->width >= 8, ks_convert)
+    (&c, steps, columns);
 }
 
 // Marks with `reason` the columns that lie outside a box.
@@ -50,20 +58,22 @@ static void wall_off(karst_box box, double cell, uint8_t reason, ks_columns *col
         x1 = ks_max(x0, x1), z1 = ks_max(z0, z1); // A strip thinner than a cell keeps one row.
     if (x0 <= 0 && z0 <= 0 && x1 >= columns->width - 1 && z1 >= columns->depth - 1) return;
     columns->walled = true;
-    for (int32_t z = 0; z < columns->depth; z++)
-        for (int32_t x = 0; x < columns->width; x++)
-            if (x < x0 || x > x1 || z < z0 || z > z1)
-                columns->wall[z * columns->width + x] = reason;
+    const int32_t width = columns->width, end = ks_clamp(x1 + 1, 0, width);
+    for (int32_t z = 0; z < columns->depth; z++) {
+        uint8_t *row = columns->wall + z * width;
+        memset(row, reason, (size_t)(z < z0 || z > z1 ? width : ks_clamp(x0, 0, width)));
+        memset(row + end, reason, (size_t)(width - end));
+    }
 }
 
 // Keeps as holes those columns that are also in one `shift` cells to the south-east.
 static void confirm_holes(const ks_field *field, const ks_columns *columns, double shift,
-                          uint16_t *holes) {
+                          uint8_t *holes) {
     const ks_grid grid = {columns->x + shift, columns->z + shift,
                           ks_cell_m(field->layout, columns->level), columns->width, columns->depth};
     const ks_plane plane = ks_holes_plane(field->layout);
     ks_taps across, down;
-    uint16_t beside[KS_WINDOW_AREA];
+    uint8_t beside[KS_WINDOW_AREA];
     ks_grid_taps(field->layout, &grid, &across, &down);
     ks_plane_gather(field->snapshot, &plane, across.quad, grid.width, down.quad, grid.height,
                     beside);
@@ -76,7 +86,7 @@ static void wall_holes(const ks_field *field, const int32_t *quads_x, const int3
                               quads_z[columns->depth - 1] - quads_z[0] + 1};
     if (!ks_tree_any(field->snapshot->trees[KS_HOLES], ks_tiles_of(quads, 0, 0))) return;
     const ks_plane plane = ks_holes_plane(field->layout);
-    uint16_t holes[KS_WINDOW_AREA];
+    uint8_t holes[KS_WINDOW_AREA];
     ks_plane_gather(field->snapshot, &plane, quads_x, columns->width, quads_z, columns->depth,
                     holes);
     // A hole much smaller than a cell would else open a shaft as wide as the cell.
@@ -107,7 +117,7 @@ void ks_columns_fill(const ks_field *field, int32_t level, ks_span samples, ks_c
     float steps[KS_GRID_MAX * KS_GRID_MAX];
     ks_grid_taps(layout, &grid, &across, &down);
     ks_surface_sample(field->snapshot, layout, &grid, &across, &down, steps);
-    convert(layout, cell, steps, columns);
+    convert(field, cell, steps, columns);
 
     columns->walled = false;
     memset(columns->wall, KS_INSIDE, (size_t)columns->width * (size_t)columns->depth);

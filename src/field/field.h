@@ -10,7 +10,6 @@
 
 #define KS_WINDOW 40
 #define KS_WINDOW_AREA (KS_WINDOW * KS_WINDOW)
-#define KS_WINDOW_VOLUME (KS_WINDOW_AREA * KS_WINDOW)
 
 // Borrows its snapshot. On a draft, level 0 shows each write at once; make it anew after
 // writing the layout or the strata.
@@ -38,12 +37,18 @@ enum {
     KS_CLIPPED
 };
 
+// The extremes of some columns' `height`, and their least `steep`.
+typedef struct ks_relief {
+    int32_t lowest, highest, steepest;
+} ks_relief;
+
 // The landscape over a window's footprint, row by row.
 typedef struct ks_columns {
     int32_t level, x, z, width, depth;
     int32_t height[KS_WINDOW_AREA]; // Of the surface, in 256ths of this level's cell.
     int16_t steep[KS_WINDOW_AREA];  // The cosine of its slope, in 32768ths.
     uint8_t wall[KS_WINDOW_AREA];
+    ks_relief relief;
     bool walled;                   // Whether any `wall` is not KS_INSIDE.
     int32_t floor;                 // The lowest y that is not under the floor.
     int32_t clip_first, clip_last; // The y that are not clipped.
@@ -76,11 +81,11 @@ void ks_wall_places(const ks_field *field, int32_t level, int32_t axis, int32_t 
 void ks_ramp_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,
                   uint8_t *values);
 void ks_ramp_plain(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
-                   uint8_t *values);
+                   int32_t count, uint8_t *values);
 void ks_ramp_avx2(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
-                  uint8_t *values);
+                  int32_t count, uint8_t *values);
 void ks_ramp_neon(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
-                  uint8_t *values);
+                  int32_t count, uint8_t *values);
 
 // The landscape alone, with no edits: the ramp, and air wherever a sample is not KS_INSIDE.
 void ks_base_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,
@@ -90,6 +95,7 @@ typedef struct ks_overlay {
     bool edited;    // Some brick meets the window.
     bool materials; // Some has a material, so `materials` was written, with 0 where there is none.
     bool built;     // Some material may be a built one.
+    bool raised;    // Some raises a sample, as a fill does.
     bool whole;     // Some brick lies wholly in the window.
 } ks_overlay;
 

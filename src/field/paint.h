@@ -21,14 +21,27 @@ static inline uint8_t ks_share_weight(ks_share share) {
     return (uint8_t)((share >> 8) + 128);
 }
 
-// Each point's shares, heaviest first. Rows are KS_WINDOW apart. Weights sum to about 255, or
+// Each point's shares, heaviest first. Weights sum to about 255, or
 // less where more than four layers meet and the faintest are left out.
 typedef struct ks_paint {
-    int32_t used; // The places after these are not written. At least 1.
+    int32_t stride; // Between rows: the width, rounded up to 16, 24, 32 or 40.
+    int32_t used;   // The places after these are not written. At least 1.
     ks_share shares[4][KS_WINDOW_AREA];
 } ks_paint;
 
 // The grid has at most KS_WINDOW points a side.
 void ks_paint_fill(const ks_field *field, const ks_grid *grid, ks_paint *paint);
+
+// The kernel that spreads one layer's weights over a grid.
+typedef struct ks_spreading {
+    int32_t stride, height, vertex_stride;
+    // Each point's two vertices, and its place between them in 256ths. The last column repeats.
+    uint8_t west[KS_WINDOW], east[KS_WINDOW], north[KS_WINDOW], south[KS_WINDOW];
+    uint16_t eastward[KS_WINDOW], southward[KS_WINDOW];
+} ks_spreading;
+
+// `vertices` may be read up to 16 bytes past its end.
+void ks_spread_plain(const ks_spreading *s, const uint8_t *vertices, uint16_t *weights);
+void ks_spread_avx2(const ks_spreading *s, const uint8_t *vertices, uint16_t *weights);
 
 #endif

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "field/brick.h"
+#include "field/halve.h"
 
 #define THREADED_FROM 64 // Bricks in one level.
-#define ROW 24           // Three child bricks side by side.
+#define EVEN_BYTES ((uint64_t)0x00ff00ff00ff00ffU)
 
 typedef struct parent {
     ks_key key;
@@ -67,68 +67,73 @@ static bool adopt(void *user, ks_key key, const ks_block *block) {
     return true;
 }
 
-// One plane of a family. A uniform brick has a single row, which a step of 0 repeats.
-typedef struct family_plane {
-    const uint8_t *rows[27];
-    int32_t steps[27];
-    uint8_t uniform[27][KS_BRICK];
-} family_plane;
+// Four words of 16 bits, each below 256, as four bytes.
+static void write_row(uint64_t words, uint8_t *out) {
+    words = (words | words >> 8) & 0x0000ffff0000ffffU;
+    const uint32_t bytes = (uint32_t)(words | words >> 16);
+    memcpy(out, &bytes, sizeof bytes);
+}
 
-// False if the whole family has one value.
-static bool open_plane(const family *near, int32_t plane, family_plane *out) {
-    bool varies = false;
-    for (int32_t i = 0; i < 27; i++) {
-        const ks_brick *brick = near->bricks[i];
-        const uint8_t *data = ks_brick_plane(brick, plane);
-        varies |= data || brick->min[plane] != near->bricks[0]->min[plane];
-        memset(out->uniform[i], brick->min[plane], KS_BRICK);
-        out->rows[i] = data ? data : out->uniform[i];
-        out->steps[i] = data ? KS_BRICK : 0;
+// The tent along x, as four words. `near` is the two bricks that hold the row.
+static uint64_t across(const ks_sliced near[2], int32_t y, int32_t z) {
+    const uint64_t row = ks_sliced_row(near[1], y, z), odd = row >> 8 & EVEN_BYTES;
+    return (odd << 16 | ks_sliced_row(near[0], y, z) >> 56) + 2 * (row & EVEN_BYTES) + odd;
+}
+
+static void slice_sums(const ks_sliced near[4], int32_t y, uint64_t sums[4]) {
+    uint64_t before = across(near, y, KS_BRICK - 1);
+    for (int32_t z = 0; z < 4; z++) {
+        const uint64_t after = across(near + 2, y, 2 * z + 1);
+        sums[z] = before + 2 * across(near + 2, y, 2 * z) + after;
+        before = after;
     }
-    return varies;
 }
 
-// `y` and `z` count child samples from the family's first.
-static void read_row(const family_plane *from, int32_t y, int32_t z, uint8_t row[ROW]) {
-    const int32_t brick = ((y >> 3) * 3 + (z >> 3)) * 3, within = (y & 7) * KS_BRICK + (z & 7);
-    for (int32_t i = 0; i < 3; i++)
-        memcpy(row + i * KS_BRICK, from->rows[brick + i] + within * from->steps[brick + i],
-               KS_BRICK);
-}
-
-static void pick_rows(const family_plane *from, ks_span stale, uint8_t *out) {
-    for (int32_t y = stale.min.y; y <= stale.max.y; y++) {
-        for (int32_t z = stale.min.z; z <= stale.max.z; z++) {
-            uint8_t row[ROW];
-            read_row(from, 8 + 2 * y, 8 + 2 * z, row);
-            for (int32_t x = 0; x < KS_BRICK; x++) out[ks_brick_index(x, y, z)] = row[8 + 2 * x];
+void ks_halve_plain(const ks_sliced near[8], uint8_t *out) {
+    uint64_t below[4], middle[4], above[4];
+    slice_sums(near, KS_BRICK - 1, below);
+    for (int32_t y = 0; y < 4; y++) {
+        slice_sums(near + 4, 2 * y, middle);
+        slice_sums(near + 4, 2 * y + 1, above);
+        for (int32_t z = 0; z < 4; z++) {
+            const uint64_t sum = below[z] + 2 * middle[z] + above[z] + 0x0020002000200020U;
+            write_row(sum >> 6 & EVEN_BYTES, out + ks_brick_index(0, y, z));
+            below[z] = above[z];
         }
     }
 }
 
-static void filter_rows(const family_plane *from, ks_span stale, uint8_t *out) {
-    const int32_t rows = 2 * (stale.max.z - stale.min.z) + 3;
-    uint8_t slices[3][17 * ROW] = {{0}};
-    uint16_t tall[17 * ROW] = {0}, deep[ROW];
-    int32_t loaded = 7 + 2 * stale.min.y;
-    for (int32_t y = stale.min.y; y <= stale.max.y; y++) {
-        for (; loaded <= 9 + 2 * y; loaded++)
-            for (int32_t z = 0; z < rows; z++)
-                read_row(from, loaded, 7 + 2 * stale.min.z + z, slices[loaded % 3] + z * ROW);
-        const uint8_t *below = slices[(7 + 2 * y) % 3], *middle = slices[(8 + 2 * y) % 3],
-                      *above = slices[(9 + 2 * y) % 3];
-        for (int32_t i = 0; i < rows * ROW; i++)
-            tall[i] = (uint16_t)(below[i] + 2 * middle[i] + above[i]);
-        for (int32_t z = stale.min.z; z <= stale.max.z; z++) {
-            const uint16_t *north = tall + 2 * (z - stale.min.z) * ROW;
-            for (int32_t i = 0; i < ROW; i++)
-                deep[i] = (uint16_t)(north[i] + 2 * north[i + ROW] + north[i + 2 * ROW]);
-            uint8_t *row = out + ks_brick_index(0, y, z);
-            for (int32_t x = 0; x < KS_BRICK; x++)
-                row[x] =
-                    (uint8_t)((deep[7 + 2 * x] + 2 * deep[8 + 2 * x] + deep[9 + 2 * x] + 32) >> 6);
+static void pick_materials(const ks_brick *child, uint8_t *out) {
+    uint8_t room[KS_BRICK_SLICE];
+    const ks_sliced plane = ks_brick_sliced(child, KS_MATERIAL, room);
+    for (int32_t y = 0; y < 4; y++)
+        for (int32_t z = 0; z < 4; z++)
+            write_row(ks_sliced_row(plane, 2 * y, 2 * z) & EVEN_BYTES,
+                      out + ks_brick_index(0, y, z));
+}
+
+// `eighth` counts from 0 to 1 on each axis.
+static void renew_eighth(bool simd, const family *near, ks_key eighth, ks_brick_planes *planes) {
+    const int32_t at = ks_brick_index(4 * eighth.x, 4 * eighth.y, 4 * eighth.z);
+    const ks_brick *bricks[8];
+    for (int32_t i = 0; i < 8; i++)
+        bricks[i] = near->bricks[((eighth.y + (i >> 2)) * 3 + eighth.z + (i >> 1 & 1)) * 3 +
+                                 eighth.x + (i & 1)];
+    for (int32_t plane = KS_LO; plane <= KS_HI; plane++) {
+        uint8_t least = 255, most = 0, room[8][KS_BRICK_SLICE];
+        for (int32_t i = 0; i < 8; i++)
+            least = ks_min8(least, bricks[i]->min[plane]),
+            most = ks_max8(most, bricks[i]->max[plane]);
+        if (least == most) {
+            for (int32_t row = 0; row < 16; row++)
+                memset(planes->plane[plane] + at + ks_brick_index(0, row >> 2, row & 3), least, 4);
+            continue;
         }
+        ks_sliced sliced[8];
+        for (int32_t i = 0; i < 8; i++) sliced[i] = ks_brick_sliced(bricks[i], plane, room[i]);
+        KS_KERNEL(simd, ks_halve)(sliced, planes->plane[plane] + at);
     }
+    pick_materials(bricks[7], planes->plane[KS_MATERIAL] + at);
 }
 
 static void renew(void *user, size_t index, int32_t lane) {
@@ -137,17 +142,18 @@ static void renew(void *user, size_t index, int32_t lane) {
     parent *p = &work->parents.items[index];
     family near = {.first = {2 * p->key.x - 1, 2 * p->key.y - 1, 2 * p->key.z - 1}};
     for (int32_t i = 0; i < 27; i++) near.bricks[i] = ks_brick_of(NULL);
-    const ks_span children = {near.first, {near.first.x + 2, near.first.y + 2, near.first.z + 2}};
+    const ks_span eighths = ks_span_shift(p->stale, 2);
+    const ks_span children = {
+        {near.first.x + eighths.min.x, near.first.y + eighths.min.y, near.first.z + eighths.min.z},
+        {near.first.x + eighths.max.x + 1, near.first.y + eighths.max.y + 1,
+         near.first.z + eighths.max.z + 1}};
     ks_tree_visit(work->draft->trees[KS_BRICKS + work->level], children, adopt, &near);
     ks_brick_planes planes;
     ks_brick_unpack(ks_get(work->draft, ks_bricks_at(work->level + 1), p->key), &planes);
-    for (int32_t i = 0; i < KS_PLANES; i++) {
-        family_plane from;
-        if (!open_plane(&near, i, &from))
-            memset(planes.plane[i], near.bricks[0]->min[i], KS_BRICK_SAMPLES);
-        else
-            (i == KS_MATERIAL ? pick_rows : filter_rows)(&from, p->stale, planes.plane[i]);
-    }
+    for (ks_key at = eighths.min; at.y <= eighths.max.y; at.y++)
+        for (at.z = eighths.min.z; at.z <= eighths.max.z; at.z++)
+            for (at.x = eighths.min.x; at.x <= eighths.max.x; at.x++)
+                renew_eighth(work->draft->context->simd, &near, at, &planes);
     p->ok = ks_brick_pack(work->draft->context, &planes, &p->block);
 }
 

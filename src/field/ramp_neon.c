@@ -1,4 +1,4 @@
-// ramp_neon.c: one slice of the landscape's ramp, 16 samples a step.
+// ramp_neon.c: the landscape's ramp, 16 samples a step.
 #include <arm_neon.h>
 
 #include "field/field.h"
@@ -11,16 +11,18 @@ static inline int8x8_t eight(const int32_t *height, const int16_t *steep, int32x
 }
 
 void ks_ramp_neon(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
-                  uint8_t *values) {
+                  int32_t count, uint8_t *values) {
     if (area < 16) {
-        ks_ramp_plain(height, steep, area, y, values);
+        ks_ramp_plain(height, steep, area, y, count, values);
         return;
     }
-    const int32x4_t at = vdupq_n_s32(y * 256);
-    for (int32_t next = 0; next < area; next += 16) {
-        const int32_t i = ks_min(next, area - 16); // The last step overlaps the one before.
-        const int8x16_t both =
-            vcombine_s8(eight(height + i, steep + i, at), eight(height + i + 8, steep + i + 8, at));
-        vst1q_u8(values + i, veorq_u8(vreinterpretq_u8_s8(both), vdupq_n_u8(128)));
+    for (const int32_t end = y + count; y < end; y++, values += area) {
+        const int32x4_t at = vdupq_n_s32(y * 256);
+        for (int32_t next = 0; next < area; next += 16) {
+            const int32_t i = ks_min(next, area - 16); // The last step overlaps the one before.
+            const int8x16_t both = vcombine_s8(eight(height + i, steep + i, at),
+                                               eight(height + i + 8, steep + i + 8, at));
+            vst1q_u8(values + i, veorq_u8(vreinterpretq_u8_s8(both), vdupq_n_u8(128)));
+        }
     }
 }

@@ -8,34 +8,27 @@
 #define FAR_Y (2 * KARST_MAX_CELLS_UP)
 
 void ks_ramp_plain(const int32_t *height, const int16_t *steep, int32_t area, int32_t y,
-                   uint8_t *values) {
-    for (int32_t i = 0; i < area; i++) {
-        const int32_t depth = ks_clamp(height[i] - y * 256, INT16_MIN, INT16_MAX);
-        values[i] = (uint8_t)ks_clamp(128 + ((depth * steep[i]) >> 17), 0, 255);
+                   int32_t count, uint8_t *values) {
+    for (const int32_t end = y + count; y < end; y++, values += area) {
+        for (int32_t i = 0; i < area; i++) {
+            const int32_t depth = ks_clamp(height[i] - y * 256, INT16_MIN, INT16_MAX);
+            values[i] = (uint8_t)ks_clamp(128 + ((depth * steep[i]) >> 17), 0, 255);
+        }
     }
 }
 
 void ks_ramp_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,
                   uint8_t *values) {
     const int32_t area = columns->width * columns->depth;
-    int32_t lowest = INT32_MAX, highest = INT32_MIN;
-    int16_t steepest = INT16_MAX;
-    for (int32_t i = 0; i < area; i++) {
-        lowest = ks_min(lowest, columns->height[i]);
-        highest = ks_max(highest, columns->height[i]);
-        steepest = columns->steep[i] < steepest ? columns->steep[i] : steepest;
-    }
-    const int32_t reach = (128 << 17) / steepest + 1; // Beyond it the ramp has ended.
-    for (int32_t i = 0; i < count; i++, values += area) {
-        const int32_t at = ks_clamp(y + i, -FAR_Y, FAR_Y);
-        if (at * 256 < lowest - reach)
-            memset(values, 255, (size_t)area);
-        else if (at * 256 > highest + reach)
-            memset(values, 0, (size_t)area);
-        else
-            KS_KERNEL_WITH_NEON(field->snapshot->context->simd, ks_ramp)
-        (columns->height, columns->steep, area, at, values);
-    }
+    const ks_relief relief = columns->relief;
+    const int32_t reach = (128 << 17) / relief.steepest + 1; // Beyond it the ramp has ended.
+    y = ks_clamp(y, -FAR_Y, FAR_Y);
+    const int32_t first = ks_clamp(((relief.lowest - reach) >> 8) - y, 0, count),
+                  end = ks_clamp(((relief.highest + reach) >> 8) + 1 - y, first, count);
+    memset(values, 255, (size_t)first * (size_t)area);
+    if (first < end) KS_KERNEL_WITH_NEON(field->snapshot->context->simd, ks_ramp)
+    (columns->height, columns->steep, area, y + first, end - first, values + first * area);
+    memset(values + end * area, 0, (size_t)(count - end) * (size_t)area);
 }
 
 void ks_base_fill(const ks_field *field, const ks_columns *columns, int32_t y, int32_t count,

@@ -1,27 +1,35 @@
 // grid.c: finds the vertices under a grid's points, and blends between them.
 #include "land/grid.h"
 
-static uint8_t list_vertex(ks_taps *taps, int32_t vertex) {
-    for (int32_t i = taps->vertex_count - 1; i >= 0 && taps->vertices[i] >= vertex; i--)
-        if (taps->vertices[i] == vertex) return (uint8_t)i;
-    taps->vertices[taps->vertex_count] = vertex;
-    return (uint8_t)taps->vertex_count++;
+static void find_taps(double start, double step, int32_t count, double origin, double spacing,
+                      int32_t first, int32_t vertices, ks_taps *restrict taps) {
+    KS_ASSERT(count >= 1 && count <= KS_GRID_MAX);
+    // Counted from the first vertex nothing is negative, so a cast rounds down.
+    const double last = vertices - 1;
+    const int32_t last_quad = vertices - 2;
+    for (int32_t i = 0; i < count; i++) {
+        const double at = ks_fclamp(((start + i) * step - origin) / spacing - first, 0.0, last);
+        const int32_t quad = ks_min((int32_t)at, last_quad);
+        taps->quad[i] = first + quad;
+        taps->along[i] = (float)(at - quad);
+    }
 }
 
-static void find_taps(double start, double step, int32_t count, double origin, double spacing,
-                      int32_t first, int32_t vertices, ks_taps *taps) {
-    KS_ASSERT(count >= 1 && count <= KS_GRID_MAX);
-    const int32_t last = first + vertices - 1;
-    taps->vertex_count = 0;
+// Quads never descend, so a point's vertices are new ones or the latest two.
+static void list_vertices(int32_t count, ks_taps *restrict taps) {
+    int32_t listed = 0, latest = taps->quad[0] - 1;
     for (int32_t i = 0; i < count; i++) {
-        const double at = ks_fclamp(((start + i) * step - origin) / spacing, first, last);
-        const int32_t quad = ks_min(ks_floor(at), last - 1);
-        const float along = (float)(at - quad);
-        taps->quad[i] = quad;
-        taps->along[i] = along;
-        taps->before[i] = list_vertex(taps, quad);
-        taps->after[i] = along > 0.0F ? list_vertex(taps, quad + 1) : taps->before[i];
+        const int32_t before = taps->quad[i], after = before + (taps->along[i] > 0.0F);
+        taps->vertices[listed] = before;
+        listed += before > latest;
+        latest = ks_max(latest, before);
+        taps->before[i] = (uint8_t)(listed - 1 - (latest - before));
+        taps->vertices[listed] = after;
+        listed += after > latest;
+        latest = ks_max(latest, after);
+        taps->after[i] = (uint8_t)(listed - 1 - (latest - after));
     }
+    taps->vertex_count = listed;
 }
 
 void ks_grid_taps(const ks_layout *layout, const ks_grid *grid, ks_taps *across, ks_taps *down) {
@@ -32,11 +40,29 @@ void ks_grid_taps(const ks_layout *layout, const ks_grid *grid, ks_taps *across,
               all.height, down);
 }
 
+void ks_grid_list(const ks_grid *grid, ks_taps *across, ks_taps *down) {
+    list_vertices(grid->width, across);
+    list_vertices(grid->height, down);
+}
+
+// Whether each point has a vertex of its own, and lies on it.
+static bool is_on_vertices(const ks_taps *taps, int32_t count) {
+    int32_t apart = taps->vertex_count ^ count;
+    for (int32_t i = 0; i < count; i++) apart |= (taps->before[i] ^ i) | (taps->after[i] ^ i);
+    return !apart;
+}
+
 void ks_grid_blend(const karst_snapshot *snapshot, const ks_plane *plane, const ks_grid *grid,
-                   const ks_taps *across, const ks_taps *down, float *values) {
+                   ks_taps *across, ks_taps *down, float *values) {
+    ks_grid_list(grid, across, down);
     uint16_t patch[4 * KS_GRID_MAX * KS_GRID_MAX];
     ks_plane_gather(snapshot, plane, across->vertices, across->vertex_count, down->vertices,
                     down->vertex_count, patch);
+    const int32_t count = grid->width * grid->height;
+    if (is_on_vertices(across, grid->width) && is_on_vertices(down, grid->height)) {
+        for (int32_t i = 0; i < count; i++) values[i] = patch[i];
+        return;
+    }
     // Each row of vertices is blended across once. Two are kept, told apart by their lowest bit.
     float rows[2][KS_GRID_MAX];
     int32_t blended = 0;

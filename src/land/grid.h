@@ -17,15 +17,16 @@ typedef struct ks_grid {
 typedef struct ks_taps {
     int32_t quad[KS_GRID_MAX];
     float along[KS_GRID_MAX]; // 0 to 1 within the quad.
-    // The vertices that blending between neighbours needs, each once, and each point's two.
-    int32_t vertices[2 * KS_GRID_MAX], vertex_count;
+    // After ks_grid_list: the vertices that blending needs, each once, and each point's two.
+    int32_t vertices[2 * KS_GRID_MAX + 1], vertex_count;
     uint8_t before[KS_GRID_MAX], after[KS_GRID_MAX];
 } ks_taps;
 
 void ks_grid_taps(const ks_layout *layout, const ks_grid *grid, ks_taps *across, ks_taps *down);
+void ks_grid_list(const ks_grid *grid, ks_taps *across, ks_taps *down);
 
 // A plane's values at the grid's points, row by row, blended between the four nearest vertices.
 void ks_grid_blend(const karst_snapshot *snapshot, const ks_plane *plane, const ks_grid *grid,
-                   const ks_taps *across, const ks_taps *down, float *values);
+                   ks_taps *across, ks_taps *down, float *values);
 
 #endif

@@ -12,6 +12,20 @@ static void repeat(void *values, size_t count, size_t bytes, uint32_t value) {
         for (size_t i = 0; i < count; i++) ((uint32_t *)values)[i] = value;
 }
 
+// Rows are short, and a call would cost more than the copy.
+static inline void copy_row(uint8_t *to, const uint8_t *from, size_t bytes) {
+    if (bytes >= 16) {
+        for (size_t i = 0; i + 16 < bytes; i += 16) memcpy(to + i, from + i, 16);
+        memcpy(to + bytes - 16, from + bytes - 16, 16);
+    } else if (bytes >= 8) {
+        memcpy(to, from, 8), memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes >= 4) {
+        memcpy(to, from, 4), memcpy(to + bytes - 4, from + bytes - 4, 4);
+    } else {
+        to[0] = from[0], to[bytes / 2] = from[bytes / 2], to[bytes - 1] = from[bytes - 1];
+    }
+}
+
 static uint32_t value_at(const void *at, size_t bytes) {
     uint32_t value = 0;
     memcpy(&value, at, bytes);
@@ -42,8 +56,8 @@ static void read_part(const karst_snapshot *snapshot, const ks_plane *plane, kar
                 uint8_t *to =
                     out + (size_t)(z - part.z) * stride + (size_t)(piece.x - part.x) * plane->bytes;
                 if (rows)
-                    memcpy(to, rows + offset_in(whole, piece.x, z, plane->bytes),
-                           (size_t)piece.width * plane->bytes);
+                    copy_row(to, rows + offset_in(whole, piece.x, z, plane->bytes),
+                             (size_t)piece.width * plane->bytes);
                 else
                     repeat(to, (size_t)piece.width, plane->bytes, uniform);
             }
@@ -83,10 +97,38 @@ static int32_t run_end(const int32_t *indices, int32_t first, int32_t count) {
     return end;
 }
 
+// The crossings that lie in one tile.
+typedef struct gathering {
+    const int32_t *columns, *rows;
+    int32_t column_count, row_count;
+    size_t stride; // Of the output, in bytes.
+} gathering;
+
+// Called with a constant `bytes`.
+static KS_ALWAYS_INLINE void gather_tile(const uint8_t *data, uint32_t uniform, size_t bytes,
+                                         gathering g, uint8_t *out) {
+    const int32_t first = g.columns[0];
+    bool unbroken = true;
+    for (int32_t i = 0; i < g.column_count; i++) unbroken &= g.columns[i] == first + i;
+    const size_t length = (size_t)g.column_count * bytes;
+    for (int32_t j = 0; j < g.row_count; j++, out += g.stride) {
+        const size_t start =
+            bytes * (size_t)((g.rows[j] & (KS_TILE - 1)) * KS_TILE + (first & (KS_TILE - 1)));
+        if (!data)
+            repeat(out, (size_t)g.column_count, bytes, uniform);
+        else if (!unbroken)
+            for (size_t i = 0; i < (size_t)g.column_count; i++)
+                memcpy(out + i * bytes, data + start + (size_t)(g.columns[i] - first) * bytes,
+                       bytes);
+        else
+            copy_row(out, data + start, length);
+    }
+}
+
 void ks_plane_gather(const karst_snapshot *snapshot, const ks_plane *plane, const int32_t *columns,
-                     int32_t column_count, const int32_t *rows, int32_t row_count,
-                     uint16_t *values) {
+                     int32_t column_count, const int32_t *rows, int32_t row_count, void *values) {
     KS_ASSERT(plane->bytes <= 2);
+    const size_t stride = (size_t)column_count * plane->bytes;
     for (int32_t j0 = 0, j1; j0 < row_count; j0 = j1) {
         j1 = run_end(rows, j0, row_count);
         for (int32_t i0 = 0, i1; i0 < column_count; i0 = i1) {
@@ -94,24 +136,13 @@ void ks_plane_gather(const karst_snapshot *snapshot, const ks_plane *plane, cons
             const ks_key tile = {columns[i0] >> KS_TILE_SHIFT, plane->layer,
                                  rows[j0] >> KS_TILE_SHIFT};
             uint32_t uniform = 0;
-            const void *data = rows_of(plane, ks_get(snapshot, plane->channel, tile), &uniform);
-            bool unbroken = true;
-            for (int32_t i = i0 + 1; i < i1; i++) unbroken &= columns[i] == columns[i - 1] + 1;
-            for (int32_t j = j0; j < j1; j++) {
-                uint16_t *out = values + j * column_count;
-                const int32_t row = (rows[j] & (KS_TILE - 1)) * KS_TILE - tile.x * KS_TILE;
-                const int32_t start = row + columns[i0] - i0;
-                if (!data)
-                    for (int32_t i = i0; i < i1; i++) out[i] = (uint16_t)uniform;
-                else if (plane->bytes == 1 && unbroken)
-                    for (int32_t i = i0; i < i1; i++) out[i] = ((const uint8_t *)data)[start + i];
-                else if (plane->bytes == 1)
-                    for (int32_t i = i0; i < i1; i++)
-                        out[i] = ((const uint8_t *)data)[row + columns[i]];
-                else
-                    for (int32_t i = i0; i < i1; i++)
-                        out[i] = ((const uint16_t *)data)[row + columns[i]];
-            }
+            const uint8_t *data = rows_of(plane, ks_get(snapshot, plane->channel, tile), &uniform);
+            const gathering g = {columns + i0, rows + j0, i1 - i0, j1 - j0, stride};
+            uint8_t *out = (uint8_t *)values + (size_t)j0 * stride + (size_t)i0 * plane->bytes;
+            if (plane->bytes == 1)
+                gather_tile(data, uniform, 1, g, out);
+            else
+                gather_tile(data, uniform, 2, g, out);
         }
     }
 }

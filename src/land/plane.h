@@ -46,10 +46,9 @@ void ks_plane_read(const karst_snapshot *snapshot, const ks_plane *plane, karst_
                    void *values);
 
 // Reads the crossings of some columns and rows, which lie in the extent and do not descend.
-// Only for planes of one or two bytes.
+// Only for planes of one or two bytes, which is what each value gets.
 void ks_plane_gather(const karst_snapshot *snapshot, const ks_plane *plane, const int32_t *columns,
-                     int32_t column_count, const int32_t *rows, int32_t row_count,
-                     uint16_t *values);
+                     int32_t column_count, const int32_t *rows, int32_t row_count, void *values);
 
 // These skip what lies beyond the extent, and are false when out of memory.
 bool ks_plane_write(karst_snapshot *draft, const ks_plane *plane, karst_rect rect,

@@ -123,7 +123,7 @@ static void sample_smooth(const karst_snapshot *snapshot, const ks_layout *layou
 }
 
 void ks_surface_sample(const karst_snapshot *snapshot, const ks_layout *layout, const ks_grid *grid,
-                       const ks_taps *across, const ks_taps *down, float *steps) {
+                       ks_taps *across, ks_taps *down, float *steps) {
     const ks_plane plane = ks_heights_plane(layout);
     if (grid->step < ks_fmin(layout->spacing_x, layout->spacing_z))
         sample_smooth(snapshot, layout, grid, across, down, steps);

@@ -11,7 +11,7 @@ double ks_surface_height(const karst_snapshot *snapshot, double x, double z);
 
 // In height steps, row by row. A grid no finer than the vertices gets plain blending.
 void ks_surface_sample(const karst_snapshot *snapshot, const ks_layout *layout, const ks_grid *grid,
-                       const ks_taps *across, const ks_taps *down, float *steps);
+                       ks_taps *across, ks_taps *down, float *steps);
 
 typedef struct ks_range {
     double low, high;

@@ -16,7 +16,7 @@ bool ks_writes_tile(ks_writes *writes, const ks_plane *plane, ks_key tile, void 
            ks_writes_block(writes, plane->channel, tile, block);
 }
 
-bool ks_tile_set_add(ks_tile_set *set, ks_key tile) {
+static bool add_tile(ks_tile_set *set, ks_key tile) {
     tile.y = 0;
     ks_map_entry *entry = ks_map_add(set->context, &set->seen, ks_tile_code(tile));
     return entry && (entry->number++ || KS_PUSH(set->context, set->list, tile));
@@ -27,13 +27,13 @@ bool ks_tile_set_add_rect(ks_tile_set *set, karst_rect rect) {
     const ks_span tiles = ks_tiles_of(rect, 0, 0);
     for (ks_key tile = tiles.min; tile.z <= tiles.max.z; tile.z++)
         for (tile.x = tiles.min.x; tile.x <= tiles.max.x; tile.x++)
-            if (!ks_tile_set_add(set, tile)) return false;
+            if (!add_tile(set, tile)) return false;
     return true;
 }
 
 static bool add_stored(void *user, ks_key key, const ks_block *block) {
     (void)block;
-    return ks_tile_set_add(user, key);
+    return add_tile(user, key);
 }
 
 bool ks_tile_set_add_stored(ks_tile_set *set, const ks_tree *tree, ks_span keys) {
@@ -42,7 +42,7 @@ bool ks_tile_set_add_stored(ks_tile_set *set, const ks_tree *tree, ks_span keys)
 
 static bool add_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
     (void)before, (void)after;
-    return ks_tile_set_add(user, key);
+    return add_tile(user, key);
 }
 
 bool ks_tile_set_add_changed(ks_tile_set *set, const ks_tree *before, const ks_tree *after) {

@@ -49,7 +49,6 @@ static inline int32_t ks_tile_index(int32_t x, int32_t z) {
     return (z & (KS_TILE - 1)) * KS_TILE + (x & (KS_TILE - 1));
 }
 
-bool ks_tile_set_add(ks_tile_set *set, ks_key tile);
 bool ks_tile_set_add_rect(ks_tile_set *set, karst_rect rect);
 bool ks_tile_set_add_stored(ks_tile_set *set, const ks_tree *tree, ks_span keys);
 bool ks_tile_set_add_changed(ks_tile_set *set, const ks_tree *before, const ks_tree *after);

@@ -26,6 +26,7 @@ void ks_signs_neon(const uint8_t *values, int32_t count, uint8_t *bits);
 // The 3^3 filter on one slice, but for its outermost samples. With centre c and [1 2 1]^3 mean
 // m, and d the distance from c to the maximum around it if c > m, else to the minimum, it gives
 // m + (c - m) * max(0, 32 - d) / 32: slopes and lips are smoothed, and thin walls stay.
+// `out` may be the slice below.
 void ks_filter_plain(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out);
 void ks_filter_avx2(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out);
 void ks_filter_neon(const uint8_t *slice, int32_t stride, int32_t area, uint8_t *out);

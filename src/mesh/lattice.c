@@ -68,3 +68,12 @@ void ks_lattice_filter(const ks_lattice *shape, const uint8_t *raw, const uint8_
     (raw + y * shape->area, shape->stride, shape->area, out + y * shape->area);
     if (materials) keep_built(shape, raw, materials, out);
 }
+
+// A kernel has read the slice below by the time that it writes. The slices beside the live ones are
+// like those beyond them, so moving by one changes no sign there.
+const uint8_t *ks_lattice_filter_in_place(const ks_lattice *shape, uint8_t *raw, bool simd) {
+    for (int32_t y = shape->live.first; y <= shape->live.last; y++)
+        KS_KERNEL_WITH_NEON(simd, ks_filter)
+    (raw + y * shape->area, shape->stride, shape->area, raw + (y - 1) * shape->area);
+    return raw - shape->area;
+}

@@ -84,4 +84,8 @@ ks_slices ks_lattice_live(const ks_lattice *shape, const uint8_t *raw, bool simd
 void ks_lattice_filter(const ks_lattice *shape, const uint8_t *raw, const uint8_t *materials,
                        bool simd, uint8_t *out);
 
+// The same with no copying, for a window with no built ground. Gives the values, which start one
+// slice before `raw`. Slices that are not live keep only their signs.
+const uint8_t *ks_lattice_filter_in_place(const ks_lattice *shape, uint8_t *raw, bool simd);
+
 #endif

@@ -13,7 +13,7 @@ void ks_mesher_init(ks_mesher *mesher, bool simd) {
     memset(&mesher->set_bits, 0, sizeof mesher->set_bits);
     memset(mesher->own_cells, 0, sizeof mesher->own_cells);
     memset(mesher->signs, 0, sizeof mesher->signs);
-    memset(mesher->parent_at, 0, sizeof mesher->parent_at);
+    mesher->first_parent = UINT32_MAX; // The first seams clear `parent_at`.
     for (uint32_t byte = 0; byte < 256; byte++)
         for (uint32_t left = byte, n = 0; left; left &= left - 1)
             mesher->set_bits.of[byte][n++] = (uint16_t)ks_lowest_bit(left);
@@ -92,8 +92,20 @@ void ks_mesher_vertices(const ks_mesher *mesher, const ks_lattice *lattice, uint
     ks_vertices_sharpen(lattice, cells, count, out);
 }
 
+// Scattered writes miss the cache, so a few at a time are hidden behind the arithmetic.
+static void place_vertices(ks_mesher *mesher, const ks_lattice *own, uint32_t count) {
+    uint16_t *cells = mesher->cells;
+    for (uint32_t i = count; i % 8; i++) cells[i] = cells[0];
+    for (uint32_t first = 0; first < count; first += 32) {
+        const uint32_t end = count - first < 32 ? count : first + 32;
+        for (uint32_t i = first; i < end; i++) mesher->vertex_at[cells[i]] = (uint16_t)i;
+        KS_KERNEL_WITH_NEON(mesher->simd, ks_vertices)
+        (own, cells + first, end - first, mesher->vertices + first);
+    }
+    ks_vertices_sharpen(own, cells, count, mesher->vertices);
+}
+
 static void list_edges(ks_mesher *mesher, ks_net *net) {
-    for (uint32_t i = 0; i < net->own_count; i++) mesher->vertex_at[mesher->cells[i]] = (uint16_t)i;
     const ks_lists ends = KS_KERNEL_WITH_NEON(mesher->simd, ks_list)(
         net->vertices, mesher->cells, 0, net->own_count, &mesher->set_bits,
         (ks_lists){mesher->edges, mesher->shell, mesher->last});
@@ -143,7 +155,7 @@ ks_net ks_net_build(ks_mesher *mesher, const ks_lattice *own) {
     KS_ASSERT(own->edge == KS_NODE);
     ks_net net = {.vertices = mesher->vertices, .quads = mesher->quads};
     net.vertex_count = net.own_count = find_cells(mesher, own);
-    ks_mesher_vertices(mesher, own, mesher->cells, net.own_count, net.vertices);
+    place_vertices(mesher, own, net.own_count);
     list_edges(mesher, &net);
     join_quads(mesher, own, &net);
     return net;

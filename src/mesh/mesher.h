@@ -16,10 +16,12 @@ typedef struct ks_mesher {
     ks_bit_places set_bits;
     uint64_t own_cells[KS_CELL_WORDS]; // Which bits of a slice are cells -1 to 31.
     uint8_t signs[KS_LATTICE_MAX / 8 + 64];
-    uint16_t vertex_at[KS_LATTICE_MAX], parent_at[24 * 21 * 21]; // By cell.
-    uint16_t cells[KS_MAX_VERTICES + 16];                        // By vertex.
-    uint16_t shell[33 * 33 * 33 + 8], last[3 * 32 * 32 + 8];     // See ks_lists.
-    uint32_t edges[KS_MAX_QUADS + 8];                            // By quad.
+    uint16_t vertex_at[KS_LATTICE_MAX];                      // By cell.
+    uint32_t parent_at[24 * 21 * 21], first_parent;          // By cell; the entry of vertex 0.
+    uint16_t cells[KS_MAX_VERTICES + 16];                    // By vertex.
+    uint16_t shell[33 * 33 * 33 + 8], last[3 * 32 * 32 + 8]; // See ks_lists.
+    uint16_t shell_parents[33 * 33 * 33 - 30 * 30 * 30];     // The parent cell of each in `shell`.
+    uint32_t edges[KS_MAX_QUADS + 8];                        // By quad.
     ks_vertex vertices[KS_MAX_VERTICES + 16];
     ks_quad quads[KS_MAX_QUADS];
     uint8_t styles[KS_MAX_QUADS];

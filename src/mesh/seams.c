@@ -13,25 +13,39 @@ typedef struct seams {
     ks_net *net;
 } seams;
 
-// Entries of `parent_at` from earlier nodes are told apart by looking back, so it is never cleared.
+// Entries of `parent_at` count on from node to node, so those of earlier ones need no clearing.
 static inline uint16_t parent_vertex(const seams *s, int32_t cell) {
     ks_mesher *mesher = s->mesher;
-    const uint32_t known = mesher->parent_at[cell], next = s->net->vertex_count;
-    mesher->cells[next] = (uint16_t)cell;
-    const uint32_t candidate = known - s->net->own_count < next - s->net->own_count ? known : next;
-    const uint32_t vertex = mesher->cells[candidate] == cell ? candidate : next;
-    mesher->parent_at[cell] = (uint16_t)vertex;
-    s->net->vertex_count += vertex == next;
-    return (uint16_t)vertex;
+    if (mesher->parent_at[cell] < mesher->first_parent) {
+        mesher->cells[s->net->vertex_count] = (uint16_t)cell;
+        mesher->parent_at[cell] = mesher->first_parent + s->net->vertex_count++;
+    }
+    return (uint16_t)(mesher->parent_at[cell] - mesher->first_parent);
 }
 
+// As parent_vertex() for each, but in passes, none of which waits for what it has itself written.
 static void link_shell(const seams *s) {
-    for (uint32_t i = 0; i < s->mesher->shell_count; i++) {
-        ks_vertex *vertex = &s->net->vertices[s->mesher->shell[i]];
-        const uint16_t *p = vertex->position;
-        vertex->second = parent_vertex(
-            s, ks_lattice_index(s->parent, (p[0] >> 9) - 1, (p[1] >> 9) - 1, (p[2] >> 9) - 1));
+    ks_mesher *mesher = s->mesher;
+    ks_vertex *vertices = s->net->vertices;
+    const uint32_t first = mesher->first_parent, shell_count = mesher->shell_count;
+    const int32_t area = s->parent->area, origin = ks_lattice_index(s->parent, -1, -1, -1);
+    uint16_t *parents = mesher->shell_parents;
+    for (uint32_t i = shell_count; i-- > 0;) {
+        const uint16_t *p = vertices[mesher->shell[i]].position;
+        parents[i] = (uint16_t)(origin + (p[0] >> 9) + (p[1] >> 9) * area +
+                                (p[2] >> 9) * KS_LATTICE_STRIDE(HALF));
+        mesher->parent_at[parents[i]] = i;
     }
+    uint32_t count = s->net->own_count;
+    for (uint32_t i = 0; i < shell_count; i++) {
+        mesher->cells[count] = parents[i];
+        count += mesher->parent_at[parents[i]] == i;
+    }
+    for (uint32_t i = s->net->own_count; i < count; i++)
+        mesher->parent_at[mesher->cells[i]] = first + i;
+    for (uint32_t i = 0; i < shell_count; i++)
+        vertices[mesher->shell[i]].second = (uint16_t)(mesher->parent_at[parents[i]] - first);
+    s->net->vertex_count = count;
 }
 
 static void add_bridge(const seams *s, int32_t axis, bool plus, int32_t own_index, int32_t cell,
@@ -150,6 +164,11 @@ void ks_net_add_seams(ks_mesher *mesher, const ks_lattice *own, const ks_lattice
     const seams s = {mesher, own, parent, net};
     if (!net->styles && (parent->walls || parent->materials))
         net->styles = memset(mesher->styles, KS_STYLE_SMOOTH, net->run_ends[KS_RUN_BRIDGES - 1]);
+    if (mesher->first_parent > UINT32_MAX - 2 * (KS_MAX_VERTICES + 1)) {
+        memset(mesher->parent_at, 0, sizeof mesher->parent_at);
+        mesher->first_parent = 0;
+    }
+    mesher->first_parent += KS_MAX_VERTICES + 1;
     link_shell(&s);
     for (int32_t side = 0; side < 2; side++) bridge_face(&s, 0, side);
     for (int32_t face = 2; face < 6; face++) bridge_face(&s, face < 4 ? 1 : 2, face % 2);

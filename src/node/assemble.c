@@ -1,17 +1,10 @@
-// assemble.c: resolves a surface, numbers the vertices of each part, and writes their arrays.
+// assemble.c: resolves a surface and numbers the vertices of each part, which makes it a mesh.
 #include "node/assemble.h"
 
 #include <string.h>
 
+#include "node/arrays.h"
 #include "node/parts.h"
-
-// Where a vertex of the mesh comes from. Flat faces get vertices of their own.
-typedef struct source {
-    uint16_t vertex;
-    uint8_t
-        facing; // 0 for the vertex's own normal, else 1 + 2 * axis, and 1 more if it points back.
-    uint8_t built; // The material of a built face, else 0.
-} source;
 
 typedef struct work {
     const ks_surface *surface;
@@ -22,7 +15,7 @@ typedef struct work {
     uint32_t *order, *vertex_ends; // The latter by listed part.
     uint32_t *numbers; // By the surface's vertex: its latest number in the mesh, plus 1.
     uint32_t *indices;
-    source *sources;
+    ks_source *sources;
     uint32_t quad_count, part_count, vertex_count, index_count;
 } work;
 
@@ -66,14 +59,25 @@ static uint8_t facing_of(const ks_vertex *vertices, ks_quad quad) {
     return (uint8_t)best;
 }
 
+static inline bool has_area(uint16_t a, uint16_t b, uint16_t c) {
+    return a != b && b != c && a != c;
+}
+
+static void list_part(work *w, const ks_part *part, uint32_t first_index) {
+    if (w->index_count == first_index) return;
+    w->listed[w->part_count] =
+        (karst_mesh_part){first_index, w->index_count - first_index, {0}, part->kind};
+    memcpy(w->listed[w->part_count].materials, part->materials, sizeof part->materials);
+    w->vertex_ends[w->part_count++] = w->vertex_count;
+}
+
 static void number_part(work *w, const ks_part *part) {
     const uint32_t first_vertex = w->vertex_count, first_index = w->index_count;
     uint32_t vertex_count = first_vertex, *index = w->indices + first_index;
     for (uint32_t i = part->first_quad; i < part->first_quad + part->quad_count; i++) {
         const ks_quad quad = w->quads[w->order[i]];
         const uint16_t *c = quad.corners;
-        const bool first = c[0] != c[1] && c[1] != c[2] && c[0] != c[2],
-                   second = c[0] != c[2] && c[2] != c[3] && c[0] != c[3];
+        const bool first = has_area(c[0], c[1], c[2]), second = has_area(c[0], c[2], c[3]);
         if (!first && !second) continue;
         const uint8_t style = w->styles ? w->styles[w->order[i]] : KS_STYLE_SMOOTH;
         uint32_t n[4];
@@ -81,7 +85,7 @@ static void number_part(work *w, const ks_part *part) {
             for (int32_t k = 0; k < 4; k++) {
                 const uint32_t known = w->numbers[c[k]];
                 const bool fresh = known <= first_vertex;
-                w->sources[vertex_count] = (source){c[k], 0, 0};
+                w->sources[vertex_count] = (ks_source){c[k], 0, 0};
                 vertex_count += fresh;
                 w->numbers[c[k]] = fresh ? vertex_count : known;
                 n[k] = w->numbers[c[k]] - 1;
@@ -89,7 +93,8 @@ static void number_part(work *w, const ks_part *part) {
         } else {
             const uint8_t facing = facing_of(w->surface->net.vertices, quad);
             for (int32_t k = 0; k < 4; k++) {
-                w->sources[vertex_count] = (source){c[k], facing, ks_is_built(style) ? style : 0};
+                w->sources[vertex_count] =
+                    (ks_source){c[k], facing, ks_is_built(style) ? style : 0};
                 n[k] = vertex_count;
                 vertex_count += k == 1 ? first : k == 3 ? second : true;
             }
@@ -99,100 +104,62 @@ static void number_part(work *w, const ks_part *part) {
     }
     w->vertex_count = vertex_count;
     w->index_count = (uint32_t)(index - w->indices);
-    if (w->index_count == first_index) return;
-    w->listed[w->part_count] =
-        (karst_mesh_part){first_index, w->index_count - first_index, {0}, part->kind};
-    memcpy(w->listed[w->part_count].materials, part->materials, sizeof part->materials);
-    w->vertex_ends[w->part_count++] = vertex_count;
+    list_part(w, part, first_index);
 }
 
-// One part's materials: the shift of each id's weight within a word, and the colours.
-typedef struct palette {
-    uint8_t shifts[256]; // 32 for an id that the part lacks.
-    uint64_t colors[4];  // Four 16-bit channels.
-} palette;
-
-static palette palette_of(const karst_snapshot *snapshot, const uint8_t materials[4]) {
-    static const uint8_t missing[4] = {128, 128, 128, 255};
-    palette out = {{0}, {0}};
-    memset(out.shifts, 32, sizeof out.shifts);
-    for (int32_t k = 0; k < 4 && materials[k]; k++) {
-        const ks_material *material = ks_material_of(snapshot, materials[k]);
-        out.shifts[materials[k]] = (uint8_t)(8 * k);
-        for (int32_t c = 0; c < 4; c++)
-            out.colors[k] |= (uint64_t)(material ? material->color : missing)[c] << (16 * c);
+// Most meshes are one smooth part. Their vertices keep their order, which needs no branches.
+static void number_whole(work *w, uint32_t vertices, bool moved) {
+    uint32_t *restrict numbers = w->numbers, *restrict index = w->indices;
+    const ks_quad *restrict quads = w->quads;
+    const uint32_t quad_count = w->quad_count;
+    uint32_t index_count = 0, count = 0;
+    for (uint32_t q = 0; q < quad_count; q++) {
+        const uint16_t *c = quads[q].corners;
+        // Only second positions can make two corners one.
+        const bool first = !moved || has_area(c[0], c[1], c[2]),
+                   second = !moved || has_area(c[0], c[2], c[3]);
+        if (first || second) numbers[c[0]] = numbers[c[2]] = 1;
+        if (first) numbers[c[1]] = 1;
+        if (second) numbers[c[3]] = 1;
     }
-    return out;
-}
-
-// Four bytes in the part's order. What the part had no room for goes to the heaviest material.
-static inline uint32_t weights_of(const palette *part, const ks_mix *mix) {
-    uint64_t weights = 0;
-    for (int32_t k = 0; k < 4; k++)
-        weights += (uint64_t)mix->weights[k] << part->shifts[mix->ids[k]];
-    return (uint32_t)(weights + ((weights >> 32) << part->shifts[mix->ids[0]]));
-}
-
-static inline uint32_t color_of(const palette *part, uint32_t weights) {
-    uint64_t sum = 0x0080008000800080U;
-    for (int32_t k = 0; k < 4; k++) sum += part->colors[k] * (weights >> (8 * k) & 255);
-    sum = (sum + (sum >> 8 & 0x00ff00ff00ff00ffU)) >> 8 & 0x00ff00ff00ff00ffU; // Over 255, rounded.
-    sum = (sum | sum >> 8) & 0x0000ffff0000ffffU;
-    return (uint32_t)(sum | sum >> 16);
-}
-
-static void pack_normal(const float n[3], int8_t out[2]) {
-    const float scale = 127.0F / (fabsf(n[0]) + fabsf(n[1]) + fabsf(n[2]));
-    const float x = n[0] * scale, z = n[2] * scale;
-    const float folded_x = copysignf(127.0F - fabsf(z), x),
-                folded_z = copysignf(127.0F - fabsf(x), z);
-    out[0] = (int8_t)((int32_t)((n[1] < 0.0F ? folded_x : x) + 128.5F) - 128);
-    out[1] = (int8_t)((int32_t)((n[1] < 0.0F ? folded_z : z) + 128.5F) - 128);
+    for (uint32_t v = 0; v < vertices; v++) {
+        const uint32_t used = numbers[v];
+        w->sources[count] = (ks_source){(uint16_t)v, 0, 0};
+        numbers[v] = count;
+        count += used;
+    }
+    for (uint32_t q = 0; q < quad_count; q++) {
+        const uint16_t *c = quads[q].corners;
+        const uint32_t n[4] = {numbers[c[0]], numbers[c[1]], numbers[c[2]], numbers[c[3]]};
+        if (!moved || has_area(c[0], c[1], c[2]))
+            index[index_count] = n[0], index[index_count + 1] = n[1], index[index_count + 2] = n[2],
+            index_count += 3;
+        if (!moved || has_area(c[0], c[2], c[3]))
+            index[index_count] = n[0], index[index_count + 1] = n[2], index[index_count + 2] = n[3],
+            index_count += 3;
+    }
+    w->vertex_count = count;
+    w->index_count = index_count;
+    list_part(w, w->parts, 0);
 }
 
 static void write_vertices(const karst_snapshot *snapshot, const work *w, karst_mesh *mesh) {
-    static const int16_t facings[7][3] = {{0},           {32767, 0, 0},  {-32767, 0, 0},
-                                          {0, 32767, 0}, {0, -32767, 0}, {0, 0, 32767},
-                                          {0, 0, -32767}};
-    float *positions = (float *)mesh->positions, *normals = (float *)mesh->normals;
-    uint8_t *colors = (uint8_t *)mesh->colors, *all_weights = (uint8_t *)mesh->weights;
-    karst_packed_vertex *packed = (karst_packed_vertex *)mesh->packed;
-    const float unit = (float)mesh->unit_m;
-    uint16_t low[3] = {UINT16_MAX, UINT16_MAX, UINT16_MAX}, high[3] = {0, 0, 0};
-    for (uint32_t p = 0, i = 0; p < w->part_count; p++) {
-        const palette part = palette_of(snapshot, w->listed[p].materials);
-        for (; i < w->vertex_ends[p]; i++) {
-            const source from = w->sources[i];
-            const ks_vertex *vertex = &w->surface->net.vertices[from.vertex];
-            const int16_t *fixed = from.facing ? facings[from.facing] : vertex->normal;
-            const uint32_t weights = from.built
-                                         ? 255U << (part.shifts[from.built] & 31)
-                                         : weights_of(&part, &w->surface->mixes[from.vertex]);
-            float normal[3];
-            for (int32_t axis = 0; axis < 3; axis++) {
-                normal[axis] = (float)fixed[axis] * (1.0F / 32767.0F);
-                low[axis] = vertex->position[axis] < low[axis] ? vertex->position[axis] : low[axis];
-                high[axis] =
-                    vertex->position[axis] > high[axis] ? vertex->position[axis] : high[axis];
-            }
-            if (positions) {
-                const uint32_t color = color_of(&part, weights);
-                for (uint32_t axis = 0; axis < 3; axis++)
-                    positions[3 * i + axis] =
-                        (float)(vertex->position[axis] - KS_POSITION_BIAS) * unit;
-                memcpy(normals + 3 * i, normal, sizeof normal);
-                memcpy(colors + 4 * i, &color, sizeof color);
-                memcpy(all_weights + 4 * i, &weights, sizeof weights);
-            }
-            if (packed) {
-                memcpy(packed[i].position, vertex->position, sizeof packed[i].position);
-                pack_normal(normal, packed[i].normal);
-                memcpy(packed[i].weights, &weights, sizeof weights);
-            }
-        }
+    ks_arrays to = {.surface = w->surface,
+                    .sources = w->sources,
+                    .positions = (float *)mesh->positions,
+                    .normals = (float *)mesh->normals,
+                    .colors = (uint8_t *)mesh->colors,
+                    .weights = (uint8_t *)mesh->weights,
+                    .packed = (karst_packed_vertex *)mesh->packed,
+                    .unit = (float)mesh->unit_m,
+                    .low = {UINT16_MAX, UINT16_MAX, UINT16_MAX}};
+    for (uint32_t p = 0; p < w->part_count; p++) {
+        ks_arrays_choose(&to, snapshot, w->listed[p].materials);
+        KS_KERNEL(snapshot->context->simd, ks_write_vertices)
+        (&to, p ? w->vertex_ends[p - 1] : 0, w->vertex_ends[p]);
     }
-    mesh->bounds = (karst_box){ks_node_point(mesh->node, mesh->unit_m, low),
-                               ks_node_point(mesh->node, mesh->unit_m, high)};
+    mesh->bounds = (karst_box){ks_node_point(mesh->node, mesh->unit_m, to.low),
+                               ks_node_point(mesh->node, mesh->unit_m, to.high)};
 }
 
 static size_t bytes_for(const karst_mesh *counts, bool plain, bool packed) {
@@ -251,7 +218,7 @@ bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface,
     const size_t quads = surface->net.run_ends[KS_RUN_COUNT - 1],
                  vertices = surface->net.vertex_count;
     const size_t per_quad = sizeof(ks_quad) + 1 + sizeof(ks_part) + sizeof(karst_mesh_part) +
-                            8 * sizeof(uint32_t) + 4 * sizeof(source);
+                            8 * sizeof(uint32_t) + 4 * sizeof(ks_source);
     uint8_t *const start =
         ks_buffer_take(buffers, quads * per_quad + vertices * sizeof(uint32_t) + 128);
     if (!start) return false;
@@ -264,7 +231,7 @@ bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface,
     w.order = carve(&memory, quads * sizeof(uint32_t));
     w.vertex_ends = carve(&memory, quads * sizeof(uint32_t));
     w.indices = carve(&memory, quads * 6 * sizeof(uint32_t));
-    w.sources = carve(&memory, (quads * 4 + 1) * sizeof(source));
+    w.sources = carve(&memory, (quads * 4 + 1) * sizeof(ks_source));
     w.numbers = memset(memory, 0, vertices * sizeof(uint32_t));
 
     w.quad_count = ks_net_resolve(&surface->net, how.neighbours, w.quads, w.styles);
@@ -276,9 +243,12 @@ bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface,
     const uint32_t part_count = w.quad_count ? ks_parts_sort(&used, w.quads, w.styles, w.quad_count,
                                                              w.parts, w.order, w.indices)
                                              : 0;
-    for (int32_t kind = KARST_PART_SURFACE; kind <= KARST_PART_FLOOR; kind++)
-        for (uint32_t i = 0; i < part_count; i++)
-            if (w.parts[i].kind == (karst_part_kind)kind) number_part(&w, &w.parts[i]);
+    if (part_count == 1 && !w.styles)
+        number_whole(&w, used.net.vertex_count, ks_any_coarser(how.neighbours));
+    else
+        for (int32_t kind = KARST_PART_SURFACE; kind <= KARST_PART_FLOOR; kind++)
+            for (uint32_t i = 0; i < part_count; i++)
+                if (w.parts[i].kind == (karst_part_kind)kind) number_part(&w, &w.parts[i]);
     if (w.index_count) *mesh = write_mesh(snapshot, &w, how.arrays, buffers);
     ks_buffer_give(buffers, start);
     return *mesh || !w.index_count;

@@ -17,38 +17,21 @@ typedef struct mixer {
     bool painted; // Cave nodes never need the paint.
 } mixer;
 
-// The heaviest takes what the others leave of 255.
-static inline ks_mix mix_of(ks_share a, ks_share b, ks_share c, ks_share d, uint8_t fallback) {
-    const uint8_t second = ks_share_weight(b), third = ks_share_weight(c),
-                  fourth = ks_share_weight(d), first = ks_share_id(a);
-    return (ks_mix){{first ? first : fallback, ks_share_id(b), ks_share_id(c), ks_share_id(d)},
-                    {(uint8_t)(255 - second - third - fourth), second, third, fourth}};
-}
-
-// The paint at the centres of cells -1 and up, in rows of KS_WINDOW.
+// The paint at the centres of cells, by the column of their lowest corner.
 static const ks_mix *paint_of(mixer *m) {
-    ks_mix *restrict mixes = m->work->painted;
+    ks_mix *mixes = m->work->painted;
     if (m->painted) return mixes;
     m->painted = true;
     const ks_columns *columns = &m->window->columns;
-    const int32_t cells = m->window->lattice.edge + 1, area = cells * KS_WINDOW;
+    const int32_t cells = m->window->lattice.edge + 1, stride = m->window->lattice.stride;
     const ks_grid grid = {columns->x + 3.5, columns->z + 2.5,
                           ks_cell_m(m->field->layout, columns->level), cells, cells};
     ks_paint *restrict paint = &m->work->paint;
     ks_paint_fill(m->field, &grid, paint);
-    for (int32_t k = paint->used; k < 4; k++)
-        for (int32_t i = 0; i < area; i++) paint->shares[k][i] = KS_NO_SHARE;
-    const uint8_t fallback = m->underground.depths.strata->materials[0];
-    for (int32_t i = 0; i < area; i++)
-        mixes[i] = mix_of(paint->shares[0][i], paint->shares[1][i], paint->shares[2][i],
-                          paint->shares[3][i], fallback);
+    KS_ASSERT(paint->stride == stride);
+    KS_KERNEL(m->field->snapshot->context->simd, ks_mix_paint)
+    (paint, cells * stride, m->underground.depths.strata->materials[0], mixes + 2 * stride + 3);
     return mixes;
-}
-
-static inline int32_t point_of(const ks_vertex *vertex, int32_t shift) {
-    const int32_t bias = shift * KS_POSITION_BIAS;
-    return (((vertex->position[2] + bias) >> (8 + shift)) - 1) * KS_WINDOW +
-           ((vertex->position[0] + bias) >> (8 + shift)) - 1;
 }
 
 // The mean height and the steepest slope of each cell's four columns.
@@ -114,7 +97,7 @@ static ks_mix blend_border(mixer *m, const ks_vertex *vertex) {
     const int32_t deep = natural * ks_clamp(s.past_paint + WHOLE / 2, 0, WHOLE) / WHOLE;
     if (deep) add_strata(&m->underground.depths, s, deep, &all);
     if (natural > deep) {
-        const ks_mix *paint = paint_of(m) + point_of(vertex, m->underground.shift);
+        const ks_mix *paint = paint_of(m) + s.column;
         for (int32_t k = 0; k < 4; k++)
             add_share(&all, paint->ids[k], paint->weights[k] * (natural - deep) / 255);
     }
@@ -127,7 +110,7 @@ static ks_mix blend_border(mixer *m, const ks_vertex *vertex) {
             sinking = ks_min(held, sinking);
         }
     }
-    return mix_of(top[0], top[1], top[2], top[3], m->underground.depths.strata->materials[0]);
+    return ks_mix_of(top[0], top[1], top[2], top[3], m->underground.depths.strata->materials[0]);
 }
 
 void ks_mix_vertices(const ks_field *field, const ks_window *window, const ks_vertex *vertices,
@@ -147,18 +130,18 @@ void ks_mix_vertices(const ks_field *field, const ks_window *window, const ks_ve
     mixer m = {field, window, work, underground, false};
     if (!window->overlay.edited && !window->lattice.walls) {
         const ks_mix *paint = count ? paint_of(&m) : NULL;
-        for (uint32_t i = 0; i < count; i++) mixes[i] = paint[point_of(&vertices[i], shift)];
+        for (uint32_t i = 0; i < count; i++)
+            mixes[i] = paint[ks_column_of(&underground, &vertices[i])];
         return;
     }
     survey_cells(&window->columns, work);
     for (uint32_t first = 0; first < count; first += 64, vertices += 64, mixes += 64) {
+        int32_t columns[64];
         ks_sorted sorted = KS_KERNEL(field->snapshot->context->simd, ks_sort)(
-            &underground, vertices, count - first < 64 ? count - first : 64, mixes);
-        for (const ks_mix *paint = sorted.painted ? paint_of(&m) : NULL; sorted.painted;
-             sorted.painted &= sorted.painted - 1) {
-            const int32_t i = ks_lowest_bit(sorted.painted);
-            mixes[i] = paint[point_of(&vertices[i], shift)];
-        }
+            &underground, vertices, count - first < 64 ? count - first : 64, columns, mixes);
+        const ks_mix *paint = sorted.painted ? paint_of(&m) : NULL;
+        for (uint64_t left = sorted.painted; left; left &= left - 1)
+            mixes[ks_lowest_bit(left)] = paint[columns[ks_lowest_bit(left)]];
         for (; sorted.borders; sorted.borders &= sorted.borders - 1) {
             const int32_t i = ks_lowest_bit(sorted.borders);
             mixes[i] = blend_border(&m, &vertices[i]);

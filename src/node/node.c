@@ -15,23 +15,21 @@ static void lap(stopwatch *watch, uint64_t *total) {
     watch->last = now;
 }
 
-static bool keep(karst_context *context, karst_node node, const ks_net *net, const ks_mix *mixes,
-                 const ks_surface **surface) {
+// Its mixes are left to be written.
+static ks_surface *keep(karst_context *context, karst_node node, const ks_net *net) {
     const size_t vertices = net->vertex_count, quads = net->run_ends[KS_RUN_COUNT - 1];
     ks_surface *made = ks_alloc(context, KARST_OWNER_MESHES, 1,
                                 sizeof *made + vertices * (sizeof(ks_vertex) + sizeof(ks_mix)) +
                                     quads * (sizeof(ks_quad) + (net->styles != NULL)));
-    if (!made) return false;
+    if (!made) return NULL;
     atomic_init(&made->refs, 1);
     made->node = node;
     made->net = *net;
     made->net.vertices = memcpy(made + 1, net->vertices, vertices * sizeof(ks_vertex));
     made->net.quads = memcpy(made->net.vertices + vertices, net->quads, quads * sizeof(ks_quad));
-    ks_mix *kept = memcpy(made->net.quads + quads, mixes, vertices * sizeof(ks_mix));
-    made->mixes = kept;
-    if (net->styles) made->net.styles = memcpy(kept + vertices, net->styles, quads);
-    *surface = made;
-    return true;
+    made->mixes = (ks_mix *)(made->net.quads + quads);
+    if (net->styles) made->net.styles = memcpy(made->mixes + vertices, net->styles, quads);
+    return made;
 }
 
 bool ks_surface_build(const ks_field *field, karst_node node, ks_build how, ks_scratch *scratch,
@@ -40,7 +38,6 @@ bool ks_surface_build(const ks_field *field, karst_node node, ks_build how, ks_s
     ks_build_times unused;
     stopwatch watch = {times ? context : NULL, times ? ks_now_ns(context) : 0};
     if (!times) times = &unused;
-    *surface = NULL;
     scratch->overflowed = false;
     const bool seams = how == KS_BUILD_SEAMS;
     const int32_t half = KS_NODE / 2;
@@ -62,19 +59,21 @@ bool ks_surface_build(const ks_field *field, karst_node node, ks_build how, ks_s
     if (seams) ks_net_add_seams(&scratch->mesher, &own->lattice, &parent->lattice, &net);
     if (how == KS_BUILD_MANIFOLD)
         scratch->overflowed = !ks_net_split_sheets(&scratch->mesher, &own->lattice, &net);
-    bool ok = !scratch->overflowed;
-    if (ok && net.run_ends[KS_RUN_COUNT - 1]) {
+    const bool empty = !net.run_ends[KS_RUN_COUNT - 1];
+    ks_surface *made = NULL;
+    if (!scratch->overflowed && !empty) {
         ks_net_finish(&scratch->mesher, &net);
-        ks_mix_vertices(field, own, net.vertices, net.own_count, 0, &scratch->mixing,
-                        scratch->mixes);
-        if (seams)
-            ks_mix_vertices(field, parent, net.vertices + net.own_count,
-                            net.vertex_count - net.own_count, 1, &scratch->mixing,
-                            scratch->mixes + net.own_count);
-        ok = keep(context, node, &net, scratch->mixes, surface);
+        made = keep(context, node, &net);
     }
+    if (made)
+        ks_mix_vertices(field, own, net.vertices, net.own_count, 0, &scratch->mixing, made->mixes);
+    if (made && seams)
+        ks_mix_vertices(field, parent, net.vertices + net.own_count,
+                        net.vertex_count - net.own_count, 1, &scratch->mixing,
+                        made->mixes + net.own_count);
+    *surface = made;
     lap(&watch, &times->mesh);
-    return ok;
+    return made || empty;
 }
 
 const ks_surface *ks_surface_retain(const ks_surface *surface) {

@@ -13,7 +13,7 @@ typedef struct ks_surface {
     atomic_int refs;
     karst_node node;
     ks_net net;
-    const ks_mix *mixes; // One a vertex.
+    ks_mix *mixes; // One a vertex.
 } ks_surface;
 
 typedef enum ks_build {

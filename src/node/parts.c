@@ -19,13 +19,25 @@ static bool merge(uint8_t palette[4], const uint8_t ids[4]) {
     return true;
 }
 
+// Mixes at borders change from vertex to vertex, so the ids that occur are marked first.
 static bool one_palette(const ks_surface *surface, uint8_t palette[4]) {
-    const uint8_t *last = palette;
+    uint8_t occurs[256] = {0};
     for (uint32_t i = 0; i < surface->net.vertex_count; i++) {
-        const uint8_t *ids = surface->mixes[i].ids;
-        if (memcmp(ids, last, 4) != 0 && !merge(palette, ids)) return false;
-        last = ids;
+        const ks_mix mix = surface->mixes[i];
+        occurs[mix.ids[0]] = occurs[mix.ids[1]] = occurs[mix.ids[2]] = occurs[mix.ids[3]] = 1;
     }
+    occurs[0] = 0;
+    uint8_t found[4] = {0};
+    int32_t count = 0;
+    for (int32_t first = 0; first < 256; first += 8) {
+        uint64_t eight;
+        memcpy(&eight, occurs + first, sizeof eight);
+        for (; eight; eight &= eight - 1) {
+            if (count == 4) return false;
+            found[count++] = (uint8_t)(first + ks_lowest_bit(eight) / 8);
+        }
+    }
+    memcpy(palette, found, sizeof found);
     return true;
 }
 

@@ -14,7 +14,9 @@ typedef struct ks_window {
     ks_columns columns;
     ks_overlay overlay;
     ks_lattice lattice;
-    uint8_t raw[KS_SAMPLES_ROOM], filtered[KS_SAMPLES_ROOM], walled[KS_SAMPLES_ROOM];
+    uint8_t *raw; // In `room`, after a spare slice.
+    uint8_t room[KS_WINDOW_AREA + KS_SAMPLES_ROOM], filtered[KS_SAMPLES_ROOM],
+        walled[KS_SAMPLES_ROOM];
     uint8_t materials[KS_SAMPLES_ROOM], walls[KS_SAMPLES_ROOM];
 } ks_window;
 
@@ -31,7 +33,6 @@ struct ks_scratch {
     ks_window own, parent;
     ks_mixing mixing;
     ks_mesher mesher;
-    ks_mix mixes[KS_MAX_VERTICES];
 };
 
 // Reads `raw` for a cube of `edge` cells at `first`, as if there were no walls.

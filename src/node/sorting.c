@@ -1,12 +1,13 @@
-// sorting.c: the plain kernel of sorting.h.
+// sorting.c: the plain kernels of sorting.h.
 #include "node/sorting.h"
 
 ks_sorted ks_sort_plain(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
-                        ks_mix *mixes) {
+                        int32_t *columns, ks_mix *mixes) {
     const ks_strata *strata = u->depths.strata;
     ks_sorted sorted = {0, 0};
     for (uint32_t i = 0; i < count; i++) {
         const ks_burial s = ks_burial_of(u, &vertices[i]);
+        columns[i] = s.column;
         int32_t above = 0, below = 0;
         for (int32_t k = 0; k < strata->count - 1; k++) {
             above += s.depth - KS_HALF_CELL >= u->depths.to_depth[k];
@@ -24,9 +25,18 @@ ks_sorted ks_sort_plain(const ks_underground *u, const ks_vertex *vertices, uint
             painted = false;
             whole = named == (id * (UINT64_MAX / 255) & solid);
         }
-        mixes[i] = (ks_mix){{id, 0, 0, 0}, {255, 0, 0, 0}};
+        mixes[i] = (ks_mix){.ids = {id, 0, 0, 0}, .weights = {255, 0, 0, 0}};
         sorted.painted |= (uint64_t)painted << i;
         sorted.borders |= (uint64_t)!whole << i;
     }
     return sorted;
+}
+
+void ks_mix_paint_plain(const ks_paint *restrict paint, int32_t count, uint8_t fallback,
+                        ks_mix *restrict mixes) {
+    const int32_t used = paint->used;
+    for (int32_t i = 0; i < count; i++)
+        mixes[i] = ks_mix_of(paint->shares[0][i], used > 1 ? paint->shares[1][i] : KS_NO_SHARE,
+                             used > 2 ? paint->shares[2][i] : KS_NO_SHARE,
+                             used > 3 ? paint->shares[3][i] : KS_NO_SHARE, fallback);
 }

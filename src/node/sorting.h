@@ -2,7 +2,7 @@
 #ifndef KS_SORTING_H
 #define KS_SORTING_H
 
-#include "field/field.h"
+#include "field/paint.h"
 #include "mesh/kernels.h"
 
 #define KS_HALF_CELL (KS_UNITS / 2) // Borders blend over one cell.
@@ -21,18 +21,22 @@ typedef struct ks_underground {
 } ks_underground;
 
 typedef struct ks_burial {
-    int32_t cell;
+    int32_t column, cell;
     int32_t y, depth;   // The latter straight down from the landscape.
     int32_t past_paint; // Square to the slope.
 } ks_burial;
 
+static inline int32_t ks_column_of(const ks_underground *u, const ks_vertex *vertex) {
+    const int32_t bias = u->shift * KS_POSITION_BIAS;
+    return (((vertex->position[2] + bias) >> (8 + u->shift)) + 1) * u->lattice->stride +
+           ((vertex->position[0] + bias) >> (8 + u->shift)) + 2;
+}
+
 static inline ks_burial ks_burial_of(const ks_underground *u, const ks_vertex *vertex) {
-    const int32_t bias = u->shift * KS_POSITION_BIAS, up = (vertex->position[1] + bias) >> u->shift;
-    const int32_t column =
-        (((vertex->position[2] + bias) >> (8 + u->shift)) + 1) * u->lattice->stride +
-        ((vertex->position[0] + bias) >> (8 + u->shift)) + 2;
+    const int32_t up = (vertex->position[1] + u->shift * KS_POSITION_BIAS) >> u->shift;
+    const int32_t column = ks_column_of(u, vertex);
     const int32_t y = u->y + up, depth = u->height[column] - y;
-    return (ks_burial){((up >> 8) + 1) * u->lattice->area + column, y, depth,
+    return (ks_burial){column, ((up >> 8) + 1) * u->lattice->area + column, y, depth,
                        (int32_t)((int64_t)depth * u->steep[column] >> 15) -
                            (vertex->flags & KS_ON_WALL ? u->paint_in_wall : u->paint)};
 }
@@ -57,10 +61,23 @@ typedef struct ks_sorted {
     uint64_t painted, borders;
 } ks_sorted;
 
-// Sorts up to 64 vertices. The mixes of those that are neither painted nor on a border are final.
+// Sorts up to 64 vertices. Gives their columns, and the mixes of those that are neither painted nor
+// on a border.
 ks_sorted ks_sort_plain(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
-                        ks_mix *mixes);
+                        int32_t *columns, ks_mix *mixes);
 ks_sorted ks_sort_avx2(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
-                       ks_mix *mixes);
+                       int32_t *columns, ks_mix *mixes);
+
+// The heaviest takes what the others leave of 255.
+static inline ks_mix ks_mix_of(ks_share a, ks_share b, ks_share c, ks_share d, uint8_t fallback) {
+    const uint8_t second = ks_share_weight(b), third = ks_share_weight(c),
+                  fourth = ks_share_weight(d), first = ks_share_id(a);
+    return (ks_mix){{first ? first : fallback, ks_share_id(b), ks_share_id(c), ks_share_id(d)},
+                    {(uint8_t)(255 - second - third - fourth), second, third, fourth}};
+}
+
+// That for each of at least 16 points.
+void ks_mix_paint_plain(const ks_paint *paint, int32_t count, uint8_t fallback, ks_mix *mixes);
+void ks_mix_paint_avx2(const ks_paint *paint, int32_t count, uint8_t fallback, ks_mix *mixes);
 
 #endif

@@ -1,4 +1,4 @@
-// sorting_avx2.c: the AVX2 kernel of sorting.h, eight vertices a step.
+// sorting_avx2.c: the AVX2 kernels of sorting.h, eight vertices a step.
 #include "mesh/net_avx2.h"
 #include "node/sorting.h"
 
@@ -22,19 +22,36 @@ static inline __m256i scale(__m256i a, __m256i b) {
                               _mm256_slli_epi64(odd, 17), 0xaa);
 }
 
+static inline int16_t pair_at(const uint8_t *array) {
+    int16_t pair;
+    memcpy(&pair, array, sizeof pair);
+    return pair;
+}
+
+static inline __m128i faces_of(const uint8_t *north, const uint8_t *south, const int32_t *cells) {
+    return _mm_setr_epi16(pair_at(north + cells[0]), pair_at(south + cells[0]),
+                          pair_at(north + cells[1]), pair_at(south + cells[1]),
+                          pair_at(north + cells[2]), pair_at(south + cells[2]),
+                          pair_at(north + cells[3]), pair_at(south + cells[3]));
+}
+
 // The four lower corners of each cell.
-static inline __m256i face_of(const uint8_t *array, int32_t stride, __m256i cells) {
-    const __m256i north = _mm256_i32gather_epi32((const int *)(const void *)array, cells, 1);
-    const __m256i south =
-        _mm256_i32gather_epi32((const int *)(const void *)(array + stride - 2), cells, 1);
-    return _mm256_blend_epi16(north, south, 0xaa);
+static inline __m256i face_of(const uint8_t *array, int32_t stride, const int32_t *cells) {
+    return _mm256_set_m128i(faces_of(array, array + stride, cells + 4),
+                            faces_of(array, array + stride, cells));
+}
+
+static inline __m256i pick(const int32_t *array, const int32_t *at) {
+    return _mm256_setr_epi32(array[at[0]], array[at[1]], array[at[2]], array[at[3]], array[at[4]],
+                             array[at[5]], array[at[6]], array[at[7]]);
 }
 
 typedef struct verdict {
     __m256i id, painted, whole;
 } verdict;
 
-static inline void heed_names(const ks_underground *u, __m256i cells, __m256i on_wall, verdict *v) {
+static inline void heed_names(const ks_underground *u, const int32_t *cells, __m256i on_wall,
+                              verdict *v) {
     const int32_t stride = u->lattice->stride, area = u->lattice->area;
     __m256i named[2] = {face_of(u->named, stride, cells), face_of(u->named + area, stride, cells)},
             solid[2];
@@ -60,28 +77,38 @@ static inline void heed_names(const ks_underground *u, __m256i cells, __m256i on
 }
 
 ks_sorted ks_sort_avx2(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
-                       ks_mix *mixes) {
+                       int32_t *columns, ks_mix *mixes) {
     const ks_strata *strata = u->depths.strata;
     const __m256i bias = _mm256_set1_epi16((int16_t)(u->shift * KS_POSITION_BIAS)),
                   low = all(0xffff);
     const __m128i shift = _mm_cvtsi32_si128(u->shift);
     ks_sorted sorted = {0, 0};
+    int32_t cells[64];
+    for (uint32_t i = 0; i + 8 <= count; i += 8) {
+        __m256i xy, z_flags;
+        ks_load_places(vertices + i, &xy, &z_flags);
+        const __m256i z = _mm256_srli_epi16(
+                          _mm256_srl_epi16(_mm256_add_epi16(z_flags, bias), shift), 8),
+                      cell_xy =
+                          _mm256_srli_epi16(_mm256_srl_epi16(_mm256_add_epi16(xy, bias), shift), 8);
+        const __m256i row = _mm256_add_epi32(_mm256_madd_epi16(z, all(u->lattice->stride)),
+                                             all(u->lattice->stride + 2));
+        const __m256i column = _mm256_add_epi32(row, _mm256_and_si256(cell_xy, low));
+        const __m256i slice = _mm256_add_epi32(
+            _mm256_madd_epi16(cell_xy, all(u->lattice->area << 16)), all(u->lattice->area));
+        _mm256_storeu_si256((__m256i *)(columns + i), column);
+        _mm256_storeu_si256((__m256i *)(cells + i), _mm256_add_epi32(column, slice));
+    }
     uint32_t i = 0;
     for (; i + 8 <= count; i += 8) {
         __m256i xy, z_flags;
         ks_load_places(vertices + i, &xy, &z_flags);
         const __m256i on_wall = more(_mm256_and_si256(z_flags, all(KS_ON_WALL << 16)), 0);
-        xy = _mm256_srl_epi16(_mm256_add_epi16(xy, bias), shift);
-        const __m256i z = _mm256_srli_epi16(
-                          _mm256_srl_epi16(_mm256_add_epi16(z_flags, bias), shift), 8),
-                      cell_xy = _mm256_srli_epi16(xy, 8);
-        const __m256i row = _mm256_add_epi32(_mm256_madd_epi16(z, all(u->lattice->stride)),
-                                             all(u->lattice->stride + 2));
-        const __m256i column = _mm256_add_epi32(row, _mm256_and_si256(cell_xy, low));
-        const __m256i y = _mm256_add_epi32(_mm256_srli_epi32(xy, 16), all(u->y));
-        const __m256i depth = _mm256_sub_epi32(_mm256_i32gather_epi32(u->height, column, 4), y);
+        const __m256i y = _mm256_add_epi32(
+            _mm256_srli_epi32(_mm256_srl_epi16(_mm256_add_epi16(xy, bias), shift), 16), all(u->y));
+        const __m256i depth = _mm256_sub_epi32(pick(u->height, columns + i), y);
         const __m256i past_paint =
-            _mm256_sub_epi32(scale(depth, _mm256_i32gather_epi32(u->steep, column, 4)),
+            _mm256_sub_epi32(scale(depth, pick(u->steep, columns + i)),
                              _mm256_blendv_epi8(all(u->paint), all(u->paint_in_wall), on_wall));
 
         verdict v = {all(strata->materials[0]), all(0), more(past_paint, KS_HALF_CELL - 1)};
@@ -96,9 +123,7 @@ ks_sorted ks_sort_avx2(const ks_underground *u, const ks_vertex *vertices, uint3
         v.whole = _mm256_or_si256(v.painted,
                                   _mm256_and_si256(v.whole, more(y, u->depths.bedrock_top - 1)));
         if (u->named) {
-            const __m256i slices = _mm256_add_epi32(
-                _mm256_madd_epi16(cell_xy, all(u->lattice->area << 16)), all(u->lattice->area));
-            heed_names(u, _mm256_add_epi32(column, slices), on_wall, &v);
+            heed_names(u, cells + i, on_wall, &v);
         }
         const __m256i ids = _mm256_permute4x64_epi64(v.id, 0xd8);
         _mm256_storeu_si256((__m256i *)(mixes + i), _mm256_unpacklo_epi32(ids, all(255)));
@@ -107,6 +132,37 @@ ks_sorted ks_sort_avx2(const ks_underground *u, const ks_vertex *vertices, uint3
         sorted.borders |= (bits_of(v.whole) ^ 255) << i;
     }
     if (i == count) return sorted;
-    const ks_sorted rest = ks_sort_plain(u, vertices + i, count - i, mixes + i);
+    const ks_sorted rest = ks_sort_plain(u, vertices + i, count - i, columns + i, mixes + i);
     return (ks_sorted){sorted.painted | rest.painted << i, sorted.borders | rest.borders << i};
+}
+
+// Each word gets an id under its weight.
+static inline __m256i shares_at(const ks_paint *paint, int32_t place, int32_t first) {
+    if (place >= paint->used) return _mm256_setzero_si256();
+    const __m256i shares = _mm256_loadu_si256((const __m256i *)(paint->shares[place] + first));
+    return _mm256_xor_si256(shares, _mm256_set1_epi16(KS_NO_SHARE));
+}
+
+void ks_mix_paint_avx2(const ks_paint *paint, int32_t count, uint8_t fallback, ks_mix *mixes) {
+    const __m256i low = _mm256_set1_epi16(255);
+    for (int32_t next = 0; next < count; next += 16) {
+        const int32_t i = ks_min(next, count - 16); // The last step overlaps the one before.
+        const __m256i b = shares_at(paint, 1, i), c = shares_at(paint, 2, i),
+                      d = shares_at(paint, 3, i);
+        const __m256i id = _mm256_and_si256(shares_at(paint, 0, i), low);
+        const __m256i unnamed = _mm256_and_si256(_mm256_cmpeq_epi16(id, _mm256_setzero_si256()),
+                                                 _mm256_set1_epi16(fallback));
+        const __m256i rest = _mm256_andnot_si256(_mm256_add_epi8(_mm256_add_epi8(b, c), d),
+                                                 _mm256_slli_epi16(low, 8));
+        const __m256i a = _mm256_or_si256(_mm256_or_si256(id, unnamed), rest);
+        const __m256i ab[2] = {_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)},
+                      cd[2] = {_mm256_unpacklo_epi8(c, d), _mm256_unpackhi_epi8(c, d)};
+        for (int32_t half = 0; half < 2; half++) {
+            const __m256i first = _mm256_unpacklo_epi16(ab[half], cd[half]),
+                          second = _mm256_unpackhi_epi16(ab[half], cd[half]);
+            __m256i *out = (__m256i *)(mixes + i) + half;
+            _mm256_storeu_si256(out, _mm256_permute2x128_si256(first, second, 0x20));
+            _mm256_storeu_si256(out + 2, _mm256_permute2x128_si256(first, second, 0x31));
+        }
+    }
 }

@@ -6,6 +6,7 @@
 
 void ks_window_read(const ks_field *field, int32_t level, ks_key first, int32_t edge, int32_t rows,
                     ks_window *window) {
+    window->raw = window->room + KS_WINDOW_AREA;
     window->lattice = ks_lattice_of(edge, rows);
     window->samples = (ks_span){{first.x - 4, first.y - 3, first.z - 3},
                                 {first.x + edge + 3, first.y + rows - 4, first.z + rows - 4}};
@@ -24,19 +25,22 @@ static void add_walls(const ks_field *field, ks_window *window) {
     const ks_columns *columns = &window->columns;
     const int32_t area = lattice->area;
     // Behind a wall there is only what was filled in.
-    memset(window->walled, 0, (size_t)area * (size_t)lattice->rows);
-    ks_bricks_apply(field->snapshot, columns->level, window->samples, window->walled, NULL);
+    const bool filled = window->overlay.raised;
+    if (filled) {
+        memset(window->walled, 0, (size_t)area * (size_t)lattice->rows);
+        ks_bricks_apply(field->snapshot, columns->level, window->samples, window->walled, NULL);
+    }
     for (int32_t y = 0; y < lattice->rows; y++) {
         const uint8_t slice = ks_slice_wall(columns, window->samples.min.y + y);
         const uint8_t *restrict open = lattice->values + y * area;
-        uint8_t *restrict walls = window->walls + y * area, *restrict values =
-                                                                window->walled + y * area;
+        uint8_t *restrict walls = window->walls + y * area;
+        uint8_t *restrict values = window->walled + y * area;
         for (int32_t i = 0; i < area; i++) {
             const uint8_t wall = ks_max8(slice, columns->wall[i]);
             const uint8_t inside = wall == KS_INSIDE ? 255 : 0,
                           outside = wall == KS_OUTSIDE ? 255 : 0;
             walls[i] = wall;
-            values[i] = (uint8_t)((open[i] & inside) | (values[i] & outside));
+            values[i] = (uint8_t)((open[i] & inside) | (filled ? values[i] & outside : 0));
         }
     }
     const int32_t firsts[3] = {window->samples.min.x, window->samples.min.y - 1,
@@ -60,7 +64,10 @@ void ks_window_prepare(const ks_field *field, ks_window *window) {
     // Walls make crossings anywhere, so edited samples beside them must all be filtered.
     lattice->live =
         walled && window->overlay.edited ? all : ks_lattice_live(lattice, window->raw, simd);
-    if (field->layout->filter && lattice->live.first <= lattice->live.last) {
+    const bool filters = field->layout->filter && lattice->live.first <= lattice->live.last;
+    if (filters && !walled && !lattice->materials) {
+        lattice->values = ks_lattice_filter_in_place(lattice, window->raw, simd);
+    } else if (filters) {
         ks_lattice_filter(lattice, window->raw, lattice->materials, simd, window->filtered);
         lattice->values = window->filtered;
     }

@@ -6,6 +6,8 @@
 // A split node's entry in the cut remembers, for each child, whether splitting it is useful.
 #define KNOWN(child) ((uint64_t)1 << (KS_CUT_SPARE_BIT + (child)))
 #define USEFUL(child) (KNOWN(child) << 8)
+#define LASTING(child) (KNOWN(child) << 16) // It is useful whatever the volume edits.
+#define MAX_RECHECKED 256                   // Nodes of one level around one box of edits.
 
 static int32_t child_number(karst_node node) {
     return (node.x & 1) | (node.z & 1) << 1 | (node.y & 1) << 2;
@@ -57,8 +59,10 @@ static bool is_useful(const karst_view *view, const ks_field *field, ks_map_entr
                       karst_node node) {
     const int32_t child = child_number(node);
     if (!(parent->number & KNOWN(child))) {
-        parent->number = (parent->number | KNOWN(child)) & ~USEFUL(child);
-        if (ks_split_is_useful(field, node, view->coarsest)) parent->number |= USEFUL(child);
+        const uint32_t reasons = ks_split_reasons(field, node, view->coarsest);
+        parent->number = (parent->number & ~(USEFUL(child) | LASTING(child))) | KNOWN(child) |
+                         (reasons ? USEFUL(child) : 0) |
+                         (reasons & ~(uint32_t)KS_MAY_EDITS ? LASTING(child) : 0);
     }
     return (parent->number & USEFUL(child)) != 0;
 }
@@ -69,13 +73,16 @@ static bool touches_any(const karst_box *boxes, size_t count, karst_box box) {
     return false;
 }
 
-// Holds all that the survey of a node, or of any node inside it, looks at.
+// How far beyond a node its survey, or that of any node inside it, looks.
+static double survey_reach(const karst_view *view, const ks_layout *layout, int32_t level) {
+    return 2.0 * KS_BRICK * ks_cell_m(layout, level > view->coarsest ? view->coarsest : 0) +
+           2.0 * ks_fmax(layout->spacing_x, layout->spacing_z);
+}
+
 static karst_box surveyed_box(const karst_view *view, const ks_layout *layout, karst_node node) {
     const ks_span corners = {{node.x, node.y, node.z}, {node.x + 1, node.y + 1, node.z + 1}};
-    const double reach =
-        2.0 * KS_BRICK * ks_cell_m(layout, node.level > view->coarsest ? view->coarsest : 0);
     return ks_box_grow(ks_samples_box(corners, ks_cell_m(layout, node.level) * KS_NODE),
-                       reach + 2.0 * ks_fmax(layout->spacing_x, layout->spacing_z));
+                       survey_reach(view, layout, node.level));
 }
 
 void ks_view_forget_usefulness(karst_view *view, const karst_box *boxes, size_t count) {
@@ -91,6 +98,42 @@ void ks_view_forget_usefulness(karst_view *view, const karst_box *boxes, size_t 
                 entry->number &= ~KNOWN(child);
     }
     view->levels_due = true;
+}
+
+static ks_span nodes_surveying(const karst_view *view, const ks_layout *layout, karst_box box,
+                               int32_t level) {
+    const double per_m = 1.0 / (ks_cell_m(layout, level) * KS_NODE);
+    box = ks_box_grow(box, survey_reach(view, layout, level));
+    const karst_point low = ks_scale(box.min, per_m), high = ks_scale(box.max, per_m);
+    return (ks_span){{ks_floor(low.x), ks_floor(low.y), ks_floor(low.z)},
+                     {ks_floor(high.x), ks_floor(high.y), ks_floor(high.z)}};
+}
+
+static void recheck(karst_view *view, const ks_field *field, karst_node node) {
+    ks_map_entry *parent = ks_node_in_space(node)
+                               ? ks_map_find(&view->cut.split, ks_node_id(ks_node_parent(node)))
+                               : NULL;
+    const int32_t child = child_number(node);
+    if (!parent || (parent->number & (KNOWN(child) | LASTING(child))) != KNOWN(child)) return;
+    const bool was_useful = (parent->number & USEFUL(child)) != 0;
+    parent->number &= ~KNOWN(child);
+    view->levels_due = view->levels_due || is_useful(view, field, parent, node) != was_useful;
+}
+
+// Most digs change no level, and finding that out spares a pass over the whole cut.
+void ks_view_recheck_usefulness(karst_view *view, karst_box edits) {
+    const ks_field field = ks_field_of(view->newest);
+    for (int32_t level = 1; level <= KARST_MAX_LEVEL; level++) {
+        const ks_span s = nodes_surveying(view, field.layout, edits, level);
+        if ((s.max.x - s.min.x + 1.0) * (s.max.y - s.min.y + 1.0) * (s.max.z - s.min.z + 1.0) >
+            MAX_RECHECKED) {
+            ks_view_forget_usefulness(view, &edits, 1);
+            return;
+        }
+        for (karst_node n = {0, s.min.y, 0, level}; n.y <= s.max.y; n.y++)
+            for (n.z = s.min.z; n.z <= s.max.z; n.z++)
+                for (n.x = s.min.x; n.x <= s.max.x; n.x++) recheck(view, &field, n);
+    }
 }
 
 // The top nodes get parents, which are never joined, so that they need no rules of their own.
@@ -134,7 +177,12 @@ static bool stays_split(const karst_view *view, viewers nearby, const ks_field *
 static void consider_children(const karst_view *view, viewers nearby, const ks_field *field,
                               ks_map_entry *parent, shortlist *splits) {
     const karst_node node = ks_node_of_id(parent->key);
-    for (int32_t i = 0; i < 8 && node.level > 1; i++) {
+    // No child is nearer than its parent, and each is half as wide.
+    if (node.level < 2 ||
+        !ks_split_is_due(ks_node_child(node, 0), view->coarsest,
+                         2.0 * viewer_distance(nearby, field, node), view->def.detail))
+        return;
+    for (int32_t i = 0; i < 8; i++) {
         if ((parent->number & (KNOWN(i) | USEFUL(i))) == KNOWN(i)) continue;
         const karst_node child = ks_node_child(node, i);
         const double distance = viewer_distance(nearby, field, child);

@@ -1,18 +1,14 @@
 // extract.c: meshes a whole snapshot in one call, for export and still pictures.
 #include <karst/params.h>
 
+#include "base/stream.h"
 #include "land/bounds.h"
 #include "node/assemble.h"
 #include "node/scratch.h"
 #include "view/levels.h"
 
-#define NODES_PER_THREAD 16 // In one batch, which bounds the memory.
+#define NODES_PER_THREAD 32 // Built and not yet taken, which bounds the memory.
 #define RIM_COARSER 2       // Levels by which an automatic export's walls may be coarser.
-
-typedef struct leaf {
-    karst_node node;
-    ks_neighbours neighbours;
-} leaf;
 
 typedef struct built {
     karst_mesh *mesh;
@@ -24,10 +20,14 @@ typedef struct extraction {
     ks_field field;
     int32_t coarsest, landscape_level;
     ks_cut cut;
-    KS_VEC(leaf) leaves;
+    ks_nodes leaves;
     ks_buffers buffers;
-    const leaf *batch;
-    built *results;
+    built *results; // A ring of `room`.
+    size_t room;
+    karst_mesh_fn *take;
+    void *user;
+    karst_result result;
+    karst_error *error;
 } extraction;
 
 static const char *const level_choices[] = {"auto", "one", "eye", NULL};
@@ -102,7 +102,7 @@ static bool wants_split(const extraction *e, karst_node node) {
     if (node.level > e->coarsest || e->def.levels == KARST_LEVELS_EYE)
         return ks_split_is_due(node, e->coarsest, ks_node_distance(&e->field, node, e->def.eye),
                                e->def.detail) &&
-               ks_split_is_useful(&e->field, node, e->coarsest);
+               ks_split_reasons(&e->field, node, e->coarsest);
     if (!node.level) return false;
     const uint32_t found = ks_inner_survey(&e->field, node, 0);
     return found & KS_MAY_EDITS || (found & KS_MAY_SURFACE && node.level > e->landscape_level) ||
@@ -134,39 +134,41 @@ static bool choose(extraction *e) {
     return ok;
 }
 
+static uint32_t wanted_by(const extraction *e) {
+    return e->def.solid ? KS_MAY_ANY : KS_MAY_SHOW;
+}
+
 static bool list_leaves(extraction *e, karst_node node) {
     const bool one = e->def.levels == KARST_LEVELS_ONE;
     const bool inner = one ? node.level > e->def.level : ks_cut_is_split(&e->cut, node);
-    const uint32_t wanted = e->def.solid ? KS_MAY_ANY : KS_MAY_SHOW;
     if (!is_selected(e, node, inner)) return true;
-    if (one && !(ks_inner_survey(&e->field, node, e->def.level) & wanted)) return true;
-    if (!inner) {
-        if (!one && !(ks_leaf_survey(&e->field, node) & wanted)) return true;
-        return KS_PUSH(e->field.snapshot->context, e->leaves,
-                       (leaf){node, one ? 0 : ks_cut_neighbours(&e->cut, node)});
-    }
+    if (!inner) return KS_PUSH(e->field.snapshot->context, e->leaves, node);
+    if (one && !(ks_inner_survey(&e->field, node, e->def.level) & wanted_by(e))) return true;
     bool ok = true;
     for (int32_t i = 0; ok && i < 8; i++) ok = list_leaves(e, ks_node_child(node, i));
     return ok;
 }
 
-static void build_leaf(void *user, size_t index, int32_t lane) {
-    (void)lane;
+static void build_leaf(void *user, size_t index) {
     extraction *e = user;
     const karst_snapshot *snapshot = e->field.snapshot;
-    const leaf l = e->batch[index];
-    built *out = &e->results[index];
-    const bool beside_coarser = ks_any_coarser(l.neighbours);
-    const ks_build how = e->def.levels == KARST_LEVELS_ONE ? KS_BUILD_MANIFOLD
-                         : beside_coarser                  ? KS_BUILD_SEAMS
-                                                           : KS_BUILD_PLAIN;
+    const karst_node node = e->leaves.items[index];
+    built *out = &e->results[index % e->room];
+    *out = (built){NULL, KARST_OK};
+    const bool one = e->def.levels == KARST_LEVELS_ONE;
+    if (!((one ? ks_inner_survey(&e->field, node, node.level) : ks_leaf_survey(&e->field, node)) &
+          wanted_by(e)))
+        return;
+    const ks_neighbours neighbours = one ? 0 : ks_cut_neighbours(&e->cut, node);
+    const ks_build how = one                          ? KS_BUILD_MANIFOLD
+                         : ks_any_coarser(neighbours) ? KS_BUILD_SEAMS
+                                                      : KS_BUILD_PLAIN;
     const ks_surface *surface = NULL;
     ks_scratch *scratch = ks_scratch_take(snapshot->context);
-    out->mesh = NULL;
     const bool ok =
-        scratch && ks_surface_build(&e->field, l.node, how, scratch, &surface, NULL) &&
+        scratch && ks_surface_build(&e->field, node, how, scratch, &surface, NULL) &&
         (!surface || ks_mesh_assemble(snapshot, surface,
-                                      (ks_assembly){l.neighbours, e->def.arrays, e->def.solid != 0},
+                                      (ks_assembly){neighbours, e->def.arrays, e->def.solid != 0},
                                       &e->buffers, &out->mesh));
     out->result = ok                               ? KARST_OK
                   : scratch && scratch->overflowed ? KARST_ERR_LIMIT
@@ -184,28 +186,29 @@ static karst_result deliver(const built *b, karst_mesh_fn *take, void *user, kar
     return b->mesh ? take(user, b->mesh, error) : KARST_OK;
 }
 
+static bool take_leaf(void *user, size_t index) {
+    extraction *e = user;
+    const built *b = &e->results[index % e->room];
+    if (e->result == KARST_OK) e->result = deliver(b, e->take, e->user, e->error);
+    ks_buffer_give(&e->buffers, b->mesh);
+    const size_t done = index + 1;
+    if (e->result == KARST_OK && (done % NODES_PER_THREAD == 0 || done == e->leaves.count))
+        e->result = ks_progress_report(e->def.progress, "Meshing",
+                                       (double)done / (double)e->leaves.count, e->error);
+    return e->result == KARST_OK;
+}
+
 static karst_result build_all(extraction *e, karst_mesh_fn *take, void *user, karst_error *error) {
     karst_context *context = e->field.snapshot->context;
-    const size_t room = (size_t)context->threads * NODES_PER_THREAD, total = e->leaves.count;
-    e->results = ks_alloc(context, KARST_OWNER_SCRATCH, room, sizeof(built));
+    e->room = (size_t)context->threads * NODES_PER_THREAD;
+    e->results = ks_alloc(context, KARST_OWNER_SCRATCH, e->room, sizeof(built));
     if (!e->results) return KS_NO_MEMORY(error);
+    e->take = take, e->user = user, e->error = error;
     ks_buffers_init(&e->buffers, context, KARST_OWNER_MESHES, 32);
-    karst_result result = KARST_OK;
-    for (size_t first = 0; result == KARST_OK && first < total; first += room) {
-        const size_t count = total - first < room ? total - first : room;
-        e->batch = e->leaves.items + first;
-        karst_context_for_each(context, count, build_leaf, e);
-        for (size_t i = 0; i < count; i++) {
-            if (result == KARST_OK) result = deliver(&e->results[i], take, user, error);
-            ks_buffer_give(&e->buffers, e->results[i].mesh);
-        }
-        if (result == KARST_OK)
-            result = ks_progress_report(e->def.progress, "meshing",
-                                        (double)(first + count) / (double)total, error);
-    }
+    ks_stream_run(context, &(ks_stream){e->leaves.count, e->room, build_leaf, take_leaf, e});
     ks_buffers_destroy(&e->buffers);
     ks_free(context, e->results);
-    return result;
+    return e->result;
 }
 
 karst_result karst_snapshot_extract(const karst_snapshot *snapshot, const karst_extract_def *def,
@@ -221,8 +224,8 @@ karst_result karst_snapshot_extract(const karst_snapshot *snapshot, const karst_
                        expected / 1e6, (double)e.def.max_triangles / 1e6);
     bool ok = e.def.levels == KARST_LEVELS_ONE || choose(&e);
     for (int32_t i = 0; ok && i < KS_TOP_COUNT; i++) ok = list_leaves(&e, ks_top_node(i));
-    ks_map_free(snapshot->context, &e.cut.split);
     const karst_result result = ok ? build_all(&e, take, user, error) : KS_NO_MEMORY(error);
+    ks_map_free(snapshot->context, &e.cut.split);
     ks_free(snapshot->context, e.leaves.items);
     return result;
 }

@@ -38,8 +38,8 @@ double ks_node_distance(const ks_field *field, karst_node node, karst_point eye)
                                               ks_fclamp(at.z, node.z, node.z + 1)}));
 }
 
-bool ks_split_is_useful(const ks_field *field, karst_node node, int32_t coarsest) {
+uint32_t ks_split_reasons(const ks_field *field, karst_node node, int32_t coarsest) {
     const uint32_t found = ks_inner_survey(field, node, 0);
-    if (node.level > coarsest) return found || ks_inner_survey(field, node, coarsest);
-    return (found & (KS_MAY_SHOW | KS_MAY_RIM)) != 0;
+    if (node.level > coarsest) return found ? found : ks_inner_survey(field, node, coarsest);
+    return found & (KS_MAY_SHOW | KS_MAY_RIM);
 }

@@ -26,6 +26,7 @@ static inline bool ks_split_is_due(karst_node node, int32_t coarsest, double dis
                                    double detail) {
     return node.level > coarsest || (node.level > 0 && distance < detail);
 }
-bool ks_split_is_useful(const ks_field *field, karst_node node, int32_t coarsest);
+// Gives the KS_MAY_ flags that make it so.
+uint32_t ks_split_reasons(const ks_field *field, karst_node node, int32_t coarsest);
 
 #endif

@@ -35,8 +35,8 @@ typedef struct search {
     const ks_layout *layout;
     ks_plane plane;
     int32_t level;
-    ks_span last[2];       // The nodes that were marked last, of this level and of the one below.
-    box_list tiles, solid; // Where any tile changed; where the ground's shape did.
+    ks_span last[2]; // The nodes that were marked last, of this level and of the one below.
+    box_list tiles, solid, bricks; // Where any tile changed; the landscape's shape; volume edits.
 } search;
 
 static bool mark_nodes(search *s, ks_span nodes, int32_t below) {
@@ -61,7 +61,7 @@ static bool brick_changed(void *user, ks_key key, const ks_block *before, const 
     const karst_node origin = {0, 0, 0, 0};
     const ks_span samples = ks_brick_difference(key, before, after);
     if (!s->level)
-        add_box(&s->solid, ks_samples_box(ks_brick_samples((ks_span){key, key}), s->layout->cell));
+        add_box(&s->bricks, ks_samples_box(ks_brick_samples((ks_span){key, key}), s->layout->cell));
     return (s->level > KARST_MAX_LEVEL ||
             mark_nodes(s, ks_nodes_reading(samples, ks_node_samples(origin), 5), 0)) &&
            (!s->level ||
@@ -144,5 +144,6 @@ bool ks_view_mark_stale(karst_view *view) {
     }
     if (s.tiles.count && !mark_readers_of_tiles(&s)) return false;
     if (s.solid.count) ks_view_forget_usefulness(view, s.solid.items, s.solid.count);
+    for (size_t i = 0; i < s.bricks.count; i++) ks_view_recheck_usefulness(view, s.bricks.items[i]);
     return true;
 }

@@ -145,6 +145,7 @@ bool ks_view_start_cut(karst_view *view);
 bool ks_view_choose_levels(karst_view *view, bool optional); // Or only the splits that cannot wait.
 bool ks_view_choose_anchored(karst_view *view);
 void ks_view_forget_usefulness(karst_view *view, const karst_box *boxes, size_t count);
+void ks_view_recheck_usefulness(karst_view *view, karst_box edits); // Where only bricks changed.
 bool ks_view_splits_are_unwanted(const karst_view *view);
 void ks_view_undo_splits(karst_view *view);
 double ks_view_distance_m(const karst_view *view, const ks_field *field, karst_node node);

@@ -95,16 +95,16 @@ TEST(the_ramp_s_twins_agree) {
     if (!ks_system_has_simd()) skip();
     int32_t heights[333];
     int16_t steeps[333];
-    uint8_t values[2][333];
+    uint8_t values[2][9 * 333];
     uint64_t seed = 3;
     for (int32_t round = 0; round < 50; round++) {
         for (int32_t i = 0; i < 333; i++) {
             heights[i] = test_integer(&seed, -(200 << round % 12), 200 << round % 12);
             steeps[i] = (int16_t)test_integer(&seed, 512, 32767);
         }
-        ks_ramp_plain(heights, steeps, 333, round - 25, values[0]);
-        KS_KERNEL_WITH_NEON(true, ks_ramp)(heights, steeps, 333, round - 25, values[1]);
-        assert_memory_equal(values[0], values[1], 333);
+        ks_ramp_plain(heights, steeps, 333, round - 25, 9, values[0]);
+        KS_KERNEL_WITH_NEON(true, ks_ramp)(heights, steeps, 333, round - 25, 9, values[1]);
+        assert_memory_equal(values[0], values[1], sizeof values[0]);
     }
 }
 

@@ -327,7 +327,7 @@ TEST(extraction_fails_cleanly) {
     test_heap_recover(&heap);
     def.progress.report = refuse;
     assert_fails(karst_snapshot_extract(snapshot, &def, sum_hashes, &sum, &test_error),
-                 KARST_ERR_CANCELLED, "meshing");
+                 KARST_ERR_CANCELLED, "Meshing");
     def = at_level(17, false);
     assert_fails(karst_snapshot_extract(snapshot, &def, sum_hashes, &sum, &test_error),
                  KARST_ERR_ARGUMENT, "level");

@@ -61,6 +61,29 @@ TEST(a_viewer_is_shown_what_an_export_for_its_eye_holds) {
     host_destroy(h);
 }
 
+// The viewer stands still, so only the edits can call for the finer nodes, and for their joining.
+TEST(edits_far_from_the_landscape_get_their_levels) {
+    karst_view_def def = host_small_def();
+    def.hysteresis = 0.0;
+    host *h = host_create(1, def);
+    karst_world *world = host_hills(h);
+    const karst_point eye = {3.0, 70.0, 2.0};
+    host_look_from(h, eye);
+    host_settle(h, world);
+    for (int32_t step = 0; step < 4; step++) {
+        if (step < 2)
+            test_fill(world, (karst_point){eye.x + 9.0 * step, eye.y - 1.0, eye.z}, 1.0,
+                      KARST_ROCK);
+        else
+            assert_ok(karst_world_undo(world, &test_error));
+        host_settle(h, world);
+        check_equals_export(h, world, eye, def.detail);
+        assert_int_equal(level_over(h, eye.x, eye.z) == 0, step < 3);
+    }
+    karst_world_destroy(world);
+    host_destroy(h);
+}
+
 TEST(levels_run_from_underfoot_to_the_horizon_for_each_viewer) {
     host *h = host_create(1, host_small_def());
     karst_world_def def = test_flat_def();
@@ -225,6 +248,7 @@ TEST(flying_to_and_fro_leaves_memory_where_it_was) {
 }
 
 TEST_MAIN(T(a_viewer_is_shown_what_an_export_for_its_eye_holds),
+          T(edits_far_from_the_landscape_get_their_levels),
           T(levels_run_from_underfoot_to_the_horizon_for_each_viewer),
           T(wobbling_on_a_border_rebuilds_nothing), T(undo_rebuilds_only_what_the_dig_rebuilt),
           T(heights_paint_and_holes_leave_no_stale_patch),

@@ -244,10 +244,8 @@ static bool resample_holes(const reshaping *r, ks_key tile, ks_writes *writes) {
         rows[i] = was.extent.z +
                   (int32_t)((2 * z + 1) * was.extent.height / (2 * (int64_t)is.extent.height));
     }
-    uint16_t found[KS_TILE_AREA];
     uint8_t holes[KS_TILE_AREA];
-    ks_plane_gather(r->old, &was, columns, KS_TILE, rows, KS_TILE, found);
-    for (int32_t i = 0; i < KS_TILE_AREA; i++) holes[i] = (uint8_t)found[i];
+    ks_plane_gather(r->old, &was, columns, KS_TILE, rows, KS_TILE, holes);
     return ks_writes_tile(writes, &is, tile, holes);
 }
 

@@ -62,8 +62,9 @@ void ks_ground_values(const ks_ground *ground, int32_t brick_y, uint8_t *restric
         return;
     }
     const bool simd = ground->field->snapshot->context->simd;
+    KS_KERNEL_WITH_NEON(simd, ks_ramp)
+    (ground->height, ground->steep, KS_STACK_AREA, brick_y * KS_BRICK, KS_BRICK, values);
     for (int32_t y = brick_y * KS_BRICK, end = y + KS_BRICK; y < end; y++) {
-        KS_KERNEL_WITH_NEON(simd, ks_ramp)(ground->height, ground->steep, KS_STACK_AREA, y, values);
         if (y < ground->columns.floor) memset(values, 0, KS_STACK_AREA);
         if (ground->most_wall)
             for (int32_t i = 0; i < KS_STACK_AREA; i++) values[i] = ground->wall[i] ? 0 : values[i];
