@@ -58,7 +58,7 @@ bench_row row_collider_build(void) {
         const ks_surface *surface = surface_of(scene, turn % count);
         const ks_collider *collider;
         double start = now_us();
-        require(ks_collider_build(scene->context, surface, &collider) && collider,
+        require(ks_collider_build(scene->context, surface, scene->scratch, &collider) && collider,
                 "a collider is built");
         ours[at] = now_us() - start;
         triangles.vertex_count = triangles.triangle_count = 0;

@@ -45,7 +45,7 @@ static size_t our_edit(karst_world *world, karst_shape ball, stale_nodes *stale)
         const ks_collider *collider = NULL;
         require(ks_surface_build(&field, stale->items[i], KS_BUILD_PLAIN, scene->scratch, &surface,
                                  NULL) &&
-                    ks_collider_build(scene->context, surface, &collider),
+                    ks_collider_build(scene->context, surface, scene->scratch, &collider),
                 "a node is built");
         triangles += collider ? 2 * (size_t)collider->quad_count : 0;
         ks_collider_release(scene->context, collider);

@@ -270,7 +270,7 @@ static bool build(const karst_snapshot *snapshot, karst_node node, const ks_coll
     ks_scratch *scratch = ks_scratch_take(context);
     const bool built = scratch &&
                        ks_surface_build(&field, node, KS_BUILD_PLAIN, scratch, &surface, NULL) &&
-                       ks_collider_build(context, surface, collider);
+                       ks_collider_build(context, surface, scratch, collider);
     ks_scratch_give(context, scratch);
     ks_surface_release(context, surface);
     return built;
@@ -330,9 +330,12 @@ bool ks_collider_offer(const karst_snapshot *snapshot, karst_node node, const ks
     const bool known = find_signed(reader.cache, key, signature, snapshot->id) != NULL;
     stop_reading(&reader);
     if (known) return true;
-    const ks_collider *collider;
-    const bool filed = ks_collider_build(snapshot->context, surface, &collider) &&
+    const ks_collider *collider = NULL;
+    ks_scratch *scratch = ks_scratch_take(snapshot->context);
+    const bool filed = scratch &&
+                       ks_collider_build(snapshot->context, surface, scratch, &collider) &&
                        file(snapshot, reader.cache, key, signature, collider);
+    ks_scratch_give(snapshot->context, scratch);
     ks_collider_release(snapshot->context, collider);
     return filed;
 }

@@ -6,6 +6,10 @@
 #define LINE 64
 
 _Static_assert(sizeof(ks_branch) == LINE && sizeof(ks_collider) == 2 * (size_t)LINE, "cache lines");
+_Static_assert(sizeof(ks_sorting) + (33 * 33 * 33 + 8) * sizeof(ks_corner) +
+                       sizeof(uint16_t) * 3 * 32 * 32 * 32 <=
+                   KS_SCRATCH_ROOM,
+               "any node can be sorted");
 
 static ks_box8 join(ks_box8 a, ks_box8 b) {
     for (int32_t i = 0; i < 8; i++) a.bytes[i] = ks_min8(a.bytes[i], b.bytes[i]);
@@ -128,6 +132,8 @@ static ks_collider *allocate(karst_context *context, uint32_t tree_bytes, uint32
     const size_t bytes = tree_bytes + (size_t)3 * LINE;
     uint8_t *memory = ks_alloc(context, KARST_OWNER_COLLIDERS, 1, bytes);
     if (!memory) return NULL;
+    // Quads are written all over it, and each would wait for its line.
+    for (size_t at = 0; at < bytes; at += LINE) KS_PREFETCH(memory + at);
     ks_collider *collider = (ks_collider *)(memory + ((0 - (uintptr_t)memory) & (LINE - 1)));
     atomic_init(&collider->refs, 1);
     collider->quad_count = quads;
@@ -136,15 +142,13 @@ static ks_collider *allocate(karst_context *context, uint32_t tree_bytes, uint32
     return collider;
 }
 
-bool ks_collider_build(karst_context *context, const ks_surface *surface,
+bool ks_collider_build(karst_context *context, const ks_surface *surface, ks_scratch *scratch,
                        const ks_collider **collider) {
     *collider = NULL;
     const uint32_t count = surface ? surface->net.run_ends[KS_RUN_BRIDGES - 1] : 0;
     if (!count) return true;
-    const size_t corner_bytes = (surface->net.own_count + 1U) * sizeof(ks_corner);
-    ks_sorting *sorting = ks_alloc(context, KARST_OWNER_SCRATCH, 1,
-                                   sizeof *sorting + corner_bytes + count * sizeof(uint16_t));
-    if (!sorting) return false;
+    const size_t corner_bytes = (surface->net.own_count + 8U) * sizeof(ks_corner);
+    ks_sorting *sorting = ks_scratch_room(scratch);
     sorting->corners = (ks_corner *)(sorting + 1);
     sorting->keys = (uint16_t *)((uint8_t *)sorting->corners + corner_bytes);
     memset(sorting->counts, 0, sizeof sorting->counts);
@@ -162,7 +166,6 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface,
         KS_KERNEL_WITH_NEON(context->simd, ks_place_quads)(&surface->net, count, sorting, root);
         memset(root + tree.starts[KS_TREE_DEPTH], 0, LINE);
     }
-    ks_free(context, sorting);
     *collider = made;
     return made != NULL;
 }

@@ -48,7 +48,7 @@ typedef struct ks_collider {
 
 // Gives one reference, or NULL for a surface that is NULL or has no quads of its own level. False
 // when out of memory.
-bool ks_collider_build(karst_context *context, const ks_surface *surface,
+bool ks_collider_build(karst_context *context, const ks_surface *surface, ks_scratch *scratch,
                        const ks_collider **collider);
 const ks_collider *ks_collider_retain(const ks_collider *collider);            // Accepts NULL.
 void ks_collider_release(karst_context *context, const ks_collider *collider); // Accepts NULL.

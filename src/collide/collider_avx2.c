@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "collide/collider.h"
+#include "mesh/net_avx2.h"
 
 static inline __m128i load(const void *from) {
     return _mm_loadu_si128((const __m128i *)from);
@@ -11,28 +12,53 @@ static inline __m128i load_half(const void *from) {
     return _mm_loadl_epi64((const __m128i *)from);
 }
 
-// Two vertices a step. With an odd count the last is done twice, into the spare corner.
+// The four bits of each word's pair of cells, three places apart.
+static inline __m256i spread(__m256i positions) {
+    __m256i v =
+        _mm256_srli_epi16(_mm256_sub_epi16(positions, _mm256_set1_epi16(KS_POSITION_BIAS)), 9);
+    v = _mm256_and_si256(v, _mm256_set1_epi16(15));
+    v = _mm256_and_si256(_mm256_or_si256(v, _mm256_slli_epi16(v, 4)), _mm256_set1_epi16(0xc3));
+    return _mm256_and_si256(_mm256_or_si256(v, _mm256_slli_epi16(v, 2)), _mm256_set1_epi16(0x249));
+}
+
+// Each corner's `material` gets the key of its cell's leaf in its high half.
+static inline void make_eight(const ks_vertex *vertices, const ks_mix *mixes, ks_corner *corners) {
+    __m256i xy, z;
+    ks_load_places(vertices, &xy, &z);
+    z = _mm256_and_si256(z, _mm256_set1_epi32(0xffff));
+    const __m256i bytes = _mm256_or_si256(_mm256_srli_epi16(xy, KS_BOX_SHIFT),
+                                          _mm256_slli_epi16(_mm256_srli_epi16(z, KS_BOX_SHIFT), 8));
+    const __m256i first = _mm256_setr_epi32(0x00010200, 0x04050604, 0x08090a08, 0x0c0d0e0c,
+                                            0x00010200, 0x04050604, 0x08090a08, 0x0c0d0e0c);
+    const __m256i low = _mm256_shuffle_epi8(bytes, first); // x, y, z, x.
+    const __m256i box[2] = {
+        _mm256_xor_si256(low, _mm256_set1_epi32(-0x1000000)),
+        _mm256_andnot_si256(_mm256_srli_epi32(low, 8), _mm256_set1_epi32(0xffff))};
+    const __m256i ten = _mm256_set1_epi16(1023);
+    const __m256i packed =
+        _mm256_or_si256(_mm256_madd_epi16(_mm256_and_si256(xy, ten), _mm256_set1_epi32(0x04000001)),
+                        _mm256_slli_epi32(_mm256_and_si256(z, ten), 20));
+    const __m256i key =
+        _mm256_add_epi32(_mm256_madd_epi16(spread(xy), _mm256_set1_epi32(0x00020001)),
+                         _mm256_madd_epi16(spread(z), _mm256_set1_epi32(4)));
+    const __m256 ids =
+        _mm256_shuffle_ps(_mm256_loadu_ps((const float *)(const void *)mixes),
+                          _mm256_loadu_ps((const float *)(const void *)(mixes + 4)), 0x88);
+    const __m256i material = _mm256_and_si256(
+        _mm256_permute4x64_epi64(_mm256_castps_si256(ids), 0xd8), _mm256_set1_epi32(255));
+    ks_store_fours(box[0], box[1], packed, _mm256_or_si256(material, _mm256_slli_epi32(key, 16)),
+                   corners);
+}
+
 static void make_corners(const ks_surface *surface, ks_corner *corners) {
-    const uint32_t count = surface->net.own_count;
-    const __m256i twice = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 2, 4, 0, 2, 4, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1));
-    const __m256i flip = _mm256_setr_epi64x(0xffffff000000, 0, 0xffffff000000, 0);
-    const __m256i low_bits = _mm256_setr_epi64x(0x03ff03ff03ff, 0, 0x03ff03ff03ff, 0);
-    const __m256i factors = _mm256_setr_epi64x(0x001004000001, 0, 0x001004000001, 0);
-    for (uint32_t i = 0; i < count; i += 2) {
-        const uint32_t next = i + 1 < count ? i + 1 : i;
-        const __m256i both = _mm256_setr_m128i(load_half(&surface->net.vertices[i]),
-                                               load_half(&surface->net.vertices[next]));
-        const __m256i boxes = _mm256_xor_si256(
-            _mm256_shuffle_epi8(_mm256_srli_epi16(both, KS_BOX_SHIFT), twice), flip);
-        // x + 1024 y in the first word and 16 z in the second, whose low half moves up to meet it.
-        const __m256i sums = _mm256_madd_epi16(_mm256_and_si256(both, low_bits), factors);
-        const __m256i packed =
-            _mm256_or_si256(sums, _mm256_slli_epi32(_mm256_srli_epi64(sums, 32), 16));
-        _mm256_storeu_si256((__m256i *)(corners + i), _mm256_unpacklo_epi64(boxes, packed));
-        corners[i].material = surface->mixes[i].ids[0];
-        corners[i + 1].material = surface->mixes[next].ids[0];
-    }
+    const uint32_t whole = surface->net.own_count & ~7U, rest = surface->net.own_count & 7U;
+    for (uint32_t i = 0; i < whole; i += 8)
+        make_eight(surface->net.vertices + i, surface->mixes + i, corners + i);
+    ks_vertex vertices[8] = {0};
+    ks_mix mixes[8] = {0};
+    memcpy(vertices, surface->net.vertices + whole, rest * sizeof *vertices);
+    memcpy(mixes, surface->mixes + whole, rest * sizeof *mixes);
+    make_eight(vertices, mixes, corners + whole);
 }
 
 void ks_bin_quads_avx2(const ks_surface *surface, uint32_t count, ks_sorting *sorting) {
@@ -45,9 +71,8 @@ void ks_bin_quads_avx2(const ks_surface *surface, uint32_t count, ks_sorting *so
         const __m128i box =
             _mm_min_epu8(_mm_min_epu8(load(corners + at[0]), load(corners + at[1])),
                          _mm_min_epu8(load(corners + at[2]), load(corners + at[3])));
-        ks_box8 bytes;
-        _mm_storel_epi64((__m128i *)&bytes, box);
-        const uint32_t key = ks_leaf_key(bytes);
+        // Vertices are in the order of their cells, and the highest is the quad's first or last.
+        const uint32_t key = corners[ks_max(at[0], at[3])].material >> 16;
         keys[i] = (uint16_t)key;
         sorting->counts[key]++;
         _mm_storel_epi64((__m128i *)&sorting->boxes[key],

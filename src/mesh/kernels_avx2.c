@@ -169,20 +169,6 @@ static inline __m256i pair(__m256i low, __m256i high) {
     return _mm256_blend_epi16(low, _mm256_slli_epi32(high, 16), 0xaa);
 }
 
-// Four words of each of eight vertices, from one vector a word.
-static inline void store_vertices(__m256i a, __m256i b, __m256i c, __m256i d, ks_vertex *out) {
-    const __m256i ab_low = _mm256_unpacklo_epi32(a, b), ab_high = _mm256_unpackhi_epi32(a, b);
-    const __m256i cd_low = _mm256_unpacklo_epi32(c, d), cd_high = _mm256_unpackhi_epi32(c, d);
-    const __m256i v04 = _mm256_unpacklo_epi64(ab_low, cd_low),
-                  v15 = _mm256_unpackhi_epi64(ab_low, cd_low);
-    const __m256i v26 = _mm256_unpacklo_epi64(ab_high, cd_high),
-                  v37 = _mm256_unpackhi_epi64(ab_high, cd_high);
-    store(out, _mm256_permute2x128_si256(v04, v15, 0x20));
-    store(out + 2, _mm256_permute2x128_si256(v26, v37, 0x20));
-    store(out + 4, _mm256_permute2x128_si256(v04, v15, 0x31));
-    store(out + 6, _mm256_permute2x128_si256(v26, v37, 0x31));
-}
-
 static inline int16_t pair_at(const uint8_t *values) {
     int16_t pair;
     memcpy(&pair, values, sizeof pair);
@@ -190,12 +176,15 @@ static inline int16_t pair_at(const uint8_t *values) {
 }
 
 // The two corners along x at an offset from each of eight cells. Eight inserts beat one gather.
-static inline void load_corners(const uint8_t *values, const uint16_t *cells, __m256 *west,
-                                __m256 *east) {
-    const __m256i words = _mm256_cvtepu16_epi32(_mm_setr_epi16(
-        pair_at(values + cells[0]), pair_at(values + cells[1]), pair_at(values + cells[2]),
-        pair_at(values + cells[3]), pair_at(values + cells[4]), pair_at(values + cells[5]),
-        pair_at(values + cells[6]), pair_at(values + cells[7])));
+static inline __m128i load_corners(const uint8_t *values, const uint16_t *cells) {
+    return _mm_setr_epi16(pair_at(values + cells[0]), pair_at(values + cells[1]),
+                          pair_at(values + cells[2]), pair_at(values + cells[3]),
+                          pair_at(values + cells[4]), pair_at(values + cells[5]),
+                          pair_at(values + cells[6]), pair_at(values + cells[7]));
+}
+
+static inline void part_corners(__m128i pairs, __m256 *west, __m256 *east) {
+    const __m256i words = _mm256_cvtepu16_epi32(pairs);
     const __m256 surface = _mm256_set1_ps(127.5F);
     *west =
         _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_and_si256(words, _mm256_set1_epi32(255))), surface);
@@ -208,72 +197,105 @@ static inline __m256i divide(__m256i value, __m256 reciprocal) {
         _mm256_mul_ps(_mm256_add_ps(_mm256_cvtepi32_ps(value), _mm256_set1_ps(0.5F)), reciprocal));
 }
 
+// Eight vertices on their way. Done whole, one step's chain of divisions would be too long for the
+// processor to start on the next, so each stage runs over several steps.
+typedef struct eight {
+    __m128i corners[4];
+    edges x, y, z;
+    __m256i units[3], none, solid;
+} eight;
+
+#define STEPS 4
+
+static inline void find_crossings(eight *e) {
+    __m256 v[8];
+    for (int32_t i = 0; i < 4; i++) part_corners(e->corners[i], &v[2 * i], &v[2 * i + 1]);
+    e->x = cross(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]);
+    e->y = cross(v[0], v[4], v[1], v[5], v[2], v[6], v[3], v[7]);
+    e->z = cross(v[0], v[2], v[1], v[3], v[4], v[6], v[5], v[7]);
+    e->solid = _mm256_cmpgt_epi32(_mm256_castps_si256(v[0]), _mm256_setzero_si256());
+}
+
+static inline void find_places(eight *e) {
+    const __m256i zero = _mm256_setzero_si256();
+    const __m256i crossings =
+        _mm256_sub_epi32(zero, _mm256_add_epi32(_mm256_add_epi32(e->x.all, e->y.all), e->z.all));
+    const __m256i none = e->none = _mm256_cmpeq_epi32(crossings, zero);
+    const __m256 per_crossing =
+        _mm256_div_ps(_mm256_set1_ps(256.0F), _mm256_cvtepi32_ps(crossings));
+    e->units[0] =
+        units_of(e->x.along, e->y.second_and_fourth, e->z.second_and_fourth, per_crossing, none);
+    e->units[1] =
+        units_of(e->y.along, e->x.third_and_fourth, e->z.third_and_fourth, per_crossing, none);
+    e->units[2] =
+        units_of(e->z.along, e->x.second_and_fourth, e->y.third_and_fourth, per_crossing, none);
+}
+
+// Gives x under y, and z.
+static inline void find_normals(const eight *e, __m256i normals[2]) {
+    const __m256 gx = gradient(&e->x, e->units[2], e->units[1]),
+                 gy = gradient(&e->y, e->units[0], e->units[2]),
+                 gz = gradient(&e->z, e->units[0], e->units[1]);
+    const __m256 square = _mm256_add_ps(_mm256_add_ps(_mm256_mul_ps(gx, gx), _mm256_mul_ps(gy, gy)),
+                                        _mm256_mul_ps(gz, gz));
+    const __m256 sloped = _mm256_cmp_ps(square, _mm256_setzero_ps(), _CMP_GT_OQ),
+                 full = _mm256_set1_ps(32767.0F);
+    const __m256 scale = _mm256_and_ps(_mm256_div_ps(full, _mm256_sqrt_ps(square)), sloped);
+    normals[0] =
+        pair(_mm256_cvttps_epi32(_mm256_mul_ps(gx, scale)),
+             _mm256_cvttps_epi32(_mm256_blendv_ps(full, _mm256_mul_ps(gy, scale), sloped)));
+    normals[1] = pair(_mm256_cvttps_epi32(_mm256_mul_ps(gz, scale)), _mm256_setzero_si256());
+}
+
+typedef struct shape {
+    __m256i stride, area;
+    __m256 per_stride, per_area;
+} shape;
+
+static inline void write_eight(const shape *s, const eight *e, const __m256i normals[2],
+                               const uint16_t *cells, ks_vertex *out) {
+    const __m256i zero = _mm256_setzero_si256(), one = _mm256_set1_epi32(1);
+    const __m256i index = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)cells));
+    const __m256i slice = divide(index, s->per_area);
+    const __m256i within = _mm256_sub_epi32(index, _mm256_madd_epi16(slice, s->area));
+    const __m256i row = divide(within, s->per_stride);
+    const __m256i cx = _mm256_sub_epi32(_mm256_sub_epi32(within, _mm256_madd_epi16(row, s->stride)),
+                                        _mm256_set1_epi32(2));
+    const __m256i cy = _mm256_sub_epi32(slice, one), cz = _mm256_sub_epi32(row, one);
+    __m256i crossing = zero;
+    __m256i flags = axis_flags(cx, e->x.first, 0, &crossing);
+    flags = _mm256_or_si256(flags, axis_flags(cy, e->y.first, 1, &crossing));
+    flags = _mm256_or_si256(flags, axis_flags(cz, e->z.first, 2, &crossing));
+    flags = _mm256_or_si256(
+        flags, _mm256_and_si256(crossing, _mm256_cmpeq_epi32(flag(flags, 7 * KS_ZONE_LOW), zero)));
+    flags = _mm256_or_si256(
+        flags, _mm256_or_si256(flag(e->none, KS_NO_CROSSING), flag(e->solid, KS_STARTS_SOLID)));
+    ks_store_fours(pair(_mm256_add_epi32(_mm256_slli_epi32(cx, 8), e->units[0]),
+                        _mm256_add_epi32(_mm256_slli_epi32(cy, 8), e->units[1])),
+                   pair(_mm256_add_epi32(_mm256_slli_epi32(cz, 8), e->units[2]), flags), normals[0],
+                   normals[1], out);
+}
+
 void ks_vertices_avx2(const ks_lattice *lattice, const uint16_t *cells, uint32_t count,
                       ks_vertex *out) {
     const uint8_t *values = lattice->values;
     const int32_t stride = lattice->stride, area = lattice->area;
-    const __m256 per_area = _mm256_set1_ps(1.0F / (float)area),
-                 per_stride = _mm256_set1_ps(1.0F / (float)stride);
-    const __m256i zero = _mm256_setzero_si256(), one = _mm256_set1_epi32(1);
-    for (uint32_t i = 0; i < count; i += 8) {
-        const __m256i index = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(cells + i)));
-        __m256 v[8];
-        load_corners(values, cells + i, &v[0], &v[1]);
-        load_corners(values + stride, cells + i, &v[2], &v[3]);
-        load_corners(values + area, cells + i, &v[4], &v[5]);
-        load_corners(values + area + stride, cells + i, &v[6], &v[7]);
-        const edges x = cross(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]);
-        const edges y = cross(v[0], v[4], v[1], v[5], v[2], v[6], v[3], v[7]);
-        const edges z = cross(v[0], v[2], v[1], v[3], v[4], v[6], v[5], v[7]);
-
-        const __m256i crossings =
-            _mm256_sub_epi32(zero, _mm256_add_epi32(_mm256_add_epi32(x.all, y.all), z.all));
-        const __m256i none = _mm256_cmpeq_epi32(crossings, zero);
-        const __m256 per_crossing =
-            _mm256_div_ps(_mm256_set1_ps(256.0F), _mm256_cvtepi32_ps(crossings));
-        const __m256i ux =
-            units_of(x.along, y.second_and_fourth, z.second_and_fourth, per_crossing, none);
-        const __m256i uy =
-            units_of(y.along, x.third_and_fourth, z.third_and_fourth, per_crossing, none);
-        const __m256i uz =
-            units_of(z.along, x.second_and_fourth, y.third_and_fourth, per_crossing, none);
-
-        const __m256 gx = gradient(&x, uz, uy), gy = gradient(&y, ux, uz),
-                     gz = gradient(&z, ux, uy);
-        const __m256 square = _mm256_add_ps(
-            _mm256_add_ps(_mm256_mul_ps(gx, gx), _mm256_mul_ps(gy, gy)), _mm256_mul_ps(gz, gz));
-        const __m256 sloped = _mm256_cmp_ps(square, _mm256_setzero_ps(), _CMP_GT_OQ),
-                     full = _mm256_set1_ps(32767.0F);
-        const __m256 scale = _mm256_and_ps(_mm256_div_ps(full, _mm256_sqrt_ps(square)), sloped);
-        const __m256i nx = _mm256_cvttps_epi32(_mm256_mul_ps(gx, scale)),
-                      nz = _mm256_cvttps_epi32(_mm256_mul_ps(gz, scale));
-        const __m256i ny =
-            _mm256_cvttps_epi32(_mm256_blendv_ps(full, _mm256_mul_ps(gy, scale), sloped));
-
-        const __m256i slice = divide(index, per_area);
-        const __m256i within =
-            _mm256_sub_epi32(index, _mm256_madd_epi16(slice, _mm256_set1_epi32(area)));
-        const __m256i row = divide(within, per_stride);
-        const __m256i cx = _mm256_sub_epi32(
-            _mm256_sub_epi32(within, _mm256_madd_epi16(row, _mm256_set1_epi32(stride))),
-            _mm256_set1_epi32(2));
-        const __m256i cy = _mm256_sub_epi32(slice, one), cz = _mm256_sub_epi32(row, one);
-        __m256i crossing = zero;
-        __m256i flags = axis_flags(cx, x.first, 0, &crossing);
-        flags = _mm256_or_si256(flags, axis_flags(cy, y.first, 1, &crossing));
-        flags = _mm256_or_si256(flags, axis_flags(cz, z.first, 2, &crossing));
-        flags = _mm256_or_si256(
-            flags,
-            _mm256_and_si256(crossing, _mm256_cmpeq_epi32(flag(flags, 7 * KS_ZONE_LOW), zero)));
-        flags = _mm256_or_si256(
-            flags, _mm256_or_si256(
-                       flag(none, KS_NO_CROSSING),
-                       flag(_mm256_cmpgt_epi32(_mm256_castps_si256(v[0]), zero), KS_STARTS_SOLID)));
-
-        store_vertices(pair(_mm256_add_epi32(_mm256_slli_epi32(cx, 8), ux),
-                            _mm256_add_epi32(_mm256_slli_epi32(cy, 8), uy)),
-                       pair(_mm256_add_epi32(_mm256_slli_epi32(cz, 8), uz), flags), pair(nx, ny),
-                       pair(nz, zero), out + i);
+    const shape s = {_mm256_set1_epi32(stride), _mm256_set1_epi32(area),
+                     _mm256_set1_ps(1.0F / (float)stride), _mm256_set1_ps(1.0F / (float)area)};
+    for (int32_t left = (int32_t)(count + 7) / 8; left > 0;
+         left -= STEPS, cells += 8 * STEPS, out += 8 * STEPS) {
+        const int32_t steps = ks_min(left, STEPS);
+        eight work[STEPS];
+        __m256i normals[STEPS][2];
+        for (int32_t i = 0; i < steps; i++)
+            for (int32_t k = 0; k < 4; k++)
+                work[i].corners[k] =
+                    load_corners(values + (k & 1) * stride + (k >> 1) * area, cells + 8 * i);
+        for (int32_t i = 0; i < steps; i++) find_crossings(&work[i]);
+        for (int32_t i = 0; i < steps; i++) find_places(&work[i]);
+        for (int32_t i = 0; i < steps; i++) find_normals(&work[i], normals[i]);
+        for (int32_t i = 0; i < steps; i++)
+            write_eight(&s, &work[i], normals[i], cells + 8 * i, out + 8 * i);
     }
 }
 

@@ -1,4 +1,4 @@
-// net_avx2.h: reads vertices eight at a time. Only for files that are built for AVX2.
+// net_avx2.h: reads and writes vertices eight at a time. Only for files that are built for AVX2.
 #ifndef KS_NET_AVX2_H
 #define KS_NET_AVX2_H
 
@@ -16,6 +16,21 @@ static inline void ks_load_places(const ks_vertex *vertices, __m256i *xy, __m256
                   high = _mm256_unpacklo_epi32(pairs[2], pairs[3]);
     *xy = _mm256_unpacklo_epi64(low, high);
     *z_flags = _mm256_unpackhi_epi64(low, high);
+}
+
+// Four words of each of eight items, from one vector a word.
+static inline void ks_store_fours(__m256i a, __m256i b, __m256i c, __m256i d, void *items) {
+    __m256i *out = items;
+    const __m256i ab_low = _mm256_unpacklo_epi32(a, b), ab_high = _mm256_unpackhi_epi32(a, b);
+    const __m256i cd_low = _mm256_unpacklo_epi32(c, d), cd_high = _mm256_unpackhi_epi32(c, d);
+    const __m256i v04 = _mm256_unpacklo_epi64(ab_low, cd_low),
+                  v15 = _mm256_unpackhi_epi64(ab_low, cd_low);
+    const __m256i v26 = _mm256_unpacklo_epi64(ab_high, cd_high),
+                  v37 = _mm256_unpackhi_epi64(ab_high, cd_high);
+    _mm256_storeu_si256(out, _mm256_permute2x128_si256(v04, v15, 0x20));
+    _mm256_storeu_si256(out + 1, _mm256_permute2x128_si256(v26, v37, 0x20));
+    _mm256_storeu_si256(out + 2, _mm256_permute2x128_si256(v04, v15, 0x31));
+    _mm256_storeu_si256(out + 3, _mm256_permute2x128_si256(v26, v37, 0x31));
 }
 
 #endif

@@ -34,6 +34,10 @@ ks_scratch *ks_scratch_take(karst_context *context); // NULL when out of memory.
 void ks_scratch_give(karst_context *context, ks_scratch *scratch); // Accepts NULL.
 size_t ks_scratch_bytes(void);
 
+// Between builds, the part that the last one has left in the cache, for any use.
+#define KS_SCRATCH_ROOM ((size_t)1 << 20)
+void *ks_scratch_room(ks_scratch *scratch);
+
 // Gives NULL for a node with no quads. False when out of memory. `times` may be NULL.
 bool ks_surface_build(const ks_field *field, karst_node node, ks_build how, ks_scratch *scratch,
                       const ks_surface **surface, ks_build_times *times);

@@ -51,3 +51,7 @@ void ks_scratch_give(karst_context *context, ks_scratch *scratch) {
 size_t ks_scratch_bytes(void) {
     return sizeof(ks_scratch);
 }
+
+void *ks_scratch_room(ks_scratch *scratch) {
+    return scratch->room;
+}

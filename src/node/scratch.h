@@ -30,8 +30,13 @@ typedef struct ks_mixing {
 struct ks_scratch {
     ks_scratch *next;
     bool overflowed; // Why the last build failed, if not for lack of memory.
-    ks_window own, parent;
-    ks_mixing mixing;
+    union {
+        struct {
+            ks_window own, parent;
+            ks_mixing mixing;
+        };
+        uint8_t room[KS_SCRATCH_ROOM];
+    };
     ks_mesher mesher;
 };
 
