@@ -167,8 +167,25 @@ static void reset_switches(const karst_renderer *renderer) {
     glActiveTexture(GL_TEXTURE0);
 }
 
+// A cut face has the depth of the ground's far side, so it would not hide the roots of plants
+// there. The stencil marks its pixels, to keep them out.
+static karst_result draw_with_section(kr_frame *frame, const kr_pass *view) {
+    glStencilMask(0xFF);
+    glClearStencil(0);
+    glClear(GL_STENCIL_BUFFER_BIT);
+    glEnable(GL_STENCIL_TEST);
+    glStencilFunc(GL_ALWAYS, 1, 0xFF);
+    glStencilOpSeparate(GL_FRONT, GL_KEEP, GL_KEEP, GL_ZERO);
+    glStencilOpSeparate(GL_BACK, GL_KEEP, GL_KEEP, GL_REPLACE);
+    KR_TRY(kr_ground_draw(frame, view));
+    glStencilFunc(GL_EQUAL, 0, 0xFF);
+    glStencilOp(GL_KEEP, GL_KEEP, GL_KEEP);
+    return KARST_OK;
+}
+
 static karst_result draw_surface(kr_frame *frame, const kr_pass *view) {
-    const GLenum formats[] = {GL_RGB10_A2, GL_RGBA8, GL_RGBA8, GL_DEPTH_COMPONENT32F};
+    const GLenum formats[] = {GL_RGB10_A2, GL_RGBA8, GL_RGBA8,
+                              frame->has_section ? GL_DEPTH32F_STENCIL8 : GL_DEPTH_COMPONENT32F};
     const kr_unit units[] = {KR_UNIT_NORMAL, KR_UNIT_MATERIALS, KR_UNIT_WEIGHTS, KR_UNIT_DEPTH};
     kr_target *surface = &frame->renderer->surface;
     KR_TRY(kr_target_use(surface, frame->width, frame->height, formats, KR_COUNT(formats),
@@ -176,8 +193,9 @@ static karst_result draw_surface(kr_frame *frame, const kr_pass *view) {
     glClearColor(0.0F, 0.0F, 0.0F, 0.0F);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     glEnable(GL_DEPTH_TEST);
-    KR_TRY(kr_ground_draw(frame, view));
+    KR_TRY(frame->has_section ? draw_with_section(frame, view) : kr_ground_draw(frame, view));
     KR_TRY(kr_plants_draw(frame, view));
+    glDisable(GL_STENCIL_TEST);
     glDisable(GL_DEPTH_TEST);
     for (size_t i = 0; i < KR_COUNT(units); i++)
         kr_gl_bind(units[i], GL_TEXTURE_2D, surface->textures[i]);

@@ -75,15 +75,22 @@ static karst_result make_target(kr_target *target, const GLenum *formats, size_t
     GLenum colors[KR_COUNT(target->textures)] = {0};
     GLsizei color_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool is_depth = formats[i] == GL_DEPTH_COMPONENT32F;
-        const GLenum type = is_depth                    ? GL_FLOAT
+        const bool has_stencil = formats[i] == GL_DEPTH32F_STENCIL8;
+        const bool is_depth = has_stencil || formats[i] == GL_DEPTH_COMPONENT32F;
+        const GLenum type = has_stencil                 ? GL_FLOAT_32_UNSIGNED_INT_24_8_REV
+                            : is_depth                  ? GL_FLOAT
                             : formats[i] == GL_RGB10_A2 ? GL_UNSIGNED_INT_2_10_10_10_REV
                                                         : GL_UNSIGNED_BYTE;
-        const GLenum slot = is_depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0 + (GLenum)i;
+        const GLenum slot = has_stencil ? GL_DEPTH_STENCIL_ATTACHMENT
+                            : is_depth  ? GL_DEPTH_ATTACHMENT
+                                        : GL_COLOR_ATTACHMENT0 + (GLenum)i;
         target->textures[i] =
             kr_gl_texture(KR_UNITS, GL_TEXTURE_2D, is_depth ? GL_NEAREST : GL_LINEAR);
         glTexImage2D(GL_TEXTURE_2D, 0, (GLint)formats[i], target->width, target->height, 0,
-                     is_depth ? GL_DEPTH_COMPONENT : GL_RGBA, type, NULL);
+                     has_stencil ? GL_DEPTH_STENCIL
+                     : is_depth  ? GL_DEPTH_COMPONENT
+                                 : GL_RGBA,
+                     type, NULL);
         glFramebufferTexture2D(GL_FRAMEBUFFER, slot, GL_TEXTURE_2D, target->textures[i], 0);
         if (!is_depth) colors[color_count++] = slot;
     }
@@ -96,10 +103,12 @@ static karst_result make_target(kr_target *target, const GLenum *formats, size_t
 
 karst_result kr_target_use(kr_target *target, int32_t width, int32_t height, const GLenum *formats,
                            size_t count, karst_error *error) {
-    if (target->width != width || target->height != height) {
+    if (target->width != width || target->height != height ||
+        target->last_format != formats[count - 1]) {
         kr_target_free(target);
         target->width = width;
         target->height = height;
+        target->last_format = formats[count - 1];
         const karst_result result = make_target(target, formats, count, error);
         if (result != KARST_OK) {
             kr_target_free(target);

@@ -156,6 +156,7 @@ typedef struct kr_cut_face {
 
 typedef struct kr_target {
     GLuint framebuffer, textures[4];
+    GLenum last_format;
     int32_t width, height;
 } kr_target;
 
@@ -217,7 +218,7 @@ void kr_gl_attribute(GLuint index, GLint count, GLenum type, bool normalized, si
 GLuint kr_gl_texture(kr_unit unit, GLenum target, GLint filter); // Clamped, and left bound.
 void kr_gl_bind(kr_unit unit, GLenum target, GLuint texture);
 void kr_gl_plain_transfers(void);
-// Binds it, after making it anew if its size differs. A depth format comes last.
+// Binds it, after making it anew if its size or last format differs. A depth format comes last.
 karst_result kr_target_use(kr_target *target, int32_t width, int32_t height, const GLenum *formats,
                            size_t count, karst_error *error);
 void kr_target_free(kr_target *target);

@@ -145,7 +145,9 @@ bool viewport_step(editor *ed) {
         const karst_box all = shown_box(ed);
         const karst_point margin = scaled(minus(all.max, all.min), (1.0 - self->welcome) / 2.0);
         self->welcome = 0.0;
-        viewport_frame(ed, (karst_box){along(all.min, margin, 1.0), minus(all.max, margin)});
+        // A part is taken from the middle and the top, where there is most to see.
+        viewport_frame(ed, (karst_box){lifted(along(all.min, margin, 1.0), margin.y),
+                                       lifted(minus(all.max, margin), margin.y)});
     }
     window_show_status(ed);
     gtk_widget_set_visible(self->depths,

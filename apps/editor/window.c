@@ -185,6 +185,11 @@ void window_refresh(editor *ed) {
     view_bar_refresh(ed);
 }
 
+// Adding zero turns -0 into 0.
+static double tenths(double metres) {
+    return round(metres * 10.0) / 10.0 + 0.0;
+}
+
 void window_show_status(editor *ed) {
     const chrome *self = ed->chrome;
     const pick *pointer = input_hover(ed);
@@ -192,7 +197,8 @@ void window_show_status(editor *ed) {
                             : pointer && pointer->found ? &pointer->at
                                                         : NULL;
     if (at)
-        ui_set_text(self->place, "x %.1f   y %.1f   z %.1f m", at->x, at->y, at->z);
+        ui_set_text(self->place, "x %.1f   y %.1f   z %.1f m", tenths(at->x), tenths(at->y),
+                    tenths(at->z));
     else
         ui_set_text(self->place, "%s", "");
     ui_set_text(self->activity, "%s",

@@ -51,8 +51,8 @@ vec3 lit(ivec2 pixel, vec3 p, Spot spot) {
                  lamplight(p, normalize(look.normal + spot.normal * unit(1.0 + dot(spot.normal, normalize(p)))), openness);
     // A cut face is a drawing of what lies inside, so it stays readable whichever way it faces.
     if (is_face) {
-        light = SUNLIGHT * (0.33 + 0.14 * dot(look.normal, frame.sun.xyz)) + 0.6 * SKYLIGHT;
-        openness = vec2(1.0, 0.0);
+        light = SUNLIGHT * (0.37 + 0.1 * dot(look.normal, frame.sun.xyz)) + 0.5 * SKYLIGHT;
+        openness = vec2(1.0, spot.kind > 0.9 ? 0.7 : 0.0); // A section has little haze before it.
     }
     return through_air(look.color * light, p, openness);
 }

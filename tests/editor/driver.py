@@ -250,8 +250,9 @@ class Editor:
         xdotool("key", "Home", *["Down"] * place, "Return")
 
         def shown() -> bool:  # The choice may have made the panel anew.
-            button = self.look("combo box", name, inside or self.panel).getChildAtIndex(0)
-            closed = not button.getState().contains(pyatspi.STATE_PRESSED)
+            now = self.look("combo box", name, inside or self.panel)
+            button = now and now.getChildAtIndex(0)
+            closed = button and not button.getState().contains(pyatspi.STATE_PRESSED)
             return closed and self.look("label", choice, button)
 
         self.until(f"{name} to be {choice}", shown)

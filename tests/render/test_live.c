@@ -198,6 +198,15 @@ TEST(a_section_fills_the_ground_that_it_cuts_and_not_the_air) {
     assert_true(is_green(stage_color(s, P(14, 0, 16), 1)));
     assert_true(is_blue(stage_color(s, P(32, -8, 32), 0)));
     assert_true(is_blue(stage_color(s, P(20, -16, 50), 1)));
+
+    // What is buried stays hidden behind the face, and what stands on top still shows.
+    const karst_figure boulders[] = {{{14, -8, 24}, 4.0F, {0, 0, 0, 1}, KARST_LOOK_BOULDER},
+                                     {{14, 0, 16}, 4.0F, {0, 0, 0, 1}, KARST_LOOK_BOULDER}};
+    assert_ok(karst_renderer_upload_plants(s->renderer, 3, P(0, 0, 0), boulders, 2, &test_error));
+    karst_renderer_show(s->renderer, 3, true);
+    stage_draw(s);
+    assert_true(is_red(stage_color(s, P(14, -7, 24), 0)));
+    assert_false(is_green(stage_color(s, P(14, 1, 16), 0)));
 }
 
 TEST(a_section_shows_the_strata_and_veins_of_its_world) {

@@ -27,6 +27,7 @@ typedef struct foliage {
     karst_plant_kind rules; // Of that kind.
     karst_plant_brush brush;
     karst_scatter_def scatter;
+    size_t rows; // Of materials in the panel.
     guint names; // A hash of the kinds' names, to see when the list is out of date.
 } foliage;
 
@@ -49,6 +50,13 @@ static void adopt(editor *ed) {
     self->scatter = karst_scatter_def_default(KARST_PINE);
 }
 
+// One for each material that the kind grows on, and one to add another.
+static size_t material_rows(const karst_plant_kind *kind) {
+    size_t count = 1;
+    while (count < G_N_ELEMENTS(kind->materials) && kind->materials[count - 1]) count++;
+    return count;
+}
+
 static bool sync_state(editor *ed) {
     foliage *self = state_of(ed);
     const guint before = self->names;
@@ -61,7 +69,8 @@ static bool sync_state(editor *ed) {
     }
     if (!karst_snapshot_plant_kind(editor_snapshot(ed), self->kind, &self->rules))
         self->kind = first;
-    return self->names != before;
+    return self->names != before ||
+           (ed->tools[MODE_FOLIAGE] == KINDS && material_rows(&self->rules) != self->rows);
 }
 
 // Scattering.
@@ -169,7 +178,12 @@ static void panel(editor *ed, form *rows) {
         form_text(rows, "Name", self->rules.name, sizeof self->rules.name, "As scripts spell it.");
         form_text(rows, "Model", self->rules.model, sizeof self->rules.model,
                   "A path for your game. The editor draws the look below.");
-        form_params(rows, karst_plant_kind_params(), &self->rules, NULL);
+        form_params(rows, karst_plant_kind_params(), &self->rules, "material min_weight");
+        self->rows = material_rows(&self->rules);
+        for (size_t i = 0; i < self->rows; i++)
+            form_material(rows, i ? "Or on" : "Only on", &self->rules.materials[i], 0,
+                          "A material that it grows on. With none, it grows on any.");
+        form_param(rows, karst_plant_kind_params(), "min_weight", &self->rules.min_weight);
         form_button(rows, "Add a kind", "It starts as a copy of this one.", add_kind);
         form_button(rows, "Remove this kind", "With all its plants.", remove_kind);
     }

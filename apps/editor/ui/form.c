@@ -251,11 +251,14 @@ static bool slider_range(const karst_param *param, double *low, double *high) {
                   {"length", 1, 300},    {"width", 0.5, 100},   {"iterations", 1, 200},
                   {"scale", 0.1, 10},    {"rain", 0.1, 16},     {"pattern_size", 1, 500},
                   {"rate", 0.1, 100},    {"depth", 0.1, 100},   {"volume", 1, 100000},
-                  {"block", 0.25, 16},   {"margin", 0.5, 100}};
+                  {"block", 0.25, 16},   {"margin", 0.5, 100},  {"roughness", 0, 20},
+                  {"edge", 0.5, 200}};
     *low = param->min;
     *high = param->max;
+    // A scale in metres is the size of something, and not a factor.
+    const char *name = g_str_equal(param->name, "scale") && *param->unit ? "size" : param->name;
     for (size_t i = 0; i < G_N_ELEMENTS(useful); i++) {
-        if (!g_str_equal(param->name, useful[i].name) || isinf(param->max)) continue;
+        if (!g_str_equal(name, useful[i].name) || isinf(param->max)) continue;
         *low = fmax(*low, useful[i].low);
         *high = fmin(*high, useful[i].high);
         return *low < *high;
