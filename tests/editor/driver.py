@@ -281,9 +281,16 @@ class Editor:
             xdotool("key", "ctrl+l")
         entry = self.find("text", ".*", dialog)
         entry.queryEditableText().setTextContents(os.path.abspath(path))
+        actions = dialog.queryAction()
+        accept = [actions.getName(i) for i in range(actions.nActions)].index("default.activate")
 
-        def closed() -> bool:  # The chooser ignores Enter until it has listed the folder.
-            return self.window.parent.childCount == 1 or bool(xdotool("key", "Return"))
+        # The chooser does not accept until it has listed the folder. Enter is no way to try again,
+        # since one too many would reach the editor.
+        def closed() -> bool:
+            if self.window.parent.childCount == 1:
+                return True
+            actions.doAction(accept)
+            return False
 
         self.until("the chooser to close", closed)
         self.focus("karst$")

@@ -145,8 +145,8 @@ with Editor("cliff.karst") as editor:
     editor.find("progress bar", "Progress", editor.sheet("Hydraulic erosion"))
     editor.answer("Hydraulic erosion", "Cancel")
     editor.wait_step("Resample")
-    # So is this one too slow for the window's own thread, and it ends up where it was dragged.
+    # This one is made in the background too, along the whole drag.
     editor.choose("Sculpt", "Noise")
-    editor.set(octaves=8, amount=0.5, radius=23)
-    editor.drag(editor.at(10, 50), editor.at(20, 50))
-    check("Noise", "rise(12, 50) ~= 0 and rise(33, 50) ~= 0 and rise(12, 22) == 0")
+    editor.set(octaves=8, amount=0.5, radius=32)
+    editor.drag(editor.at(8, 56), editor.at(8, 30))
+    check("Noise", "rise(12, 55) ~= 0 and rise(30, 26) ~= 0 and rise(50, 26) == 0")

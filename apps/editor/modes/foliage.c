@@ -178,12 +178,13 @@ static void panel(editor *ed, form *rows) {
         form_text(rows, "Name", self->rules.name, sizeof self->rules.name, "As scripts spell it.");
         form_text(rows, "Model", self->rules.model, sizeof self->rules.model,
                   "A path for your game. The editor draws the look below.");
-        form_params(rows, karst_plant_kind_params(), &self->rules, "material min_weight");
+        form_param(rows, karst_plant_kind_params(), "look", &self->rules.look);
         self->rows = material_rows(&self->rules);
         for (size_t i = 0; i < self->rows; i++)
             form_material(rows, i ? "Or on" : "Only on", &self->rules.materials[i], 0,
                           "A material that it grows on. With none, it grows on any.");
         form_param(rows, karst_plant_kind_params(), "min_weight", &self->rules.min_weight);
+        form_params(rows, karst_plant_kind_params(), &self->rules, "look material min_weight");
         form_button(rows, "Add a kind", "It starts as a copy of this one.", add_kind);
         form_button(rows, "Remove this kind", "With all its plants.", remove_kind);
     }
