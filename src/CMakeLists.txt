@@ -32,6 +32,11 @@ elseif(KARST_TARGET_AARCH64)
   list(APPEND core_definitions KS_HAVE_NEON=1)
 endif()
 
+if(KARST_TARGET_X86_64 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # gcc would move a few hundred bytes, such as a brick's plane, with `rep`, which is slow to start.
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
+
 karst_library(karst SOURCES ${sources} ${core_sources} HEADERS ${PROJECT_SOURCE_DIR}/include
   DESCRIPTION ${PROJECT_DESCRIPTION} LINK ${core_link} NEEDS ${core_needs} SYSTEM ${core_system})
 target_include_directories(karst PRIVATE .)

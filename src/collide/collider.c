@@ -82,7 +82,7 @@ static void find_branches(const ks_sorting *sorting, outline *tree) {
     uint32_t bytes[KS_TREE_DEPTH] = {0};
     for (size_t i = 0; i < KS_LEAVES / 8; i++) {
         const uint32_t quads = (uint32_t)((eight_at(sorting->counts, i) * ALL_BYTES) >> 56);
-        const size_t size = quads ? LINE + quads * sizeof(ks_patch) : 0;
+        const size_t size = LINE * (size_t)(quads != 0) + quads * sizeof(ks_patch);
         tree->steps[LOWEST][i] = (uint8_t)((size + KS_BUNDLE_BYTES - 1) / KS_BUNDLE_BYTES);
         bytes[LOWEST] += tree->steps[LOWEST][i] * (uint32_t)KS_BUNDLE_BYTES;
     }
@@ -102,11 +102,15 @@ static void write_depth(bool simd, const outline *tree, int32_t depth, ks_sortin
                         uint8_t *root) {
     const uint8_t *below = depth == LOWEST ? sorting->counts : tree->steps[depth + 1];
     uint32_t at = tree->starts[depth], children = tree->starts[depth + 1];
-    for (size_t i = 0; i < (size_t)1 << (3 * depth); i++) {
-        if (!tree->steps[depth][i]) {
-            memset(&sorting->boxes[i], 255, sizeof(ks_box8));
-            continue;
-        }
+    const size_t places = (size_t)1 << (3 * depth);
+    uint16_t present[KS_LEAVES / 8 + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < places; i++)
+        present[count] = (uint16_t)i, count += tree->steps[depth][i] != 0;
+    ks_box8 joined[KS_LEAVES / 8];
+    memset(joined, 255, places * sizeof *joined);
+    for (size_t k = 0; k < count; k++) {
+        const size_t i = present[k];
         ks_branch *branch = (ks_branch *)(root + at);
         const uint64_t ends = eight_at(below, i) * ALL_BYTES, starts = ends << 8;
         if (depth == LOWEST) {
@@ -120,10 +124,10 @@ static void write_depth(bool simd, const outline *tree, int32_t depth, ks_sortin
         branch->first = children;
         memset(branch->starts, 0, sizeof branch->starts);
         memcpy(branch->starts + 1, &ends, sizeof ends);
-        sorting->boxes[i] =
-            KS_KERNEL_WITH_NEON(simd, ks_join_boxes)(sorting->boxes + 8 * i, branch);
+        joined[i] = KS_KERNEL_WITH_NEON(simd, ks_join_boxes)(sorting->boxes + 8 * i, branch);
         children += (uint32_t)((ends >> 56) * ks_step_bytes(depth));
     }
+    memcpy(sorting->boxes, joined, places * sizeof *joined);
 }
 
 // One line is the header, one is lost to alignment, and one ends it: rays read four patches at a

@@ -5,16 +5,15 @@
 
 #include "land/layout.h"
 
-// In one piece, gcc would use `rep movs`, which is slow to start.
-static void copy_plane(uint8_t *restrict to, ks_sliced from) {
-    for (size_t y = 0; y < KS_BRICK; y++)
-        memcpy(to + y * KS_BRICK_SLICE, from.first + y * from.step, KS_BRICK_SLICE);
-}
-
 void ks_brick_unpack(const ks_block *block, ks_brick_planes *planes) {
-    uint8_t room[KS_BRICK_SLICE];
-    for (int32_t p = 0; p < KS_PLANES; p++)
-        copy_plane(planes->plane[p], ks_brick_sliced(ks_brick_of(block), p, room));
+    const ks_brick *brick = ks_brick_of(block);
+    for (int32_t p = 0; p < KS_PLANES; p++) {
+        const uint8_t *data = ks_brick_plane(brick, p);
+        if (data)
+            memcpy(planes->plane[p], data, KS_BRICK_SAMPLES);
+        else
+            memset(planes->plane[p], brick->min[p], KS_BRICK_SAMPLES);
+    }
 }
 
 static ks_brick summarise(const ks_brick_planes *planes) {
@@ -49,7 +48,7 @@ bool ks_brick_pack(karst_context *context, const ks_brick_planes *planes, const 
     out += sizeof brick;
     for (int32_t p = 0; p < KS_PLANES; p++) {
         if (brick.min[p] == brick.max[p]) continue;
-        copy_plane(out, (ks_sliced){planes->plane[p], KS_BRICK_SLICE});
+        memcpy(out, planes->plane[p], KS_BRICK_SAMPLES);
         out += KS_BRICK_SAMPLES;
     }
     *block = made;

@@ -85,16 +85,17 @@ static KS_ALWAYS_INLINE void apply_plane(const ks_brick *brick, int32_t plane, p
     }
 }
 
-static piece piece_of(ks_key key, ks_span samples) {
-    const ks_span s = ks_span_meet(ks_brick_samples((ks_span){key, key}), samples);
-    const int32_t stride = samples.max.x - samples.min.x + 1,
-                  area = stride * (samples.max.z - samples.min.z + 1);
-    return (piece){s.max.x - s.min.x + 1,
-                   s.max.z - s.min.z + 1,
-                   s.max.y - s.min.y + 1,
-                   ks_brick_index(s.min.x & 7, s.min.y & 7, s.min.z & 7),
-                   (s.min.y - samples.min.y) * area + (s.min.z - samples.min.z) * stride + s.min.x -
-                       samples.min.x,
+static inline piece piece_of(ks_key key, const ks_span *samples) {
+    const ks_key first = {key.x * KS_BRICK, key.y * KS_BRICK, key.z * KS_BRICK}, min = samples->min,
+                 max = samples->max;
+    const int32_t x = ks_max(first.x, min.x), y = ks_max(first.y, min.y),
+                  z = ks_max(first.z, min.z);
+    const int32_t stride = max.x - min.x + 1, area = stride * (max.z - min.z + 1);
+    return (piece){ks_min(first.x + KS_BRICK, max.x + 1) - x,
+                   ks_min(first.z + KS_BRICK, max.z + 1) - z,
+                   ks_min(first.y + KS_BRICK, max.y + 1) - y,
+                   ks_brick_index(x & 7, y & 7, z & 7),
+                   (y - min.y) * area + (z - min.z) * stride + x - min.x,
                    stride,
                    area};
 }
@@ -117,7 +118,7 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
         }
         if (i < 0) continue;
         const ks_brick *brick = ks_brick_of(list.items[i].block);
-        const piece p = piece_of(list.items[i].key, samples);
+        const piece p = piece_of(list.items[i].key, &samples);
         found.whole |= p.width * p.depth * p.height == KS_BRICK_SAMPLES;
         found.raised |= brick->max[KS_LO] > 0;
         if (brick->max[KS_LO] > 0) apply_plane(brick, KS_LO, p, RAISE, values);
@@ -134,7 +135,7 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
 
 static bool is_unedited(void *user, ks_key key, const ks_block *block) {
     const ks_brick *brick = ks_brick_of(block), *none = ks_brick_of(NULL);
-    const piece p = piece_of(key, *(const ks_span *)user);
+    const piece p = piece_of(key, user);
     for (int32_t plane = 0; plane < KS_PLANES; plane++) {
         const uint8_t *data = ks_brick_plane(brick, plane);
         if (!data && brick->min[plane] != none->min[plane]) return false;
