@@ -57,6 +57,21 @@ typedef struct ks_bit_places {
     uint16_t of[256][8];
 } ks_bit_places;
 
+#define KS_ROW_BYTES (KS_LATTICE_STRIDE(KS_NODE) / 8) // Of sign bits.
+#define KS_CELL_WORDS 21 // The same, for the 33 rows of cells in a slice.
+
+typedef struct ks_finding {
+    ks_bit_places set_bits;
+    uint64_t own_cells[KS_CELL_WORDS + 3]; // Which bits of a slice are cells -1 to 31, then zeros.
+} ks_finding;
+
+// Lists the cells of one slice whose corners do not all agree, and returns the list's end. The
+// slice's first sign bit is that of cell `first`. Reads 200 bytes of this slice and the next.
+uint16_t *ks_cells_plain(const uint8_t *signs, int32_t slice_bytes, const ks_finding *finding,
+                         uint32_t first, uint16_t *out);
+uint16_t *ks_cells_avx2(const uint8_t *signs, int32_t slice_bytes, const ks_finding *finding,
+                        uint32_t first, uint16_t *out);
+
 // Lists the vertices from `first` up to `end`.
 ks_lists ks_list_plain(const ks_vertex *vertices, const uint16_t *cells, uint32_t first,
                        uint32_t end, const ks_bit_places *places, ks_lists to);

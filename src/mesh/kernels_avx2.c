@@ -303,6 +303,53 @@ static inline __m128i places_of(const ks_bit_places *places, uint32_t byte) {
     return _mm_loadu_si128((const __m128i *)places->of[byte]);
 }
 
+// Whether any, and whether all, of the four signs over each place are set.
+static inline void join_signs(const uint8_t *at, int32_t slice_bytes, __m256i *any, __m256i *all) {
+    const __m256i a = load(at), b = load(at + KS_ROW_BYTES), c = load(at + slice_bytes),
+                  d = load(at + slice_bytes + KS_ROW_BYTES);
+    *any = _mm256_or_si256(_mm256_or_si256(a, b), _mm256_or_si256(c, d));
+    *all = _mm256_and_si256(_mm256_and_si256(a, b), _mm256_and_si256(c, d));
+}
+
+// The bits one place on. `later` starts a byte after `bits`.
+static inline __m256i eastward(__m256i bits, __m256i later) {
+    return _mm256_or_si256(_mm256_srli_epi64(bits, 1), _mm256_slli_epi64(later, 7));
+}
+
+uint16_t *ks_cells_avx2(const uint8_t *signs, int32_t slice_bytes, const ks_finding *finding,
+                        uint32_t first, uint16_t *out) {
+    _Alignas(32) uint8_t crossed[6 * 32];
+    uint64_t empty[3] = {0, 0, 0};
+    for (int32_t i = 0; i < 6; i++) {
+        __m256i any, all, later_any, later_all;
+        join_signs(signs + 32 * i, slice_bytes, &any, &all);
+        join_signs(signs + 32 * i + 1, slice_bytes, &later_any, &later_all);
+        const __m256i mixed = _mm256_andnot_si256(_mm256_and_si256(all, eastward(all, later_all)),
+                                                  _mm256_or_si256(any, eastward(any, later_any)));
+        const __m256i cells = _mm256_and_si256(mixed, load(finding->own_cells + 4 * i));
+        store(crossed + 32 * i, cells);
+        empty[i / 2] |= (uint64_t)(uint32_t)_mm256_movemask_epi8(
+                            _mm256_cmpeq_epi8(cells, _mm256_setzero_si256()))
+                        << 32 * (i % 2);
+    }
+    // One loop over all the slice's bytes has one end to mispredict.
+    uint16_t bytes[6 * 32 + 8], *end = bytes;
+    for (uint32_t i = 0; i < KS_CELL_WORDS; i++) {
+        const uint32_t present = (uint8_t)(~empty[i / 8] >> 8 * (i % 8));
+        _mm_storeu_si128((__m128i *)end, _mm_add_epi16(places_of(&finding->set_bits, present),
+                                                       _mm_set1_epi16((int16_t)(8 * i))));
+        end += _mm_popcnt_u32(present);
+    }
+    for (const uint16_t *byte = bytes; byte < end; byte++) {
+        const uint32_t bits = crossed[*byte];
+        _mm_storeu_si128((__m128i *)out,
+                         _mm_add_epi16(places_of(&finding->set_bits, bits),
+                                       _mm_set1_epi16((int16_t)(first + 8U * *byte))));
+        out += _mm_popcnt_u32(bits);
+    }
+    return out;
+}
+
 static inline uint16_t *list_flagged(__m256i flags, int32_t wanted, __m128i first,
                                      const ks_bit_places *places, uint16_t *out) {
     const uint32_t bits = (uint32_t)_mm256_movemask_ps(

@@ -41,6 +41,59 @@ void ks_filter_plain(const uint8_t *slice, int32_t stride, int32_t area, uint8_t
     }
 }
 
+static inline uint64_t word_at(const uint8_t *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+// The cells of one slice whose eight corners do not all agree.
+static void cross_slice(const uint8_t *signs, int32_t slice_bytes, const uint64_t *wanted,
+                        uint64_t *crossed) {
+    uint64_t any[KS_CELL_WORDS + 1], all[KS_CELL_WORDS + 1];
+    for (int32_t w = 0; w <= KS_CELL_WORDS; w++) {
+        const uint8_t *at = signs + 8 * w;
+        const uint64_t a = word_at(at), b = word_at(at + KS_ROW_BYTES),
+                       c = word_at(at + slice_bytes), d = word_at(at + slice_bytes + KS_ROW_BYTES);
+        any[w] = a | b | c | d;
+        all[w] = a & b & c & d;
+    }
+    for (int32_t w = 0; w < KS_CELL_WORDS; w++)
+        crossed[w] = (any[w] | any[w] >> 1 | any[w + 1] << 63) &
+                     ~(all[w] & (all[w] >> 1 | all[w + 1] << 63)) & wanted[w];
+}
+
+// Writes eight entries for each byte of `bits`, and keeps as many as it has set.
+static inline uint16_t *list_bits(const ks_bit_places *set_bits, uint64_t bits, uint32_t first,
+                                  uint16_t *out) {
+    uint64_t counts = bits - ((bits >> 1) & 0x5555555555555555U);
+    counts = (counts & 0x3333333333333333U) + ((counts >> 2) & 0x3333333333333333U);
+    counts = (counts + (counts >> 4)) & 0x0f0f0f0f0f0f0f0fU;
+    uint64_t base = first * (uint64_t)0x0001000100010001U;
+    for (int32_t i = 0; i < 8; i++, bits >>= 8, counts >>= 8, base += 0x0008000800080008U) {
+        uint64_t places[2];
+        memcpy(places, set_bits->of[bits & 255], sizeof places);
+        places[0] += base;
+        places[1] += base;
+        memcpy(out, places, sizeof places);
+        out += counts & 255;
+    }
+    return out;
+}
+
+uint16_t *ks_cells_plain(const uint8_t *signs, int32_t slice_bytes, const ks_finding *finding,
+                         uint32_t first, uint16_t *out) {
+    uint64_t crossed[KS_CELL_WORDS];
+    cross_slice(signs, slice_bytes, finding->own_cells, crossed);
+    uint32_t words = 0;
+    for (int32_t w = 0; w < KS_CELL_WORDS; w++) words |= (uint32_t)(crossed[w] != 0) << w;
+    for (; words; words &= words - 1) {
+        const uint32_t w = (uint32_t)ks_lowest_bit(words);
+        out = list_bits(&finding->set_bits, crossed[w], first + 64 * w, out);
+    }
+    return out;
+}
+
 static float lerp(float a, float b, float t) {
     return a + (b - a) * t;
 }

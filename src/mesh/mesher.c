@@ -10,56 +10,15 @@
 
 void ks_mesher_init(ks_mesher *mesher, bool simd) {
     mesher->simd = simd;
-    memset(&mesher->set_bits, 0, sizeof mesher->set_bits);
-    memset(mesher->own_cells, 0, sizeof mesher->own_cells);
+    memset(&mesher->finding, 0, sizeof mesher->finding);
     memset(mesher->signs, 0, sizeof mesher->signs);
     mesher->first_parent = UINT32_MAX; // The first seams clear `parent_at`.
     for (uint32_t byte = 0; byte < 256; byte++)
         for (uint32_t left = byte, n = 0; left; left &= left - 1)
-            mesher->set_bits.of[byte][n++] = (uint16_t)ks_lowest_bit(left);
+            mesher->finding.set_bits.of[byte][n++] = (uint16_t)ks_lowest_bit(left);
     for (int32_t bit = 0; bit < (KS_NODE + 1) * STRIDE; bit++)
         if (bit % STRIDE >= 3 && bit % STRIDE < KS_NODE + 4)
-            mesher->own_cells[bit / 64] |= (uint64_t)1 << (bit % 64);
-}
-
-static inline uint64_t word_at(const uint8_t *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-// The cells of one slice whose eight corners do not all agree.
-static void cross_slice(const uint8_t *signs, int32_t slice_bytes, const uint64_t *wanted,
-                        uint64_t *crossed) {
-    uint64_t any[KS_CELL_WORDS + 1], all[KS_CELL_WORDS + 1];
-    for (int32_t w = 0; w <= KS_CELL_WORDS; w++) {
-        const uint8_t *at = signs + 8 * w;
-        const uint64_t a = word_at(at), b = word_at(at + STRIDE / 8), c = word_at(at + slice_bytes),
-                       d = word_at(at + slice_bytes + STRIDE / 8);
-        any[w] = a | b | c | d;
-        all[w] = a & b & c & d;
-    }
-    for (int32_t w = 0; w < KS_CELL_WORDS; w++)
-        crossed[w] = (any[w] | any[w] >> 1 | any[w + 1] << 63) &
-                     ~(all[w] & (all[w] >> 1 | all[w + 1] << 63)) & wanted[w];
-}
-
-// Writes eight entries for each byte of `bits`, and keeps as many as it has set.
-static inline uint16_t *list_bits(const ks_mesher *mesher, uint64_t bits, uint32_t first,
-                                  uint16_t *out) {
-    uint64_t counts = bits - ((bits >> 1) & 0x5555555555555555U);
-    counts = (counts & 0x3333333333333333U) + ((counts >> 2) & 0x3333333333333333U);
-    counts = (counts + (counts >> 4)) & 0x0f0f0f0f0f0f0f0fU;
-    uint64_t base = first * (uint64_t)0x0001000100010001U;
-    for (int32_t i = 0; i < 8; i++, bits >>= 8, counts >>= 8, base += 0x0008000800080008U) {
-        uint64_t places[2];
-        memcpy(places, mesher->set_bits.of[bits & 255], sizeof places);
-        places[0] += base;
-        places[1] += base;
-        memcpy(out, places, sizeof places);
-        out += counts & 255;
-    }
-    return out;
+            mesher->finding.own_cells[bit / 64] |= (uint64_t)1 << (bit % 64);
 }
 
 static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *own) {
@@ -73,14 +32,8 @@ static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *own) {
     uint16_t *out = mesher->cells;
     for (int32_t y = first; y < last; y++) {
         const int32_t start = y * own->area + FIRST_CELL_ROW * STRIDE;
-        uint64_t crossed[KS_CELL_WORDS];
-        cross_slice(mesher->signs + start / 8, slice_bytes, mesher->own_cells, crossed);
-        uint32_t words = 0;
-        for (int32_t w = 0; w < KS_CELL_WORDS; w++) words |= (uint32_t)(crossed[w] != 0) << w;
-        for (; words; words &= words - 1) {
-            const int32_t w = ks_lowest_bit(words);
-            out = list_bits(mesher, crossed[w], (uint32_t)(start + 64 * w), out);
-        }
+        out = KS_KERNEL(mesher->simd, ks_cells)(mesher->signs + start / 8, slice_bytes,
+                                                &mesher->finding, (uint32_t)start, out);
     }
     return (uint32_t)(out - mesher->cells);
 }
@@ -107,7 +60,7 @@ static void place_vertices(ks_mesher *mesher, const ks_lattice *own, uint32_t co
 
 static void list_edges(ks_mesher *mesher, ks_net *net) {
     const ks_lists ends = KS_KERNEL_WITH_NEON(mesher->simd, ks_list)(
-        net->vertices, mesher->cells, 0, net->own_count, &mesher->set_bits,
+        net->vertices, mesher->cells, 0, net->own_count, &mesher->finding.set_bits,
         (ks_lists){mesher->edges, mesher->shell, mesher->last});
     uint32_t *edge = ends.edges;
     mesher->shell_count = (uint32_t)(ends.shell - mesher->shell);

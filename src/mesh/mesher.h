@@ -7,14 +7,12 @@
 
 #define KS_MAX_VERTICES 65535 // 33^3 cells and 17^3 parents fit; manifold sheets may not.
 #define KS_MAX_QUADS (3 * 32 * 32 * 32 + 6 * 16 * 16)
-#define KS_CELL_WORDS 21 // Of sign bits, for the 33 rows of cells in a slice.
 
 // Working memory. Nothing is allocated while meshing.
 typedef struct ks_mesher {
     bool simd;
     uint32_t shell_count;
-    ks_bit_places set_bits;
-    uint64_t own_cells[KS_CELL_WORDS]; // Which bits of a slice are cells -1 to 31.
+    ks_finding finding;
     uint8_t signs[KS_LATTICE_MAX / 8 + 64];
     uint16_t vertex_at[KS_LATTICE_MAX];                      // By cell.
     uint32_t parent_at[24 * 21 * 21], first_parent;          // By cell; the entry of vertex 0.

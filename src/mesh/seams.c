@@ -80,6 +80,10 @@ static inline uint32_t even_signs(const uint8_t *row) {
     return signs;
 }
 
+static inline bool is_live(const ks_lattice *lattice, int32_t y) {
+    return y + 3 >= lattice->live.first && y + 3 <= lattice->live.last;
+}
+
 static KS_ALWAYS_INLINE void bridge_face(const seams *s, int32_t axis, bool plus) {
     const int32_t run = KS_RUN_BRIDGES + 2 * axis + plus;
     const int32_t outer = axis == 1 ? 2 : 1;
@@ -94,7 +98,10 @@ static KS_ALWAYS_INLINE void bridge_face(const seams *s, int32_t axis, bool plus
         const uint8_t *own = s->own->values + own_row,
                       *parent = s->parent->values + cell_row + (plus ? across : 0);
         uint32_t differing = 0;
-        if (axis)
+        // Rows of upright faces lie in slices, which have one sign unless they are live.
+        if (axis != 1 && !is_live(s->own, 2 * j) && !is_live(s->parent, j))
+            differing = (*own ^ *parent) & 128 ? 0xffff : 0;
+        else if (axis)
             differing = even_signs(own) ^ signs_of(parent) ^ signs_of(parent + 8) << 8;
         else
             for (int32_t i = 0; i < HALF; i++)

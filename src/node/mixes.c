@@ -34,19 +34,6 @@ static const ks_mix *paint_of(mixer *m) {
     return mixes;
 }
 
-// The mean height and the steepest slope of each cell's four columns.
-static void survey_cells(const ks_columns *restrict columns, ks_mixing *restrict work) {
-    const int32_t width = columns->width, end = width * (columns->depth - 1) - 1;
-    const int32_t *h = columns->height;
-    const int16_t *s = columns->steep;
-    for (int32_t i = 0; i < end; i++) {
-        const int16_t north = s[i] < s[i + 1] ? s[i] : s[i + 1],
-                      south = s[i + width] < s[i + width + 1] ? s[i + width] : s[i + width + 1];
-        work->height[i] = (h[i] + h[i + 1] + h[i + width] + h[i + width + 1]) >> 2;
-        work->steep[i] = north < south ? north : south;
-    }
-}
-
 typedef struct shares {
     int32_t ids[16], weights[16], count;
 } shares;
@@ -134,13 +121,17 @@ void ks_mix_vertices(const ks_field *field, const ks_window *window, const ks_ve
             mixes[i] = paint[ks_column_of(&underground, &vertices[i])];
         return;
     }
-    survey_cells(&window->columns, work);
+    const bool simd = field->snapshot->context->simd;
+    KS_KERNEL(simd, ks_survey_cells)(&window->columns, work->height, work->steep);
     for (uint32_t first = 0; first < count; first += 64, vertices += 64, mixes += 64) {
         int32_t columns[64];
-        ks_sorted sorted = KS_KERNEL(field->snapshot->context->simd, ks_sort)(
+        ks_sorted sorted = KS_KERNEL(simd, ks_sort)(
             &underground, vertices, count - first < 64 ? count - first : 64, columns, mixes);
         const ks_mix *paint = sorted.painted ? paint_of(&m) : NULL;
-        for (uint64_t left = sorted.painted; left; left &= left - 1)
+        for (int32_t i = 0; sorted.painted == UINT64_MAX && i < 64; i++)
+            mixes[i] = paint[columns[i]];
+        for (uint64_t left = sorted.painted == UINT64_MAX ? 0 : sorted.painted; left;
+             left &= left - 1)
             mixes[ks_lowest_bit(left)] = paint[columns[ks_lowest_bit(left)]];
         for (; sorted.borders; sorted.borders &= sorted.borders - 1) {
             const int32_t i = ks_lowest_bit(sorted.borders);

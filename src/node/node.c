@@ -28,7 +28,6 @@ static ks_surface *keep(karst_context *context, karst_node node, const ks_net *n
     made->net.vertices = memcpy(made + 1, net->vertices, vertices * sizeof(ks_vertex));
     made->net.quads = memcpy(made->net.vertices + vertices, net->quads, quads * sizeof(ks_quad));
     made->mixes = (ks_mix *)(made->net.quads + quads);
-    for (size_t i = 0; i < vertices; i += 8) KS_PREFETCH(made->mixes + i);
     if (net->styles) made->net.styles = memcpy(made->mixes + vertices, net->styles, quads);
     return made;
 }

@@ -1,6 +1,19 @@
 // sorting.c: the plain kernels of sorting.h.
 #include "node/sorting.h"
 
+void ks_survey_cells_plain(const ks_columns *restrict columns, int32_t *restrict height,
+                           int32_t *restrict steep) {
+    const int32_t width = columns->width, end = width * (columns->depth - 1) - 1;
+    const int32_t *h = columns->height;
+    const int16_t *s = columns->steep;
+    for (int32_t i = 0; i < end; i++) {
+        const int16_t north = s[i] < s[i + 1] ? s[i] : s[i + 1],
+                      south = s[i + width] < s[i + width + 1] ? s[i + width] : s[i + width + 1];
+        height[i] = (h[i] + h[i + 1] + h[i + width] + h[i + width + 1]) >> 2;
+        steep[i] = north < south ? north : south;
+    }
+}
+
 ks_sorted ks_sort_plain(const ks_underground *u, const ks_vertex *vertices, uint32_t count,
                         int32_t *columns, ks_mix *mixes) {
     const ks_strata *strata = u->depths.strata;

@@ -20,6 +20,10 @@ typedef struct ks_underground {
     uint32_t edited;
 } ks_underground;
 
+// The mean height and the least `steep` of the four columns of each cell, but for the last row's.
+void ks_survey_cells_plain(const ks_columns *columns, int32_t *height, int32_t *steep);
+void ks_survey_cells_avx2(const ks_columns *columns, int32_t *height, int32_t *steep);
+
 typedef struct ks_burial {
     int32_t column, cell;
     int32_t y, depth;   // The latter straight down from the landscape.

@@ -15,6 +15,29 @@ static inline uint64_t bits_of(__m256i mask) {
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(mask));
 }
 
+static inline __m256i sum_across(const int32_t *h) {
+    return _mm256_add_epi32(_mm256_loadu_si256((const __m256i *)h),
+                            _mm256_loadu_si256((const __m256i *)(h + 1)));
+}
+
+static inline __m128i least_across(const int16_t *s) {
+    return _mm_min_epi16(_mm_loadu_si128((const __m128i *)s),
+                         _mm_loadu_si128((const __m128i *)(s + 1)));
+}
+
+void ks_survey_cells_avx2(const ks_columns *columns, int32_t *height, int32_t *steep) {
+    const int32_t width = columns->width, end = width * (columns->depth - 1) - 1;
+    for (int32_t next = 0; next < end; next += 8) {
+        const int32_t i = ks_min(next, end - 8); // The last step overlaps the one before.
+        const __m256i sum = _mm256_add_epi32(sum_across(columns->height + i),
+                                             sum_across(columns->height + i + width));
+        const __m128i least = _mm_min_epi16(least_across(columns->steep + i),
+                                            least_across(columns->steep + i + width));
+        _mm256_storeu_si256((__m256i *)(height + i), _mm256_srai_epi32(sum, 2));
+        _mm256_storeu_si256((__m256i *)(steep + i), _mm256_cvtepi16_epi32(least));
+    }
+}
+
 // a * b >> 15, with a product of 64 bits.
 static inline __m256i scale(__m256i a, __m256i b) {
     const __m256i odd = _mm256_mul_epi32(_mm256_srli_epi64(a, 32), _mm256_srli_epi64(b, 32));
