@@ -9,10 +9,6 @@
 #define LASTING(child) (KNOWN(child) << 16) // It is useful whatever the volume edits.
 #define MAX_RECHECKED 256                   // Nodes of one level around one box of edits.
 
-static int32_t child_number(karst_node node) {
-    return (node.x & 1) | (node.z & 1) << 1 | (node.y & 1) << 2;
-}
-
 #define MAX_NEAR 16
 
 typedef struct viewers {
@@ -57,7 +53,7 @@ static viewers viewers_near(const karst_view *view, const ks_field *field, karst
 
 static bool is_useful(const karst_view *view, const ks_field *field, ks_map_entry *parent,
                       karst_node node) {
-    const int32_t child = child_number(node);
+    const int32_t child = ks_child_number(node);
     if (!(parent->number & KNOWN(child))) {
         const uint32_t reasons = ks_split_reasons(field, node, view->coarsest);
         parent->number = (parent->number & ~(USEFUL(child) | LASTING(child))) | KNOWN(child) |
@@ -113,7 +109,7 @@ static void recheck(karst_view *view, const ks_field *field, karst_node node) {
     ks_map_entry *parent = ks_node_in_space(node)
                                ? ks_map_find(&view->cut.split, ks_node_id(ks_node_parent(node)))
                                : NULL;
-    const int32_t child = child_number(node);
+    const int32_t child = ks_child_number(node);
     if (!parent || (parent->number & (KNOWN(child) | LASTING(child))) != KNOWN(child)) return;
     const bool was_useful = (parent->number & USEFUL(child)) != 0;
     parent->number &= ~KNOWN(child);
@@ -177,17 +173,18 @@ static bool stays_split(const karst_view *view, viewers nearby, const ks_field *
 static void consider_children(const karst_view *view, viewers nearby, const ks_field *field,
                               ks_map_entry *parent, shortlist *splits) {
     const karst_node node = ks_node_of_id(parent->key);
+    const uint64_t useless = parent->number / KNOWN(0) & ~(parent->number / USEFUL(0));
+    uint64_t left = ~(useless | ks_cut_split_children(parent)) & 255;
     // No child is nearer than its parent, and each is half as wide.
-    if (node.level < 2 ||
+    if (!left || node.level < 2 ||
         !ks_split_is_due(ks_node_child(node, 0), view->coarsest,
                          2.0 * viewer_distance(nearby, field, node), view->def.detail))
         return;
-    for (int32_t i = 0; i < 8; i++) {
-        if ((parent->number & (KNOWN(i) | USEFUL(i))) == KNOWN(i)) continue;
-        const karst_node child = ks_node_child(node, i);
+    for (; left; left &= left - 1) {
+        const karst_node child = ks_node_child(node, ks_lowest_bit(left));
         const double distance = viewer_distance(nearby, field, child);
         if (!ks_split_is_due(child, view->coarsest, distance, view->def.detail) ||
-            ks_cut_is_split(&view->cut, child) || !is_useful(view, field, parent, child))
+            !is_useful(view, field, parent, child))
             continue;
         consider(splits, child,
                  child.level > view->coarsest ? -1.0 : distance * (1 << child.level));

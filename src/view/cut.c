@@ -3,6 +3,8 @@
 #include "view/cut.h"
 
 static void count_need(ks_cut *cut, karst_node node, uint64_t change) {
+    ks_map_entry *parent = ks_map_find(&cut->split, ks_node_id(ks_node_parent(node)));
+    if (parent) parent->number ^= (uint64_t)256 << ks_child_number(node);
     for (int32_t i = 0; i < 8 && node.level < KARST_MAX_LEVEL; i++) {
         const karst_node elder = ks_node_elder(node, i);
         if (ks_node_in_space(elder)) ks_map_find(&cut->split, ks_node_id(elder))->number += change;

@@ -11,14 +11,19 @@
 #define KS_TOP_NODES 8
 
 // The ids of the nodes that are split. All zeros is the cut that splits nothing. An entry's
-// number counts the finer splits that need it; from KS_CUT_SPARE_BIT up it is the owner's to use.
-#define KS_CUT_SPARE_BIT 8
+// number counts the finer splits that need it in its lowest byte, and has a bit for each child that
+// is split in its second. From KS_CUT_SPARE_BIT up it is the owner's to use.
+#define KS_CUT_SPARE_BIT 16
 typedef struct ks_cut {
     ks_map split;
 } ks_cut;
 
 static inline karst_node ks_node_parent(karst_node n) {
     return (karst_node){n.x >> 1, n.y >> 1, n.z >> 1, n.level + 1};
+}
+
+static inline int32_t ks_child_number(karst_node n) {
+    return (n.x & 1) | (n.z & 1) << 1 | (n.y & 1) << 2;
 }
 
 static inline karst_node ks_node_child(karst_node n, int32_t i) {
@@ -62,7 +67,11 @@ bool ks_split_needs(karst_node node, karst_node coarser);
 
 // Whether a split node can be joined again without breaking the balance.
 static inline bool ks_cut_can_join(const ks_map_entry *split) {
-    return (split->number & ((1U << KS_CUT_SPARE_BIT) - 1)) == 0;
+    return (split->number & 255) == 0;
+}
+
+static inline uint32_t ks_cut_split_children(const ks_map_entry *split) {
+    return split->number >> 8 & 255;
 }
 
 void ks_cut_join(ks_cut *cut, karst_node node);
