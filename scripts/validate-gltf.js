@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // Checks GLB files with Khronos's validator. Exits with 1 on any error or warning, and with 77 if
 // the validator is not installed (run `npm ci`).
-// @ts-check
 'use strict';
 const fs = require('fs');
 
@@ -19,8 +18,9 @@ async function main(paths) {
   /** @type {Validator} */
   let validator;
   try {
+    // @ts-expect-error: the package has no types, so Validator stands for them.
     validator = require('gltf-validator');
-  } catch (failure) {
+  } catch {
     console.error('gltf-validator is not installed: run npm ci');
     return 77;
   }
