@@ -13,7 +13,8 @@ karst_result kf_progress(karst_progress progress, const char *task, double done,
 
 karst_result kf_report_check(const void *report, karst_error *error) {
     if (!report || *(const size_t *)report > sizeof(size_t)) return KARST_OK;
-    return KF_FAIL(error, KARST_ERR_ARGUMENT, "a report's size is not set: start from {sizeof it}");
+    return KF_FAIL(error, KARST_ERR_ARGUMENT,
+                   "a report's size is not set: start from {.size = sizeof it}");
 }
 
 void kf_struct_write(void *out, const void *full, size_t full_size) {

@@ -21,7 +21,7 @@ static inline karst_aim_def karst_aim_def_default(karst_point from, karst_point 
 
 KARST_API karst_params karst_aim_params(void);
 
-/// One hand tool from frame to frame. Start from `{sizeof it}`.
+/// One hand tool from frame to frame. Start from `{.size = sizeof it}`.
 typedef struct karst_aim {
     size_t size;
     karst_hit hit;     ///< What the ray meets within reach.

@@ -8,8 +8,8 @@
 /// only where a comment says so, or for a definition whose `_default()` takes no argument.
 ///
 /// A struct that starts with `size` can grow. Start a definition from its `_default()` function,
-/// and a struct that karst fills from `{sizeof it}`. Other structs that you allocate never change.
-/// Fields named `reserved` stay zero. Enums may gain values.
+/// and a struct that karst fills from `{.size = sizeof it}`. Other structs that you allocate never
+/// change. Fields named `reserved` stay zero. Enums may gain values.
 #ifndef KARST_BASE_H
 #define KARST_BASE_H
 

@@ -132,7 +132,8 @@ karst_result ks_world_check_idle(const karst_world *world, karst_error *error) {
 
 karst_result ks_report_check(const void *report, karst_error *error) {
     if (!report || *(const size_t *)report > sizeof(size_t)) return KARST_OK;
-    return KS_FAIL(error, KARST_ERR_ARGUMENT, "a report's size is not set: start from {sizeof it}");
+    return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                   "a report's size is not set: start from {.size = sizeof it}");
 }
 
 karst_result ks_world_begin(karst_world *world, karst_snapshot **draft, karst_error *error) {

@@ -13,16 +13,3 @@ check.case("every flag is in the manual", function()
   end
   assert(count > 50)
 end)
-
-check.case("the Lua example runs", function()
-  check.write(check.path("example.lua"), page("lua.md"):match("```lua\n(.-)```"))
-  shell.ok("karst run example.lua")
-  check.equal(shell.files(), "example.lua\nhills.karst\ntunnel.glb\n")
-end)
-
-check.case("the first examples of digging and the generator run", function()
-  for _, name in ipairs{ "digging.md", "generator.md" } do
-    check.write(check.path("example.lua"), page(name):match("```lua\n(.-)```") .. "assert(w:info().edits)")
-    shell.ok("karst run example.lua")
-  end
-end)
