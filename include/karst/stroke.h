@@ -96,7 +96,7 @@ typedef struct karst_stencil {
     int32_t width, height;
 } karst_stencil;
 
-/// Each tool reads the fields that its table of parameters names, and ignores the others.
+/// Each tool reads the fields that its table of parameters names, and ignores other tools' fields.
 typedef struct karst_stroke_def {
     size_t size;
     /// What is pasted: to copy is to retain a snapshot, of any world, and note a rectangle of its
@@ -143,6 +143,9 @@ typedef struct karst_stroke_def {
     karst_bool only_existing;  ///< Paint only components that have the material already.
     karst_bool clear_volume;   ///< At the end, clear volume edits near the surface that moved.
     karst_bool holes;          ///< Mirror and paste carry painted holes along.
+    /// For every tool. Each call that makes dabs is a task of its own. Cancelling fails that call
+    /// alone; a stroke stays open, and may keep a fraction of a step from the dabs that it dropped.
+    karst_progress progress;
 } karst_stroke_def;
 
 static inline karst_stroke_def karst_stroke_def_default(karst_tool tool) {
@@ -157,7 +160,7 @@ static inline karst_stroke_def karst_stroke_def_default(karst_tool tool) {
         0.0, 90.0, 5.0, -1e9, 1e9, 0.0, 0,
         KARST_DIRECTION_BOTH, KARST_FLATTEN_TO_FIRST,
         tool == KARST_TOOL_PASTE ? KARST_PLACING_REPLACE : KARST_PLACING_ADD, 1, -1, 2, 20, 4,
-        false, true, true, false, false, true};
+        false, true, true, false, false, true, {NULL, NULL}};
     // clang-format on
     return def;
 }
@@ -207,7 +210,7 @@ typedef struct karst_stroke_report {
 
 /// Opens a stroke, which is a group (world.h): end or cancel it before any group around it, and
 /// before the world is destroyed. Fails with KARST_ERR_STATE if the active layer is locked or
-/// hidden. `def` is not kept.
+/// hidden. `def` is not kept, but its progress is called until the stroke is freed.
 KARST_API karst_result karst_stroke_begin(karst_world *world, const karst_stroke_def *def,
                                           karst_stroke **stroke, karst_error *error);
 

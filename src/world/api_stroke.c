@@ -53,11 +53,13 @@ typedef struct edit {
 
 static karst_result begin_edit(karst_stroke *stroke, edit *e, karst_error *error) {
     *e = (edit){stroke, NULL, stroke->state.path, KS_COMMIT_EDIT};
+    ks_stroke_expect(&stroke->state, NULL, 0);
     return ks_world_begin(stroke->world, &e->draft, error);
 }
 
 static karst_result finish_edit(const edit *e, karst_result result, karst_error *error) {
     ks_stroke *state = &e->stroke->state;
+    if (result == KARST_OK) result = ks_stroke_report_end(state, error);
     result = ks_world_commit(e->stroke->world, e->draft, result, e->how, state->tool->title, error);
     if (result != KARST_OK) state->path = e->before;
     return result;
@@ -93,6 +95,7 @@ static karst_result preview(edit *e, karst_pointer pointer, karst_error *error) 
 karst_result karst_stroke_move(karst_stroke *stroke, karst_pointer pointer, karst_error *error) {
     edit e;
     KS_TRY(begin_edit(stroke, &e, error));
+    ks_stroke_expect(&stroke->state, &pointer, 1);
     if (stroke->state.tool->gesture != KARST_GESTURE_BRUSH) return preview(&e, pointer, error);
     return finish_edit(&e, ks_stroke_move(&stroke->state, e.draft, pointer, error), error);
 }
@@ -165,10 +168,12 @@ static karst_result run_path(ks_stroke *state, karst_snapshot *draft, const kars
                        gesture == KARST_GESTURE_LINE ? "two points" : "one point",
                        state->tool->name);
     state->single = count == 1;
+    ks_stroke_expect(state, path, count);
     for (size_t i = 0; i < count; i++)
         if (gesture == KARST_GESTURE_BRUSH || i == 0 || i == count - 1)
             KS_TRY(ks_stroke_move(state, draft, path[i], error));
-    return ks_stroke_finish(state, draft, error);
+    KS_TRY(ks_stroke_finish(state, draft, error));
+    return ks_stroke_report_end(state, error);
 }
 
 karst_result karst_world_stroke(karst_world *world, const karst_stroke_def *def,

@@ -86,6 +86,7 @@ static karst_stroke_def read_def(script_options *options, karst_tool first) {
     karst_stroke_def def = karst_stroke_def_default(read_tool(options, first));
     karst_tool_info info = {.size = sizeof info};
     karst_tool_describe(def.tool, &info);
+    def.progress = script_progress(options->lua);
     if (info.gesture == KARST_GESTURE_BRUSH) {
         script_get_params(options, (karst_params){karst_brush_params(def.brush).items, 1}, &def);
         const karst_params brush = karst_brush_params(def.brush);

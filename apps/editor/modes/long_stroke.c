@@ -53,19 +53,10 @@ bool long_stroke_needed(const editor *ed, const karst_stroke_def *def) {
 
 static karst_result draw_path(edit_job *job, karst_error *error) {
     const long_stroke *self = job->arguments;
-    // Each move redoes a tool that is no brush, so only the ends count.
-    const bool brush = info_of(&self->def).gesture == KARST_GESTURE_BRUSH;
-    const size_t stride = brush ? 1 : MAX(self->count - 1, 1);
-    karst_stroke *stroke = NULL;
-    TRY(karst_stroke_begin(job->world, &self->def, &stroke, error));
-    karst_result result = KARST_OK;
-    for (size_t i = 0; i < self->count && result == KARST_OK; i += stride) {
-        result = karst_stroke_move(stroke, self->path[i], error);
-        if (result == KARST_OK) result = task_advance(job, i + 1, self->count);
-    }
-    if (result == KARST_OK) result = karst_stroke_end(stroke, NULL, error);
-    if (result != KARST_OK) karst_stroke_cancel(stroke);
-    return result;
+    karst_stroke_def def = self->def;
+    def.progress = job->progress;
+    if (self->count == 1 && info_of(&def).gesture == KARST_GESTURE_LINE) return KARST_OK;
+    return karst_world_stroke(job->world, &def, self->path, self->count, NULL, error);
 }
 
 static void release(void *data) {

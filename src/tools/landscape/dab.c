@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define BAND_TILES 256 // Between two reports of progress.
+
 void ks_patch_read(const ks_patch *patch, karst_rect rect, uint16_t *values) {
     const ks_dab *dab = patch->dab;
     if (dab->tool->target == KS_TARGET_HEIGHTS) {
@@ -251,14 +253,59 @@ static bool make_fractions(karst_context *context, ks_map *fractions, karst_rect
     return true;
 }
 
+karst_result ks_dab_report(const ks_dab *dab, double share, karst_error *error) {
+    // The count of dabs is a forecast, and only the call's end may say 1.
+    const double done = ks_fmin((dab->meter.done + share) / dab->meter.expected, 0.999);
+    return ks_progress_report(dab->def->progress, dab->tool->title, done, error);
+}
+
+typedef struct band {
+    const ks_dab *dab;
+    const karst_snapshot *before;
+} band;
+
+static bool work_band_patch(const void *user, const karst_snapshot *snapshot, ks_key tile,
+                            ks_writes *writes) {
+    (void)snapshot;
+    const band *b = user;
+    return work_patch(b->dab, b->before, tile, writes);
+}
+
+// Every band reads the ground as the first found it, so the result is that of a single pass.
+static karst_result work_in_bands(karst_snapshot *draft, const ks_dab *dab, uint64_t *clamped,
+                                  karst_error *error) {
+    const band b = {dab, ks_draft_of(draft)};
+    if (!b.before) return KS_NO_MEMORY(error);
+    const karst_rect all = dab->rect;
+    const int32_t rows = KS_TILE * (1 + BAND_TILES / (all.width / KS_TILE + 1));
+    const double first = dab->prepared ? KS_PREPARED_SHARE : 0.0;
+    karst_result result = KARST_OK;
+    for (int32_t z = all.z & -KS_TILE; z < all.z + all.height && result == KARST_OK; z += rows) {
+        const karst_rect part = ks_rect_meet(all, (karst_rect){all.x, z, all.width, rows});
+        result = ks_dab_report(dab, first + (1.0 - first) * (part.z - all.z) / all.height, error);
+        if (result == KARST_OK && !ks_work_rect(draft, part, work_band_patch, &b, clamped))
+            result = KS_NO_MEMORY(error);
+    }
+    karst_snapshot_release(b.before);
+    return result;
+}
+
+static karst_result work_patches(karst_snapshot *draft, const ks_dab *dab, uint64_t *clamped,
+                                 karst_error *error) {
+    if (ks_rect_empty(dab->rect)) return KARST_OK;
+    if (dab->fractions && !make_fractions(draft->context, dab->fractions, dab->rect))
+        return KS_NO_MEMORY(error);
+    if (dab->def->progress.report && ks_rect_area(dab->rect) > (size_t)BAND_TILES * KS_TILE_AREA)
+        return work_in_bands(draft, dab, clamped, error);
+    return ks_work_rect(draft, dab->rect, work_patch, dab, clamped) ? KARST_OK
+                                                                    : KS_NO_MEMORY(error);
+}
+
 karst_result ks_dab_apply(karst_snapshot *draft, ks_dab *dab, uint64_t *clamped,
                           karst_error *error) {
     if (ks_rect_empty(dab->rect) || !dab->tool->kernel) return KARST_OK;
     karst_result result = dab->tool->prepare ? dab->tool->prepare(dab, draft, error) : KARST_OK;
-    if (result == KARST_OK && !ks_rect_empty(dab->rect) &&
-        !((!dab->fractions || make_fractions(draft->context, dab->fractions, dab->rect)) &&
-          ks_work_rect(draft, dab->rect, work_patch, dab, clamped)))
-        result = KS_NO_MEMORY(error);
+    if (result == KARST_OK) result = work_patches(draft, dab, clamped, error);
     ks_free(draft->context, dab->prepared);
     dab->prepared = NULL;
     return result;

@@ -12,6 +12,8 @@
 #include "land/stack.h"
 #include "tools/landscape/kernels.h"
 
+#define KS_PREPARED_SHARE 0.9 // Of a dab's work, once `prepared` is filled.
+
 typedef struct ks_tool ks_tool;
 
 // What a tool reads and changes.
@@ -36,6 +38,11 @@ typedef struct ks_anchor {
     int32_t lowest; // Of a pasted piece, in its own steps.
 } ks_anchor;
 
+// How far one call of a stroke has come, in dabs.
+typedef struct ks_meter {
+    double done, expected;
+} ks_meter;
+
 typedef struct ks_dab {
     const karst_stroke_def *def;
     const ks_tool *tool;
@@ -48,6 +55,7 @@ typedef struct ks_dab {
     float pressure;
     bool invert;
     uint64_t index;    // Within its stroke.
+    ks_meter meter;    // At its start.
     karst_rect rect;   // The vertices that it may change.
     ks_map *fractions; // Of a step, by tile. NULL where no dab follows.
     float *prepared;   // Changes over `rect`, which patches then start from in place of weights.
@@ -84,6 +92,9 @@ const ks_tool *ks_tool_of(karst_tool tool); // NULL if there is no such tool.
 // Applies a dab whose `rect` is set, and adds to `clamped`.
 karst_result ks_dab_apply(karst_snapshot *draft, ks_dab *dab, uint64_t *clamped,
                           karst_error *error);
+
+// Tells the stroke's host that `share` of the dab is done. Fails if that cancels it.
+karst_result ks_dab_report(const ks_dab *dab, double share, karst_error *error);
 
 // Reads the tool's target over any rectangle that meets the landscape.
 void ks_patch_read(const ks_patch *patch, karst_rect rect, uint16_t *values);

@@ -66,6 +66,10 @@ static void each_row(const site *s, row_fn *run, const void *user) {
         for (size_t i = 0; i < bands; i++) run_band(&r, i, 0);
 }
 
+static karst_result report_step(const ks_dab *dab, int32_t step, karst_error *error) {
+    return ks_dab_report(dab, KS_PREPARED_SHARE * step / dab->def->iterations, error);
+}
+
 // Thermal erosion: what is steeper than the talus slides to its neighbours. Heights are whole
 // 256ths of a step, so none of it is lost.
 
@@ -109,31 +113,33 @@ static void round_slide(const site *s, const int32_t *fine, float *changes) {
     }
 }
 
-static bool slide(const ks_dab *dab, const site *s) {
+static karst_result slide(const ks_dab *dab, const site *s, karst_error *error) {
     int32_t *memory = ks_alloc(s->context, KARST_OWNER_SCRATCH, 2 * s->area, sizeof *memory);
-    if (!memory) return false;
+    if (!memory) return KS_NO_MEMORY(error);
     sliding w = {s, talus_of(dab), memory, memory + s->area};
     const float rate = (float)dab->def->strength / 9.0F; // Under an eighth, so nothing overshoots.
     for (size_t i = 0; i < s->area; i++) {
         w.now[i] = w.next[i] = s->heights[i] * FINE;
         s->weights[i] *= rate;
     }
-    for (int32_t step = 0; step < dab->def->iterations; step++) {
+    karst_result result = KARST_OK;
+    for (int32_t step = 1; step <= dab->def->iterations && result == KARST_OK; step++) {
         each_row(s, slide_row, &w);
         int32_t *const done = w.next;
         w.next = w.now;
         w.now = done;
+        result = report_step(dab, step, error);
     }
-    round_slide(s, w.now, dab->prepared);
+    if (result == KARST_OK) round_slide(s, w.now, dab->prepared);
     ks_free(s->context, memory);
-    return true;
+    return result;
 }
 
 karst_result ks_thermal_prepare(ks_dab *dab, const karst_snapshot *snapshot, karst_error *error) {
     site s;
     dab->fractions = NULL;
     karst_result result = open_site(dab, snapshot, &s, error);
-    if (result == KARST_OK && !slide(dab, &s)) result = KS_NO_MEMORY(error);
+    if (result == KARST_OK) result = slide(dab, &s, error);
     close_site(&s);
     return result;
 }
@@ -244,7 +250,7 @@ static void find_neighbours(const ks_layout *layout, raining *w) {
     }
 }
 
-static void run_rain(const ks_dab *dab, raining *w) {
+static karst_result run_rain(const ks_dab *dab, raining *w, karst_error *error) {
     const site *s = w->site;
     find_neighbours(dab->layout, w);
     memset(w->ways, DONE, s->area);
@@ -253,43 +259,49 @@ static void run_rain(const ks_dab *dab, raining *w) {
         s->weights[i] *= (float)dab->def->strength;
     }
     uint64_t state = ks_mix64(dab->def->seed) + dab->index;
-    for (int32_t step = 0; step < dab->def->iterations; step++) {
+    for (int32_t step = 1; step <= dab->def->iterations; step++) {
         w->seed = ks_random(&state);
         each_row(s, choose_ways, w);
         flow(w);
         each_row(s, spread_cut, w);
         each_row(s, take_cut, w);
+        KS_TRY(report_step(dab, step, error));
     }
     float *changes = dab->prepared;
     for (int32_t z = 1; z < s->rect.height - 1; z++)
         for (int32_t at = z * s->rect.width + 1; at < (z + 1) * s->rect.width - 1; at++)
             *changes++ = w->ground[at] - (float)s->heights[at];
+    return KARST_OK;
 }
 
-static bool rain(const ks_dab *dab, const site *s) {
+static karst_result rain(const ks_dab *dab, const site *s, karst_error *error) {
     float *numbers = ks_alloc_zero(s->context, KARST_OWNER_SCRATCH, s->area, 3 * sizeof *numbers);
     stream *streams = ks_alloc_zero(s->context, KARST_OWNER_SCRATCH, s->area, sizeof *streams);
     uint8_t *bytes = ks_alloc(s->context, KARST_OWNER_SCRATCH, s->area, 2);
-    const bool ok = numbers && streams && bytes;
-    if (ok)
-        run_rain(dab, &(raining){.site = s,
-                                 .ground = numbers,
-                                 .cut = numbers + s->area,
-                                 .spread = numbers + 2 * s->area,
-                                 .streams = streams,
-                                 .ways = bytes,
-                                 .feeders = bytes + s->area,
-                                 .cutting = CUTTING * (float)sqrt(dab->def->rain)});
+    karst_result result;
+    if (!numbers || !streams || !bytes)
+        result = KS_NO_MEMORY(error);
+    else
+        result = run_rain(dab,
+                          &(raining){.site = s,
+                                     .ground = numbers,
+                                     .cut = numbers + s->area,
+                                     .spread = numbers + 2 * s->area,
+                                     .streams = streams,
+                                     .ways = bytes,
+                                     .feeders = bytes + s->area,
+                                     .cutting = CUTTING * (float)sqrt(dab->def->rain)},
+                          error);
     ks_free(s->context, numbers);
     ks_free(s->context, streams);
     ks_free(s->context, bytes);
-    return ok;
+    return result;
 }
 
 karst_result ks_hydraulic_prepare(ks_dab *dab, const karst_snapshot *snapshot, karst_error *error) {
     site s;
     karst_result result = open_site(dab, snapshot, &s, error);
-    if (result == KARST_OK && !rain(dab, &s)) result = KS_NO_MEMORY(error);
+    if (result == KARST_OK) result = rain(dab, &s, error);
     close_site(&s);
     return result;
 }

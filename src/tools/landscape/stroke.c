@@ -148,7 +148,8 @@ static ks_dab dab_of(const ks_stroke *stroke) {
                     .first = stroke->path.first,
                     .cos = 1.0,
                     .pressure = 1.0F,
-                    .index = stroke->path.dabs};
+                    .index = stroke->path.dabs,
+                    .meter = stroke->meter};
 }
 
 static double snap(double value, double parts) {
@@ -182,12 +183,14 @@ static karst_result dab_at(ks_stroke *stroke, karst_snapshot *draft, karst_point
     if (brush && !stroke->single) dab.fractions = &stroke->fractions;
     turn(stroke, &dab);
     dab.rect = ks_brush_rect(&dab);
+    stroke->meter.done++;
     if (travels && stroke->def.brush >= KARST_BRUSH_COMPONENT &&
         memcmp(&dab.rect, &path->covered, sizeof dab.rect) == 0)
         return KARST_OK;
     path->covered = dab.rect;
     path->owes_first = false;
     path->dabs++;
+    KS_TRY(ks_dab_report(&dab, 0.0, error));
     return ks_dab_apply(draft, &dab, &path->clamped, error);
 }
 
@@ -196,6 +199,31 @@ static double dab_spacing_m(const ks_stroke *stroke) {
     const double finest = ks_fmin(layout->spacing_x, layout->spacing_z);
     if (stroke->def.brush >= KARST_BRUSH_COMPONENT) return finest;
     return ks_fmax(stroke->def.spacing * stroke->def.radius_m, finest / 16.0);
+}
+
+static double dabs_between(const ks_stroke *stroke, karst_pointer from, karst_pointer to) {
+    const double length = ks_length((karst_point){to.x - from.x, 0.0, to.z - from.z});
+    if (length > 0.0)
+        return stroke->def.brush == KARST_BRUSH_ALL ? 0.0 : length / dab_spacing_m(stroke);
+    if (!stroke->tool->continuous) return 0.0;
+    return ks_fclamp(to.time_s - from.time_s, 0.0, CATCH_UP_S) * stroke->def.rate_hz;
+}
+
+void ks_stroke_expect(ks_stroke *stroke, const karst_pointer *path, size_t count) {
+    const bool started = stroke->path.started;
+    double dabs = 1.0;
+    if (stroke->tool->gesture != KARST_GESTURE_BRUSH)
+        dabs += count > 1;
+    else if (stroke->def.progress.report)
+        for (size_t i = !started; i < count; i++)
+            dabs += dabs_between(stroke, i ? path[i - 1] : stroke->path.last, path[i]);
+    // The pointers have not been checked yet.
+    stroke->meter = (ks_meter){0.0, isfinite(dabs) ? dabs : 1.0};
+}
+
+karst_result ks_stroke_report_end(const ks_stroke *stroke, karst_error *error) {
+    if (stroke->meter.done == 0.0) return KARST_OK;
+    return ks_progress_report(stroke->def.progress, stroke->tool->title, 1.0, error);
 }
 
 // False when out of memory.
@@ -312,6 +340,7 @@ karst_result ks_stroke_tick(ks_stroke *stroke, karst_snapshot *draft, double tim
     if (due <= path->rested) return KARST_OK;
     const int32_t count =
         ks_ceil(ks_fmin(due - path->rested, CATCH_UP_S * rate)) + path->owes_first;
+    if (stroke->meter.done == 0.0) stroke->meter.expected = ks_fmax(stroke->meter.expected, count);
     for (int32_t i = 0; i < count; i++) KS_TRY(dab_at(stroke, draft, path->last, false, error));
     path->rested = due;
     return KARST_OK;
@@ -347,7 +376,8 @@ karst_result ks_stroke_write(ks_stroke *stroke, karst_snapshot *draft, karst_rec
     KS_TRY(check_unchanged(stroke, draft, error));
     KS_TRY(ks_rect_check(rect, ks_layout_of(draft)->vertices, error));
     if (!values) return KS_FAIL(error, KARST_ERR_ARGUMENT, "the array is NULL");
-    const ks_tool tool = {.gesture = KARST_GESTURE_PLACE,
+    const ks_tool tool = {.title = stroke->tool->title,
+                          .gesture = KARST_GESTURE_PLACE,
                           .target = material ? KS_TARGET_PAINT : KS_TARGET_HEIGHTS,
                           .kernel = write_kernel};
     ks_stroke writer = *stroke;
@@ -358,5 +388,6 @@ karst_result ks_stroke_write(ks_stroke *stroke, karst_snapshot *draft, karst_rec
     ks_dab dab = dab_of(&writer);
     dab.rect = rect;
     dab.extra = values;
+    stroke->meter.done++;
     return ks_dab_apply(draft, &dab, &stroke->path.clamped, error);
 }

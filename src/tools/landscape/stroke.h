@@ -23,12 +23,17 @@ typedef struct ks_stroke {
     ks_map fractions;
     bool single; // Set it if there will be only one dab, which needs no fractions.
     ks_path path;
+    ks_meter meter;
 } ks_stroke;
 
 // Close it whether or not this succeeds.
 karst_result ks_stroke_open(ks_stroke *stroke, const karst_snapshot *snapshot,
                             const karst_stroke_def *def, karst_error *error);
 void ks_stroke_close(ks_stroke *stroke);
+
+// These two enclose each call of a host's. `path` is where it will move to, and may be empty.
+void ks_stroke_expect(ks_stroke *stroke, const karst_pointer *path, size_t count);
+karst_result ks_stroke_report_end(const ks_stroke *stroke, karst_error *error);
 
 karst_result ks_stroke_move(ks_stroke *stroke, karst_snapshot *draft, karst_pointer pointer,
                             karst_error *error);
