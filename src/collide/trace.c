@@ -52,7 +52,7 @@ static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
     return may;
 }
 
-static inline void fetch(const void *first, int32_t lines) {
+static KS_ALWAYS_INLINE void fetch(const void *first, int32_t lines) {
     (void)first, (void)lines;
 }
 

@@ -72,7 +72,7 @@ static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
                                    _mm256_set1_ps(EDGE_SLACK), _CMP_LE_OQ)));
 }
 
-static inline void fetch(const void *first, int32_t lines) {
+static KS_ALWAYS_INLINE void fetch(const void *first, int32_t lines) {
     for (int32_t i = 0; i < lines; i++) _mm_prefetch((const char *)first + 64 * i, _MM_HINT_T0);
 }
 

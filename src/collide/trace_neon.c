@@ -78,7 +78,7 @@ static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
                   vandq_u32(may_meet(corners[0], corners[2], corners[3]), vshlq_n_u32(bits, 1))));
 }
 
-static inline void fetch(const void *first, int32_t lines) {
+static KS_ALWAYS_INLINE void fetch(const void *first, int32_t lines) {
 #ifdef __GNUC__
     for (int32_t i = 0; i < lines; i++) __builtin_prefetch((const char *)first + 64 * i);
 #else

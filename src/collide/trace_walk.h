@@ -34,7 +34,7 @@ static inline uint32_t test_patches(const local_ray *ray, const int32_t axes[3],
                                     const float across[2]);
 
 // A hint that some cache lines will be read.
-static inline void fetch(const void *first, int32_t lines);
+static KS_ALWAYS_INLINE void fetch(const void *first, int32_t lines);
 
 static inline void enter_node(const ks_trace *trace, ks_key node, double entry, local_ray *ray) {
     const int32_t index[3] = {node.x, node.y, node.z};
@@ -118,34 +118,46 @@ static inline void meet_leaf(ks_trace *trace, local_ray *ray, const ks_collider 
 }
 
 // Runs the statement that follows for each child that the ray meets before its limit.
-#define EACH_CHILD(branch, depth, slot)                                                            \
-    for (uint32_t left##depth = test_boxes(&ray, octant, branch, entries[depth]); left##depth;     \
-         left##depth &= left##depth - 1)                                                           \
-        if ((slot) = ks_lowest_bit(left##depth) ^ octant, entries[depth][slot] <= ray.limit)
+#define EACH_CHILD(ray, branch, depth, slot)                                                       \
+    for (uint32_t left##depth = test_boxes(ray, trace->octant, branch, entries[depth]);            \
+         left##depth; left##depth &= left##depth - 1)                                              \
+        if ((slot) = ks_lowest_bit(left##depth) ^ trace->octant,                                   \
+            entries[depth][slot] <= (ray)->limit)
 
-// One loop a depth, rather than a stack, gives the branch predictor a history for each.
+static void meet_bundle(ks_trace *trace, local_ray *ray, const ks_collider *collider,
+                        const ks_branch *bundle) {
+    float entries[KS_TREE_DEPTH][8];
+    int32_t slot;
+    EACH_CHILD(ray, bundle, 3, slot) {
+        meet_leaf(trace, ray, collider, bundle, slot);
+    }
+}
+
+// One loop a depth, rather than a stack, gives the branch predictor a history for each. A bundle
+// is met only once the next has been found, so that it has had time to arrive.
 static inline void walk_collider(ks_trace *trace, const ks_collider *collider, ks_key node,
                                  double entry) {
     fetch(&collider->root, BRANCH_LINES);
     local_ray ray;
     enter_node(trace, node, entry, &ray);
-    const int32_t octant = trace->octant;
-    float entries[KS_TREE_DEPTH][8];
+    float entries[KS_TREE_DEPTH][8], waiting_entry = 0.0F;
+    const ks_branch *waiting = NULL;
     int32_t slot;
-    EACH_CHILD(&collider->root, 0, slot) {
+    EACH_CHILD(&ray, &collider->root, 0, slot) {
         const ks_branch *half = ks_child(collider, &collider->root, 0, slot);
         fetch(ks_child(collider, half, 1, 0), BRANCH_LINES);
-        EACH_CHILD(half, 1, slot) {
+        EACH_CHILD(&ray, half, 1, slot) {
             const ks_branch *quarter = ks_child(collider, half, 1, slot);
-            EACH_CHILD(quarter, 2, slot) {
-                const ks_branch *eighth = ks_child(collider, quarter, 2, slot);
-                fetch(eighth, BUNDLE_LINES);
-                EACH_CHILD(eighth, 3, slot) {
-                    meet_leaf(trace, &ray, collider, eighth, slot);
-                }
+            EACH_CHILD(&ray, quarter, 2, slot) {
+                const ks_branch *bundle = ks_child(collider, quarter, 2, slot);
+                fetch(bundle, BUNDLE_LINES);
+                if (waiting && waiting_entry <= ray.limit)
+                    meet_bundle(trace, &ray, collider, waiting);
+                waiting = bundle, waiting_entry = entries[2][slot];
             }
         }
     }
+    if (waiting && waiting_entry <= ray.limit) meet_bundle(trace, &ray, collider, waiting);
 }
 
 #endif
