@@ -45,10 +45,15 @@ static void quit_now(editor *ed, void *data G_GNUC_UNUSED) {
     g_application_quit(G_APPLICATION(ed->application));
 }
 
+static void quit_when_saved(editor *ed, void *data G_GNUC_UNUSED) {
+    document_guard(ed, quit_now, NULL, NULL);
+}
+
 void commands_quit(editor *ed) {
+    if (document_after_save(ed, quit_when_saved)) return;
     if (ed->sheets) sheet_escape(ed);
-    if (ed->sheets) return; // A task is still winding down.
-    input_let_go(ed);
+    input_let_go(ed);       // Which may start a task.
+    if (ed->sheets) return; // A task is at work, or still winding down.
     play_leave(ed, true);
     document_guard(ed, quit_now, NULL, NULL);
 }

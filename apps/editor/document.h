@@ -14,6 +14,10 @@ char *document_folder(const editor *ed);     // Or NULL. Free it.
 char *document_key(const editor *ed);        // Tells this map from others, as a file name. Free it.
 bool document_unsaved(const editor *ed);
 
+// Tells the version of the file that the work stems from. NULL if there was none.
+const char *document_stamp(const editor *ed);
+void document_set_stamp(editor *ed, const char *stamp);
+
 // Opens a world, or offers to import a heightmap. `paths` ends with NULL.
 void document_open(editor *ed, const char *const *paths);
 void document_choose(editor *ed);
@@ -24,6 +28,9 @@ void document_save_as(editor *ed);
 // `release`, unless NULL, frees `data` in either case.
 void document_guard(editor *ed, void (*next)(editor *ed, void *data), void *data,
                     GDestroyNotify release);
+
+// If a save is running, has `next` called once that has succeeded, and returns true.
+bool document_after_save(editor *ed, void (*next)(editor *ed, void *data));
 
 char *document_stem(const char *path); // A file's name with no folder or extension. Free it.
 

@@ -19,6 +19,7 @@ typedef struct play {
     karst_aim aim;
     karst_point spawn;
     uint64_t start_hash;
+    bool other_map; // A quick-load has brought in another version of the map.
     camera editing; // To go back to.
     GtkWidget *hud, *tools[HAND_TOOLS], *bag;
 } play;

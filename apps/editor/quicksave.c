@@ -5,6 +5,7 @@
 
 #include "document.h"
 #include "player.h"
+#include "recovery.h"
 #include "settings.h"
 #include "task.h"
 #include "viewport.h"
@@ -89,13 +90,15 @@ static karst_result resume(editor *ed, const quicksave *job, karst_error *error)
     if (poses != POSE || materials != 256 ||
         !isfinite(pose[0] + pose[1] + pose[2] + pose[3] + pose[4]))
         return karst_error_set(error, KARST_ERR_DAMAGED, "%s holds no player", job->path);
+    const bool same =
+        g_key_file_get_uint64(job->player, GROUP, "map", NULL) == ed->play->start_hash;
+    if (!same) recovery_save_now(ed);
     TRY(task_commit(ed, "Quick-load", job->world, error));
+    ed->play->other_map |= !same;
     memcpy(ed->play->carried_m3, carried, sizeof ed->play->carried_m3);
     ed->camera.yaw = pose[3];
     ed->camera.pitch = pose[4];
     player_place(ed, point(pose[0], pose[1], pose[2]));
-    const bool same =
-        g_key_file_get_uint64(job->player, GROUP, "map", NULL) == ed->play->start_hash;
     viewport_toast(ed, same ? "Quick-loaded."
                             : "Quick-loaded, from another version of this map. To get yours back, "
                               "choose Discard when you leave.");

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "document.h"
+#include "player.h"
 #include "settings.h"
 #include "task.h"
 #include "ui/sheet.h"
@@ -15,6 +16,7 @@
 
 #define DELAY_S 2.0
 #define REST_FACTOR 10.0 // After a save, it rests this many times as long as that took.
+#define RETRY_S 30.0
 #define POLL_MS 50
 #define GROUP "recovery"
 
@@ -86,6 +88,7 @@ static karst_result write_note(editor *ed, karst_error *error) {
         document_path(ed) ? g_filename_to_uri(document_path(ed), NULL, NULL) : NULL;
     g_key_file_set_string(note, GROUP, "name", document_name(ed));
     if (uri) g_key_file_set_string(note, GROUP, "file", uri);
+    if (document_stamp(ed)) g_key_file_set_string(note, GROUP, "stamp", document_stamp(ed));
     gsize bytes = 0;
     g_autofree char *text = g_key_file_to_data(note, &bytes, NULL);
     if (lock_slot(own, O_CREAT) && write(own->lock, text, bytes) == (ssize_t)bytes &&
@@ -101,6 +104,9 @@ static void report(editor *ed, karst_result result, const karst_error *error) {
     recovery *self = ed->recovery;
     if (!self->warned) editor_check(ed, "Autosave failed, so save your work soon", result, error);
     self->warned = result != KARST_OK;
+    if (result == KARST_OK) return;
+    self->rest_s = RETRY_S; // Room may be made on the disk while no edit follows.
+    recovery_note_change(ed);
 }
 
 static gboolean watch_save(void *user) {
@@ -116,11 +122,20 @@ static gboolean watch_save(void *user) {
     return G_SOURCE_REMOVE;
 }
 
+// Such a world lacks the user's edits, so it must not replace their only copy on disk.
+static bool is_on_hold(const editor *ed) {
+    return ed->play && ed->play->other_map;
+}
+
 static gboolean begin_save(void *user) {
     editor *ed = user;
     recovery *self = ed->recovery;
     self->timer = 0;
     self->again = false;
+    if (is_on_hold(ed)) {
+        recovery_note_change(ed);
+        return G_SOURCE_REMOVE;
+    }
     if (!document_unsaved(ed)) {
         recovery_forget(ed);
         return G_SOURCE_REMOVE;
@@ -157,6 +172,7 @@ void recovery_forget(editor *ed) {
 }
 
 void recovery_save_now(editor *ed) {
+    if (is_on_hold(ed)) return;
     stop_saving(ed->recovery);
     karst_error error;
     if (!document_unsaved(ed))
@@ -171,7 +187,7 @@ void recovery_save_now(editor *ed) {
 
 typedef struct offer {
     slot slot;
-    char *name, *path;
+    char *name, *path, *stamp;
     karst_context *context;
     karst_world *world;
     editor_fn *otherwise;
@@ -183,6 +199,7 @@ static void close_offer(editor *ed, void *data) {
     free_slot(&self->slot);
     g_free(self->name);
     g_free(self->path);
+    g_free(self->stamp);
     g_free(self);
     if (otherwise) otherwise(ed);
 }
@@ -204,6 +221,7 @@ static void recovered(editor *ed, void *data, karst_result result, const karst_e
     offer *self = data;
     if (editor_check(ed, "The work could not be recovered", result, error)) {
         document_adopt(ed, self->world, self->name, self->path, false);
+        document_set_stamp(ed, self->stamp);
         // The slot becomes this editor's, so the work is on disk at every moment.
         const slot unused = ed->recovery->slot;
         ed->recovery->slot = self->slot;
@@ -256,6 +274,7 @@ void recovery_offer(editor *ed, editor_fn *otherwise) {
     g_autofree char *uri = g_key_file_get_string(note, GROUP, "file", NULL);
     self->path = uri ? g_filename_from_uri(uri, NULL, NULL) : NULL;
     self->name = g_key_file_get_string(note, GROUP, "name", NULL);
+    self->stamp = g_key_file_get_string(note, GROUP, "stamp", NULL);
     if (!self->name) self->name = g_strdup("Untitled");
 
     g_autoptr(GDateTime) when = g_date_time_new_from_unix_local(written);

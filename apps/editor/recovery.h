@@ -14,6 +14,6 @@ void recovery_offer(editor *ed, editor_fn *otherwise);
 
 void recovery_note_change(editor *ed); // An autosave follows within seconds.
 void recovery_forget(editor *ed);      // The work is saved, or has been given up.
-void recovery_save_now(editor *ed);    // Before an end that the user did not choose.
+void recovery_save_now(editor *ed);    // Before an end that the user did not choose, or a hold.
 
 #endif
