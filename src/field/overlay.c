@@ -109,7 +109,7 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
     list.count = 0;
     ks_tree_visit(snapshot->trees[KS_BRICKS + level], ks_span_shift(samples, KS_BRICK_SHIFT),
                   list_brick, &list);
-    ks_overlay found = {.edited = list.count > 0};
+    ks_overlay found = {.slices = {KS_WINDOW, 0}, .edited = list.count > 0};
     for (int32_t i = -FETCH_AHEAD; i < list.count; i++) {
         if (i + FETCH_AHEAD < list.count) {
             const ks_block *next = list.items[i + FETCH_AHEAD].block;
@@ -120,6 +120,9 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
         const ks_brick *brick = ks_brick_of(list.items[i].block);
         const piece p = piece_of(list.items[i].key, &samples);
         found.whole |= p.width * p.depth * p.height == KS_BRICK_SAMPLES;
+        const int32_t y = list.items[i].key.y * KS_BRICK - samples.min.y;
+        found.slices =
+            (ks_storeys){ks_min(found.slices.first, y), ks_max(found.slices.end, y + KS_BRICK)};
         found.raised |= brick->max[KS_LO] > 0;
         if (brick->max[KS_LO] > 0) apply_plane(brick, KS_LO, p, RAISE, values);
         if (brick->min[KS_HI] < 255) apply_plane(brick, KS_HI, p, LOWER, values);

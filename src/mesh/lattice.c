@@ -31,9 +31,12 @@ static int32_t first_unlike(const ks_lattice *shape, const uint8_t *raw, bool si
 
 // The filter can move a change of sign by one slice, and a cell reaches one more.
 ks_slices ks_lattice_live(const ks_lattice *shape, const uint8_t *raw, bool simd) {
-    const int32_t first = first_unlike(shape, raw, simd, 0, 1);
+    if (shape->live.first > shape->live.last) return (ks_slices){1, 0};
+    const int32_t bottom = ks_max(shape->live.first - 1, 0),
+                  top = ks_min(shape->live.last + 1, shape->rows - 1);
+    const int32_t first = first_unlike(shape, raw, simd, bottom, 1);
     if (first == shape->rows) return (ks_slices){1, 0};
-    const int32_t last = first_unlike(shape, raw, simd, shape->rows - 1, -1);
+    const int32_t last = first_unlike(shape, raw, simd, top, -1);
     return (ks_slices){ks_max(first - 2, 1), ks_min(last + 2, shape->rows - 2)};
 }
 

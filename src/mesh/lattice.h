@@ -38,6 +38,7 @@ static inline ks_lattice ks_lattice_of(int32_t edge, int32_t rows) {
     return (ks_lattice){.edge = edge,
                         .stride = KS_LATTICE_STRIDE(edge),
                         .rows = rows,
+                        .live = {0, rows - 1},
                         .area = KS_LATTICE_STRIDE(edge) * rows};
 }
 
@@ -76,6 +77,7 @@ static inline uint32_t ks_high_bits(uint64_t bytes) {
 }
 
 // The slices of unfiltered values in and beside which a sign can change, filtered or not.
+// It narrows the shape's `live`, below and above which all slices must be alike.
 ks_slices ks_lattice_live(const ks_lattice *shape, const uint8_t *raw, bool simd);
 
 // Filters the `live` slices, but for their outermost samples, and copies the others.

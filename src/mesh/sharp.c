@@ -17,10 +17,21 @@ static uint32_t open_corners(uint64_t walls) {
     return inside ? inside : first ? first : second;
 }
 
+static const uint32_t starts[3] = {0x55, 0x0f, 0x33}; // The corners at which edges start.
+
+// For a cell whose only crossings are through walls, as most along a rim are.
+static void lie_on_wall(const ks_lattice *lattice, uint32_t solid, ks_vertex *vertex) {
+    for (int32_t axis = 0; axis < 3; axis++) {
+        const bool walled = (solid ^ solid >> ks_corner_bit(axis)) & starts[axis];
+        place(vertex, axis,
+              walled ? lattice->places[axis][vertex->position[axis] / KS_UNITS + 2] : KS_UNITS / 2);
+    }
+    vertex->flags |= KS_ON_WALL;
+}
+
 // The vertex goes to the mean of the crossings in front of the wall, and from there onto it.
 static void meet_wall(const ks_lattice *lattice, int32_t cell, uint64_t values, uint32_t open,
                       bool built, ks_vertex *vertex) {
-    static const uint32_t starts[3] = {0x55, 0x0f, 0x33}; // The corners at which edges start.
     const uint32_t solid = ks_high_bits(values);
     int32_t sums[3] = {0, 0, 0}, count = 0;
     bool walled[3];
@@ -64,7 +75,9 @@ static inline void sharpen(const ks_lattice *lattice, int32_t cell, ks_vertex *v
     const bool built = lattice->materials && touches_built(lattice, cell, values);
     const uint32_t open = open_corners(walls);
     // A fill that stands behind the wall keeps its own shape.
-    if (open != 255 && !(ks_high_bits(values) & ~open))
+    if (ks_high_bits(values) == open)
+        lie_on_wall(lattice, open, vertex);
+    else if (open != 255 && !(ks_high_bits(values) & ~open))
         meet_wall(lattice, cell, values, open, built, vertex);
     else if (built)
         for (int32_t axis = 0; axis < 3; axis++) place(vertex, axis, KS_UNITS / 2);
