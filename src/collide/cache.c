@@ -322,7 +322,8 @@ karst_result ks_reader_close(ks_reader *reader, karst_error *error) {
     return reader->failed ? KS_NO_MEMORY(error) : KARST_OK;
 }
 
-bool ks_collider_offer(const karst_snapshot *snapshot, karst_node node, const ks_surface *surface) {
+bool ks_collider_offer(const karst_snapshot *snapshot, karst_node node, const ks_surface *surface,
+                       ks_scratch *scratch) {
     KS_ASSERT(node.level == 0);
     ks_reader reader;
     if (ks_reader_open(&reader, snapshot, NULL) != KARST_OK) return false;
@@ -330,12 +331,9 @@ bool ks_collider_offer(const karst_snapshot *snapshot, karst_node node, const ks
     const bool known = find_signed(reader.cache, key, signature, snapshot->id) != NULL;
     stop_reading(&reader);
     if (known) return true;
-    const ks_collider *collider = NULL;
-    ks_scratch *scratch = ks_scratch_take(snapshot->context);
-    const bool filed = scratch &&
-                       ks_collider_build(snapshot->context, surface, scratch, &collider) &&
+    const ks_collider *collider;
+    const bool filed = ks_collider_build(snapshot->context, surface, scratch, &collider) &&
                        file(snapshot, reader.cache, key, signature, collider);
-    ks_scratch_give(snapshot->context, scratch);
     ks_collider_release(snapshot->context, collider);
     return filed;
 }

@@ -28,7 +28,8 @@ const ks_collider *ks_reader_get(ks_reader *reader, ks_key node);
 // Builds the collider of a level-0 surface and caches it, so that queries need not mesh the node.
 // `surface` is of `snapshot`, with or without seams, and NULL for a node with no quads. Any thread.
 // False when out of memory.
-bool ks_collider_offer(const karst_snapshot *snapshot, karst_node node, const ks_surface *surface);
+bool ks_collider_offer(const karst_snapshot *snapshot, karst_node node, const ks_surface *surface,
+                       ks_scratch *scratch);
 
 // How many colliders the context's cache has built, those offered included.
 uint64_t ks_colliders_built(karst_context *context);

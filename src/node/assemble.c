@@ -213,14 +213,15 @@ static karst_mesh *write_mesh(const karst_snapshot *snapshot, const work *w, uin
 }
 
 bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface, ks_assembly how,
-                      ks_buffers *buffers, karst_mesh **mesh) {
+                      ks_scratch *scratch, ks_buffers *buffers, karst_mesh **mesh) {
     *mesh = NULL;
     const size_t quads = surface->net.run_ends[KS_RUN_COUNT - 1],
                  vertices = surface->net.vertex_count;
     const size_t per_quad = sizeof(ks_quad) + 1 + sizeof(ks_part) + sizeof(karst_mesh_part) +
                             8 * sizeof(uint32_t) + 4 * sizeof(ks_source);
+    const size_t bytes = quads * per_quad + vertices * sizeof(uint32_t) + 128;
     uint8_t *const start =
-        ks_buffer_take(buffers, quads * per_quad + vertices * sizeof(uint32_t) + 128);
+        bytes <= KS_SCRATCH_ROOM ? ks_scratch_room(scratch) : ks_buffer_take(buffers, bytes);
     if (!start) return false;
     uint8_t *memory = start;
     work w = {.surface = surface};
@@ -250,7 +251,7 @@ bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface,
             for (uint32_t i = 0; i < part_count; i++)
                 if (w.parts[i].kind == (karst_part_kind)kind) number_part(&w, &w.parts[i]);
     if (w.index_count) *mesh = write_mesh(snapshot, &w, how.arrays, buffers);
-    ks_buffer_give(buffers, start);
+    if (bytes > KS_SCRATCH_ROOM) ks_buffer_give(buffers, start);
     return *mesh || !w.index_count;
 }
 

@@ -15,7 +15,7 @@ typedef struct ks_assembly {
 // Gives one buffer of `buffers`, or NULL if no triangle is left. False when out of memory.
 // The snapshot supplies the cell size and the colours.
 bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface, ks_assembly how,
-                      ks_buffers *buffers, karst_mesh **mesh);
+                      ks_scratch *scratch, ks_buffers *buffers, karst_mesh **mesh);
 
 size_t ks_mesh_bytes(const karst_mesh *mesh);
 

@@ -26,12 +26,21 @@ static ks_attachment *create_shelf(karst_context *context) {
     return &self->attachment;
 }
 
+// Tells threads apart, well enough for a hint, by where their stacks lie.
+static uintptr_t thread_mark(const void *local) {
+    return (uintptr_t)local >> 20;
+}
+
 ks_scratch *ks_scratch_take(karst_context *context) {
     shelf *self = (shelf *)ks_context_attachment(context, KS_SLOT_SCRATCH, create_shelf);
     if (!self) return NULL;
     ks_mutex_lock(&self->mutex);
-    ks_scratch *scratch = self->idle;
-    if (scratch) self->idle = scratch->next;
+    // The one that this thread had last is still in its core's cache.
+    ks_scratch **link = &self->idle;
+    while (*link && (*link)->thread != thread_mark(&self)) link = &(*link)->next;
+    if (!*link) link = &self->idle;
+    ks_scratch *scratch = *link;
+    if (scratch) *link = scratch->next;
     ks_mutex_unlock(&self->mutex);
     if (scratch) return scratch;
     scratch = ks_alloc(context, KARST_OWNER_SCRATCH, 1, sizeof *scratch);
@@ -43,6 +52,7 @@ void ks_scratch_give(karst_context *context, ks_scratch *scratch) {
     if (!scratch) return;
     shelf *self = (shelf *)atomic_load(&context->slots[KS_SLOT_SCRATCH]);
     ks_mutex_lock(&self->mutex);
+    scratch->thread = thread_mark(&self);
     scratch->next = self->idle;
     self->idle = scratch;
     ks_mutex_unlock(&self->mutex);

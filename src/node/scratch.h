@@ -29,13 +29,14 @@ typedef struct ks_mixing {
 
 struct ks_scratch {
     ks_scratch *next;
-    bool overflowed; // Why the last build failed, if not for lack of memory.
+    uintptr_t thread; // That last gave it back.
+    bool overflowed;  // Why the last build failed, if not for lack of memory.
     union {
         struct {
             ks_window own, parent;
             ks_mixing mixing;
         };
-        uint8_t room[KS_SCRATCH_ROOM];
+        _Alignas(16) uint8_t room[KS_SCRATCH_ROOM];
     };
     ks_mesher mesher;
 };

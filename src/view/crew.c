@@ -26,43 +26,42 @@ struct ks_crew {
     runner runners[];
 };
 
-static bool assemble(karst_view *view, ks_item *item, int32_t slot) {
+static bool assemble(karst_view *view, ks_item *item, int32_t slot, ks_scratch *scratch) {
     if (!item->renew[slot] || item->made[slot] || !item->next.surface ||
         !(slot == KS_DRAWN ? item->next.leaf : item->next.anchored))
         return true;
     const ks_assembly drawn = {item->next.neighbours, view->def.arrays, view->def.solid != 0},
                       collided = {0, KARST_ARRAYS_PLAIN, true};
     karst_mesh *mesh;
-    const bool ok = ks_mesh_assemble(view->group.snapshot, item->next.surface,
-                                     slot == KS_DRAWN ? drawn : collided, &view->buffers, &mesh);
+    const bool ok =
+        ks_mesh_assemble(view->group.snapshot, item->next.surface,
+                         slot == KS_DRAWN ? drawn : collided, scratch, &view->buffers, &mesh);
     item->made[slot] = mesh;
     return ok;
 }
 
 // A retry goes on from the step that failed.
-static bool build_node(karst_view *view, ks_item *item) {
+static bool build_node(karst_view *view, ks_item *item, ks_scratch *scratch) {
     const karst_snapshot *snapshot = view->group.snapshot;
     const karst_node node = ks_node_of_id(item->next.id);
     if (item->build && !item->next.surface) {
         const ks_field field = ks_field_of(snapshot);
         ks_build_times times = {0, 0, 0};
-        ks_scratch *scratch = ks_scratch_take(view->context);
         const bool ok =
-            scratch &&
             ks_surface_build(&field, node, item->next.seams ? KS_BUILD_SEAMS : KS_BUILD_PLAIN,
                              scratch, &item->next.surface, &times);
-        ks_scratch_give(view->context, scratch);
         item->ns[KARST_TIMER_WINDOW] += times.window;
         item->ns[KARST_TIMER_FILTER] += times.filter;
         item->ns[KARST_TIMER_MESH] += times.mesh;
         if (!ok) return false;
     }
     const uint64_t start = ks_now_ns(view->context);
-    if (!assemble(view, item, KS_DRAWN) || !assemble(view, item, KS_COLLIDED)) return false;
+    if (!assemble(view, item, KS_DRAWN, scratch) || !assemble(view, item, KS_COLLIDED, scratch))
+        return false;
     const uint64_t resolved = ks_now_ns(view->context);
     item->ns[KARST_TIMER_RESOLVE] += resolved - start;
     if (!item->next.anchored || !item->renew[KS_COLLIDED]) return true;
-    const bool ok = ks_collider_offer(snapshot, node, item->next.surface);
+    const bool ok = ks_collider_offer(snapshot, node, item->next.surface, scratch);
     item->ns[KARST_TIMER_COLLIDER] += ks_now_ns(view->context) - resolved;
     return ok;
 }
@@ -99,7 +98,9 @@ static void run_item(ks_crew *crew, size_t index) {
     item->progress = KS_RUNNING;
     crew->running++;
     ks_mutex_unlock(&crew->mutex);
-    const bool ok = water ? build_patch(view, item) : build_node(view, item);
+    ks_scratch *scratch = water ? NULL : ks_scratch_take(crew->context);
+    const bool ok = water ? build_patch(view, item) : scratch && build_node(view, item, scratch);
+    ks_scratch_give(crew->context, scratch);
     ks_mutex_lock(&crew->mutex);
     item->progress = ok ? KS_DONE : KS_FAILED;
     crew->failed += !ok;

@@ -8,7 +8,9 @@
 #include "view/levels.h"
 
 #define NODES_PER_THREAD 32 // Built and not yet taken, which bounds the memory.
-#define RIM_COARSER 2       // Levels by which an automatic export's walls may be coarser.
+#define GENERATION 8192     // The most nodes that are surveyed before any is split.
+#define SURVEYS_A_JOB 128
+#define RIM_COARSER 2 // Levels by which an automatic export's walls may be coarser.
 
 typedef struct built {
     karst_mesh *mesh;
@@ -119,18 +121,43 @@ static bool is_selected(const extraction *e, karst_node node, int32_t reach) {
            node.z * width < box.max.z && (node.z + reach) * width >= box.min.z;
 }
 
+// One generation of the nodes that might be split: the top ones, then the children of each split.
+typedef struct generation {
+    const extraction *e;
+    ks_nodes split;
+    size_t first, end;
+    bool wanted[GENERATION];
+} generation;
+
+static karst_node candidate(const generation *g, size_t i) {
+    return i < KS_TOP_COUNT
+               ? ks_top_node((int32_t)i)
+               : ks_node_child(g->split.items[(i - KS_TOP_COUNT) / 8], (int32_t)(i % 8));
+}
+
+static void survey_some(void *user, size_t index, int32_t lane) {
+    (void)lane;
+    generation *g = user;
+    const size_t first = g->first + index * SURVEYS_A_JOB;
+    for (size_t i = first; i < first + SURVEYS_A_JOB && i < g->end; i++)
+        g->wanted[i - g->first] = wants_split(g->e, candidate(g, i));
+}
+
 // The children of every split are looked at, also of those made for balance, as a view does.
 static bool choose(extraction *e) {
     karst_context *context = e->field.snapshot->context;
-    ks_nodes split = {0};
+    generation g = {.e = e};
     bool ok = true;
-    for (size_t i = 0; ok && i < KS_TOP_COUNT + 8 * split.count; i++) {
-        const karst_node node =
-            i < KS_TOP_COUNT ? ks_top_node((int32_t)i)
-                             : ks_node_child(split.items[(i - KS_TOP_COUNT) / 8], (int32_t)(i % 8));
-        ok = !wants_split(e, node) || ks_cut_split(context, &e->cut, node, &split);
+    for (; ok && g.first < KS_TOP_COUNT + 8 * g.split.count; g.first = g.end) {
+        const size_t known = KS_TOP_COUNT + 8 * g.split.count;
+        g.end = known - g.first < GENERATION ? known : g.first + GENERATION;
+        karst_context_for_each(context, (g.end - g.first + SURVEYS_A_JOB - 1) / SURVEYS_A_JOB,
+                               survey_some, &g);
+        for (size_t i = g.first; ok && i < g.end; i++)
+            ok = !g.wanted[i - g.first] ||
+                 ks_cut_split(context, &e->cut, candidate(&g, i), &g.split);
     }
-    ks_free(context, split.items);
+    ks_free(context, g.split.items);
     return ok;
 }
 
@@ -169,7 +196,7 @@ static void build_leaf(void *user, size_t index) {
         scratch && ks_surface_build(&e->field, node, how, scratch, &surface, NULL) &&
         (!surface || ks_mesh_assemble(snapshot, surface,
                                       (ks_assembly){neighbours, e->def.arrays, e->def.solid != 0},
-                                      &e->buffers, &out->mesh));
+                                      scratch, &e->buffers, &out->mesh));
     out->result = ok                               ? KARST_OK
                   : scratch && scratch->overflowed ? KARST_ERR_LIMIT
                                                    : KARST_ERR_MEMORY;

@@ -151,9 +151,12 @@ uint64_t host_shown_hash(const host *h, karst_mesh_use use, int32_t *count) {
 static uint64_t fresh_hash(const karst_snapshot *snapshot, const ks_surface *surface,
                            ks_neighbours neighbours, ks_buffers *buffers) {
     karst_mesh *mesh = NULL;
+    ks_scratch *scratch = ks_scratch_take(snapshot->context);
+    assert_non_null(scratch);
     assert_true(!surface || ks_mesh_assemble(snapshot, surface,
                                              (ks_assembly){neighbours, KARST_ARRAYS_PLAIN, true},
-                                             buffers, &mesh));
+                                             scratch, buffers, &mesh));
+    ks_scratch_give(snapshot->context, scratch);
     const uint64_t hash = mesh ? placed_hash(mesh) : 0;
     ks_buffer_give(buffers, mesh);
     return hash;
