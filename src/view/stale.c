@@ -39,9 +39,22 @@ typedef struct search {
     box_list tiles, solid, bricks; // Where any tile changed; the landscape's shape; volume edits.
 } search;
 
-static bool mark_nodes(search *s, ks_span nodes, int32_t below) {
-    if (ks_span_holds(s->last[below], nodes.min) && ks_span_holds(s->last[below], nodes.max))
-        return true;
+// The nodes of this level, or of the one below, that read some of the samples.
+static ks_span readers_of(ks_span samples, int32_t below) {
+    const karst_node origin = {0, 0, 0, 0};
+    return below ? ks_nodes_reading(samples, ks_node_parent_samples(origin), 4)
+                 : ks_nodes_reading(samples, ks_node_samples(origin), 5);
+}
+
+static bool needs_no_mark(const search *s, ks_span samples, int32_t below) {
+    if (below ? !s->level : s->level > KARST_MAX_LEVEL) return true;
+    const ks_span nodes = readers_of(samples, below);
+    return ks_span_holds(s->last[below], nodes.min) && ks_span_holds(s->last[below], nodes.max);
+}
+
+static bool mark_nodes(search *s, ks_span samples, int32_t below) {
+    if (needs_no_mark(s, samples, below)) return true;
+    const ks_span nodes = readers_of(samples, below);
     s->last[below] = nodes;
     for (int32_t y = nodes.min.y; y <= nodes.max.y; y++) {
         for (int32_t z = nodes.min.z; z <= nodes.max.z; z++) {
@@ -58,14 +71,11 @@ static bool mark_nodes(search *s, ks_span nodes, int32_t below) {
 
 static bool brick_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
     search *s = user;
-    const karst_node origin = {0, 0, 0, 0};
+    const ks_span whole = ks_brick_samples((ks_span){key, key});
+    if (!s->level) add_box(&s->bricks, ks_samples_box(whole, s->layout->cell));
+    if (needs_no_mark(s, whole, 0) && needs_no_mark(s, whole, 1)) return true;
     const ks_span samples = ks_brick_difference(key, before, after);
-    if (!s->level)
-        add_box(&s->bricks, ks_samples_box(ks_brick_samples((ks_span){key, key}), s->layout->cell));
-    return (s->level > KARST_MAX_LEVEL ||
-            mark_nodes(s, ks_nodes_reading(samples, ks_node_samples(origin), 5), 0)) &&
-           (!s->level ||
-            mark_nodes(s, ks_nodes_reading(samples, ks_node_parent_samples(origin), 4), 1));
+    return mark_nodes(s, samples, 0) && mark_nodes(s, samples, 1);
 }
 
 static bool tile_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {

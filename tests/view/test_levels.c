@@ -212,6 +212,12 @@ TEST(anchors_get_the_finest_ground_with_no_viewer_near) {
     host_destroy(h);
 }
 
+#ifdef NDEBUG
+#define FLIGHTS 10
+#else
+#define FLIGHTS 2 // Under the sanitizers, where a flight takes four times as long.
+#endif
+
 TEST(flying_to_and_fro_leaves_memory_where_it_was) {
     karst_view_def def = karst_view_def_default();
     def.detail = 0.25;
@@ -233,7 +239,7 @@ TEST(flying_to_and_fro_leaves_memory_where_it_was) {
         assert_ok(karst_world_write_heights(world, (karst_rect){0, z, 8129, ks_min(128, 8129 - z)},
                                             band[0], &test_error));
     long long after_first = 0;
-    for (int32_t flight = 0; flight < 10; flight++) {
+    for (int32_t flight = 0; flight < FLIGHTS; flight++) {
         for (int32_t stop = 0; stop <= 6; stop++) {
             host_look_from(h, (karst_point){8120.0 - 2700.0 * abs(stop - 3), 100.0, 4064.0});
             host_settle(h, world);
