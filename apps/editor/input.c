@@ -143,6 +143,7 @@ static void drag_tool(editor *ed, GdkEvent *event) {
 static void move(editor *ed, GdkEvent *event, double right, double down) {
     input *self = ed->input;
     const GdkModifierType state = gdk_event_get_modifier_state(event);
+    if (!self->inside) viewport_redraw(ed); // It may come back to the very place that it left.
     self->inside = true;
     // The release may have gone to another widget.
     if (!(state & GDK_BUTTON1_MASK)) set_held(ed, HELD_USE, false);

@@ -84,6 +84,21 @@ static karst_point find_spawn(editor *ed) {
     return at;
 }
 
+// A camera that looks at a section looks at a cave's wall. The player looks along the cut instead,
+// towards the higher land, which is into the hill and not out of the cave's mouth.
+static void face_along_section(editor *ed, karst_point feet) {
+    if (!ed->look.cut || ed->look.cut_normal.y != 0.0) return;
+    karst_point way = point(ed->look.cut_normal.z, 0.0, -ed->look.cut_normal.x);
+    double rise_m = 0.0;
+    for (int reach_m = 5; reach_m <= 40; reach_m *= 2) {
+        const karst_point ahead = along(feet, way, reach_m), behind = along(feet, way, -reach_m);
+        rise_m += karst_snapshot_height(editor_snapshot(ed), ahead.x, ahead.z) -
+                  karst_snapshot_height(editor_snapshot(ed), behind.x, behind.z);
+    }
+    if (rise_m < 0.0) way = scaled(way, -1.0);
+    ed->camera.yaw = atan2(way.x, -way.z);
+}
+
 static void enter(editor *ed) {
     karst_error error;
     const karst_point spawn = find_spawn(ed);
@@ -97,6 +112,7 @@ static void enter(editor *ed) {
                        .spawn = spawn,
                        .start_hash = karst_snapshot_hash(editor_snapshot(ed)),
                        .editing = ed->camera};
+    face_along_section(ed, spawn);
     ed->camera.pitch = -8.0 * RADIANS;
     ed->camera.focus_m = 10.0;
     ed->camera.field_of_view_deg = 65.0;

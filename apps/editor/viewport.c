@@ -354,7 +354,7 @@ GtkWidget *viewport_create(editor *ed) {
                      false, "focusable", true, "hexpand", true, "vexpand", true, NULL);
     self->canvas = GTK_GL_AREA(canvas);
     ui_name(canvas, "Viewport");
-    gtk_widget_set_size_request(canvas, 320, 240);
+    gtk_widget_set_size_request(canvas, 370, 240); // The section's bar has to fit.
     g_signal_connect(canvas, "create-context", G_CALLBACK(create_context), NULL);
     g_signal_connect_swapped(canvas, "realize", G_CALLBACK(realize), ed);
     g_signal_connect_swapped(canvas, "unrealize", G_CALLBACK(unrealize), ed);

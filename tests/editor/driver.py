@@ -4,6 +4,7 @@ Nothing here sleeps for an effect. Each step waits until the window shows it. Th
 a quarter of its resolution, since drawing it in software is most of the time.
 """
 
+import contextlib
 import os
 import re
 import shutil
@@ -83,6 +84,8 @@ class Editor:
         if not settings.exists():
             settings.parent.mkdir(parents=True)
             settings.write_text("[editor]\nquality=0\ncoarseness=2\n")
+        # The editor registers only once, so the registry has to be up before it starts.
+        assert pyatspi.Registry.getDesktop(0).childCount != -1, "the accessibility registry did not start"
         with open("editor.log", "w") as log:
             self.process = subprocess.Popen([KARST, "edit", *arguments], stderr=log)
         self.window: Node = None
@@ -110,8 +113,9 @@ class Editor:
 
     def _find_window(self) -> Node:
         for application in pyatspi.Registry.getDesktop(0):
-            if application and application.get_process_id() == self.process.pid:
-                return application.getChildAtIndex(0)
+            with contextlib.suppress(GLib.Error):  # An editor that has ended may still be listed.
+                if application and application.get_process_id() == self.process.pid:
+                    return application.getChildAtIndex(0)
         return None
 
     def until(self, what: str, probe: Callable[[], T]) -> T:
@@ -140,11 +144,12 @@ class Editor:
 
     def sheets(self) -> list[Node]:
         """The open dialogs, the topmost last."""
-        return [scrim.getChildAtIndex(0) for scrim in list(self.host)[1:] if scrim]
+        scrollers = (scrim.getChildAtIndex(0) for scrim in list(self.host)[1:] if scrim)
+        return [card for one in scrollers if one and (card := one.getChildAtIndex(0))]
 
     def sheet(self, pattern: str) -> Node:
         def top() -> Node:
-            sheets = [sheet for sheet in self.sheets() if sheet]
+            sheets = self.sheets()
             return sheets[-1] if sheets and re.fullmatch(pattern, sheets[-1].name) else None
 
         return self.until(f"the dialog {pattern}", top)
@@ -256,6 +261,10 @@ class Editor:
             return closed and self.look("label", choice, button)
 
         self.until(f"{name} to be {choice}", shown)
+        if inside:  # Until its new rows are laid out, the buttons below them tell their old places.
+            for node, role, _ in walk(inside):
+                if role in CONTROLS:
+                    self.box(node)
 
     def press(self, name: str, inside: Node = None) -> None:
         button = self.find("button", name, inside or self.panel)

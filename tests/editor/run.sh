@@ -24,4 +24,8 @@ export MESA_SHADER_CACHE_DIR=${KARST%/*}/../shader-cache
 export MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456
 unset WAYLAND_DISPLAY AT_SPI_BUS_ADDRESS GTK_A11Y NO_AT_BRIDGE GDK_SCALE
 cd "$scratch"
+# A tooltip that opens while the machine is slow would take the click meant for the control under it.
+mkdir -p config/gtk-4.0
+echo 'tooltip.background, tooltip * { font-size: 0; padding: 0; margin: 0; border: none; border-spacing: 0; }' \
+  >config/gtk-4.0/gtk.css
 xvfb-run -a -s "-screen 0 1100x700x24 -noreset -fbdir $scratch" dbus-run-session -- "$python" -u "$script"

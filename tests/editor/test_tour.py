@@ -96,7 +96,11 @@ with Editor("cliff.pgm") as editor:
     editor.wait_title("tour")
     saved = Path("tour.karst").read_bytes()
 
-    editor.hover((column, foot + 22))
+    # The section runs along the tunnel and shows it from the side. From there a player faces into it.
+    editor.click(editor.find("button", "Section", editor.viewport.parent))
+    editor.find("slider", "Depth of the section", editor.viewport.parent)
+    wall = editor.hover(editor.pixel(0.5, 0.5))
+    assert 5 < mouth[2] - wall[2] < 10 and -4 < wall[1] < 1, f"the middle of the picture shows {wall}"
     xdotool("key", "p")
     bag = editor.find("label", "Collected: nothing yet")
     xdotool("keydown", "w")

@@ -87,7 +87,7 @@ static karst_result build_planted(void *data, karst_progress progress, karst_err
 
 static void show_hill(editor *ed, void *data, karst_result result, const karst_error *error) {
     built(ed, data, result, error);
-    if (result == KARST_OK) viewport_welcome(ed, 0.5);
+    if (result == KARST_OK) viewport_welcome(ed, 0.46);
 }
 
 void new_dialog_cave_hill(editor *ed) {

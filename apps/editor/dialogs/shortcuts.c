@@ -37,8 +37,7 @@ static const char *const columns[2][20][2] = {
      {"Right drag, or arrows", "Look"},
      {"1  2  3", "Dig, fill, flatten"},
      {"Click", "Use the tool"},
-     {"F5", "Quick-save"},
-     {"F9", "Quick-load"}}};
+     {"F5,  F9", "Quick-save; quick-load"}}};
 
 void shortcuts_dialog_open(editor *ed) {
     sheet *card = sheet_open(ed, "Shortcuts", NULL, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <karst/samples.h>
 
 #include "features.h"
+#include "panels/panels.h"
 #include "task.h"
 
 #define REST_S 0.3
@@ -414,7 +415,7 @@ static void click(editor *ed, const gesture *drag) {
         use_once(ed, info_of(tool).title, tool, &def);
     } else if (tool == TUNNEL) {
         const karst_dig_def def = karst_dig_def_default(tunnel_at(self, &drag->last));
-        editor_edited_at(ed, between(def.shape.at, def.shape.to, 0.5));
+        view_bar_note_tunnel(ed, &def.shape);
         use_once(ed, "Tunnel", KARST_VOLUME_DIG, &def);
     } else if (tool == FEATURE) {
         karst_feature feature = self->feature;

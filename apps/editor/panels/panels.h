@@ -18,6 +18,7 @@ void world_panel_refresh(editor *ed);
 void view_bar_create(editor *ed);
 void view_bar_refresh(editor *ed);
 void view_bar_toggle_section(editor *ed);
+void view_bar_note_tunnel(editor *ed, const karst_shape *tunnel); // As the last edit.
 
 // The update inspector.
 GtkWidget *inspector_create(editor *ed);

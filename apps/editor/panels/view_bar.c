@@ -10,6 +10,7 @@ typedef struct view_bar {
     GtkWidget *bar, *overlays[4], *section, *section_bar, *slider;
     form *light;
     karst_point anchor; // Where the section lies with its slider in the middle.
+    karst_shape tunnel; // The last that was bored; its radius is zero if there is none.
     bool showing;
 } view_bar;
 
@@ -73,14 +74,43 @@ static void flip(editor *ed) {
     place_section(ed, ed->look.cut_at, scaled(ed->look.cut_normal, -1.0));
 }
 
+void view_bar_note_tunnel(editor *ed, const karst_shape *tunnel) {
+    ed->view_bar->tunnel = *tunnel;
+    editor_edited_at(ed, between(tunnel->at, tunnel->to, 0.5));
+}
+
+// A tunnel is seen from its nearer side, so that the section runs along it.
+static void look_at_last_edit(editor *ed) {
+    const karst_shape *tunnel = &ed->view_bar->tunnel;
+    camera *view = &ed->camera;
+    if (tunnel->radius_m == 0.0 ||
+        distance(ed->edit.at, between(tunnel->at, tunnel->to, 0.5)) > 0.0) {
+        view->focus_m = fmax(distance(view->eye, ed->edit.at), 1.0);
+        view->eye = along(ed->edit.at, camera_forward(view), -view->focus_m);
+        return;
+    }
+    const karst_point way = heading(minus(tunnel->to, tunnel->at));
+    const double bearing = atan2(way.x, -way.z);
+    view->yaw = bearing + copysign(90.0 * RADIANS, sin(view->yaw - bearing));
+    view->pitch = -15.0 * RADIANS;
+    const karst_box axis = box_between(tunnel->at, tunnel->to);
+    const double room = 2.5 * tunnel->radius_m;
+    viewport_frame(ed, (karst_box){box_around(axis.min, room).min, box_around(axis.max, room).max});
+}
+
 // It cuts through the place under the pointer, or else the last edit, or else the map's middle.
 void view_bar_toggle_section(editor *ed) {
     const pick *pointer = input_hover(ed);
     const karst_box land = editor_info(ed).bounds;
     ed->look.cut = !ed->look.cut;
-    ed->look.cut_at = pointer && pointer->on_ground ? pointer->at
-                      : ed->edit.placed             ? ed->edit.at
-                                                    : between(land.min, land.max, 0.5);
+    if (pointer && pointer->on_ground) {
+        ed->look.cut_at = pointer->at;
+    } else if (ed->edit.placed) {
+        ed->look.cut_at = ed->edit.at;
+        if (ed->look.cut) look_at_last_edit(ed);
+    } else {
+        ed->look.cut_at = between(land.min, land.max, 0.5);
+    }
     face(ed, FACING_VIEW);
 }
 
@@ -90,7 +120,7 @@ static void create_section_bar(editor *ed) {
                                              {"Y", "Cut level"},
                                              {"Z", "Cut across the Z axis"}};
     view_bar *self = ed->view_bar;
-    GtkWidget *bar = self->section_bar = ui_row(2, NULL);
+    GtkWidget *bar = self->section_bar = ui_row(2, "section-bar");
     for (int i = 0; i < 4; i++) {
         GtkWidget *button = ui_add(bar, gtk_button_new_with_label(facings[i][0]));
         gtk_widget_add_css_class(button, "flat");
@@ -102,7 +132,7 @@ static void create_section_bar(editor *ed) {
     self->slider = ui_add(bar, gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, -1, 1, 0.02));
     gtk_scale_set_has_origin(GTK_SCALE(self->slider), false);
     gtk_range_set_round_digits(GTK_RANGE(self->slider), -1);
-    gtk_widget_set_size_request(self->slider, 220, -1);
+    gtk_widget_set_size_request(self->slider, 150, -1);
     ui_explain(self->slider, "Depth of the section", NULL);
     g_signal_connect_swapped(self->slider, "value-changed", G_CALLBACK(section_slid), ed);
     ui_add(bar, ui_icon_button("flip", "Take away the other side", NULL, flip, ed));
@@ -149,7 +179,8 @@ void view_bar_create(editor *ed) {
     GtkWidget *bar = self->bar = ui_row(2, NULL);
     ui_add(bar, ui_icon_button("frame", "Frame the world", "Frame the world (F)",
                                viewport_frame_all, ed));
-    self->section = add_toggle(bar, "section", "Section", "Cut the ground open (C)");
+    self->section = add_toggle(bar, "section", "Section",
+                               "Cut the ground open at the last edit. C cuts at the pointer.");
     g_signal_connect_swapped(self->section, "clicked", G_CALLBACK(view_bar_toggle_section), ed);
     ui_add(bar, gtk_separator_new(GTK_ORIENTATION_VERTICAL));
     for (int i = 0; i < 4; i++) {

@@ -34,12 +34,14 @@ sheet *sheet_open(editor *ed, const char *title, const char *text, void *data,
                   GDestroyNotify release) {
     input_let_go(ed);
     sheet *self = g_new0(sheet, 1);
-    *self = (sheet){.editor = ed, .scrim = ui_row(0, "scrim"), .data = data, .release = release};
     GtkWidget *card =
-        ui_add(self->scrim,
-               g_object_new(GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_DIALOG,
-                            "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 14, "hexpand", true,
-                            "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, NULL));
+        g_object_new(GTK_TYPE_BOX, "accessible-role", GTK_ACCESSIBLE_ROLE_DIALOG, "orientation",
+                     GTK_ORIENTATION_VERTICAL, "spacing", 14, "hexpand", true, "halign",
+                     GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, NULL);
+    // It scrolls, since the window may be lower than the card.
+    *self = (sheet){.editor = ed, .scrim = ui_scroller(card), .data = data, .release = release};
+    gtk_scrolled_window_set_overlay_scrolling(GTK_SCROLLED_WINDOW(self->scrim), false);
+    gtk_widget_add_css_class(self->scrim, "scrim");
     gtk_widget_add_css_class(card, "sheet");
     ui_name(card, title);
     ui_add(card, ui_paragraph(title, "sheet-title"));

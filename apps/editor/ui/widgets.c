@@ -115,8 +115,15 @@ GtkWidget *ui_icon_button(const char *icon, const char *name, const char *help, 
     return styled(button, "icon");
 }
 
+// Without a compositor, the space beside an arrow is black.
+static void drop_arrow(GtkMenuButton *button) {
+    GtkPopover *popover = gtk_menu_button_get_popover(button);
+    if (popover) gtk_popover_set_has_arrow(popover, false);
+}
+
 GtkWidget *ui_menu_button(const char *icon, const char *name) {
     GtkWidget *button = gtk_menu_button_new();
+    g_signal_connect(button, "notify::popover", G_CALLBACK(drop_arrow), NULL);
     gtk_menu_button_set_child(GTK_MENU_BUTTON(button), ui_icon(icon, 18));
     gtk_menu_button_set_has_frame(GTK_MENU_BUTTON(button), false);
     gtk_widget_add_css_class(gtk_widget_get_first_child(button), "icon");
