@@ -25,15 +25,24 @@ with Editor("broken.karst") as editor:
     editor.answer("Recover unsaved work.", "Ask next time")
     editor.find("label", ".*broken.karst.*", editor.sheet("The world could not be opened"))
 
+# Another program saves the world meanwhile.
+lua("local w = karst.open('cliff.karst') w:dig{at = {50, 0, 50}, radius = 2} w:save('cliff.karst')")
+newer = Path("cliff.karst").read_bytes()
+assert newer != original
+
 with Editor() as editor:
     editor.answer("Recover unsaved work.", "Recover")
     editor.wait_title("• cliff")
     xdotool("key", "ctrl+q")
     editor.answer("Save the changes to “cliff”.", "Cancel")
     editor.settle()
-    assert Path("cliff.karst").read_bytes() == original
+    xdotool("key", "ctrl+s")
+    editor.answer("“cliff” has changed on disk", "Cancel")
+    editor.settle()
+    assert Path("cliff.karst").read_bytes() == newer
     xdotool("key", "ctrl+q")
     editor.answer("Save the changes to “cliff”.", "Save")
+    editor.answer("“cliff” has changed on disk", "Replace")
     assert editor.process.wait(90) == 0
 
 assert not list(slots.iterdir()), "a clean end leaves nothing to recover"
