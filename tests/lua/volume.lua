@@ -64,6 +64,24 @@ check.case("an aim is a dig's shape", function()
   check.equal(w:aim{ from = { 30, 19, 9 }, dir = { 0, -1, 0 } }, nil)
 end)
 
+check.case("a held aim repeats", function()
+  local w = check.flat()
+  local function frames_that_fire(height, interval)
+    local hand, fired = {}, {}
+    for frame = 0, 40 do
+      w:aim{ from = { 9, height, 9 }, dir = { 0, -1, 0 }, interval = interval,
+             hand = hand, held = frame >= 2 and frame ~= 30, elapsed = 0.01 }
+      if hand.fire then fired[#fired + 1] = frame end
+    end
+    return table.concat(fired, " ")
+  end
+  check.equal(frames_that_fire(2), "2 14 26 31")
+  check.equal(frames_that_fire(2, 0.2), "2 22 31")
+  check.equal(frames_that_fire(19), "")
+  check.fails("hand is missing", w.aim, w, { from = { 9, 2, 9 }, dir = { 0, -1, 0 }, held = true, elapsed = 0 })
+  check.fails("hand must be a table", w.aim, w, { from = { 9, 2, 9 }, dir = { 0, -1, 0 }, hand = 1 })
+end)
+
 check.case("materials and strata", function()
   local w = check.flat()
   check.equal(w:add_material{ name = "ore", color = { 200, 160, 40 }, hardness = 6 }, 7)

@@ -107,26 +107,44 @@ static int blocks_box(lua_State *lua) {
     return 1;
 }
 
-// A script keeps its own time, so this gives only the place.
+// The script's `hand` table carries the timing from one call to the next.
 static int aim(lua_State *lua) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     karst_aim_def def = karst_aim_def_default((karst_point){0, 0, 0}, (karst_point){0, 0, 0});
-    karst_params params = karst_aim_params();
-    params.count--;
+    karst_aim state = {.size = sizeof state};
+    karst_bool held = false;
+    double elapsed_s = 0.0;
     script_options options = script_begin(lua, 2);
     script_require(&options, "from");
     script_require(&options, "dir");
-    script_get_params(&options, params, &def);
+    script_get_params(&options, karst_aim_params(), &def);
+    if (script_get_bool(&options, "held", &held)) {
+        script_require(&options, "hand");
+        script_require(&options, "elapsed");
+    }
+    script_get_number(&options, "elapsed", &elapsed_s);
+    const int hand = script_field(&options, "hand");
     script_end(&options);
-    karst_aim found = {.size = sizeof found};
-    SCRIPT_TRY(lua, karst_aim_update(&found, snapshot, &def, false, 0.0, &error));
-    if (!found.hit.found) {
+    if (hand) {
+        if (!lua_istable(lua, hand)) script_fail(lua, "hand must be a table, such as {}");
+        script_options kept = script_begin(lua, hand);
+        script_get_bool(&kept, "held", &state.held);
+        script_get_number(&kept, "wait", &state.wait_s);
+    }
+    SCRIPT_TRY(lua, karst_aim_update(&state, snapshot, &def, held, elapsed_s, &error));
+    if (hand) {
+        lua_pushvalue(lua, hand);
+        script_set_bool(lua, "held", state.held);
+        script_set_number(lua, "wait", state.wait_s);
+        script_set_bool(lua, "fire", state.fire);
+    }
+    if (!state.hit.found) {
         lua_pushnil(lua);
         return 1;
     }
     lua_newtable(lua);
-    script_set_point(lua, "at", found.shape.at);
-    script_set_number(lua, "radius", found.shape.radius_m);
+    script_set_point(lua, "at", state.shape.at);
+    script_set_number(lua, "radius", state.shape.radius_m);
     return 1;
 }
 
