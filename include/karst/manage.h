@@ -36,9 +36,10 @@ KARST_API karst_rect karst_snapshot_component_at(const karst_snapshot *snapshot,
                                                  double z);
 
 /// While any component is selected, strokes, writes, imports, the generator and clearing a layer
-/// change no vertex or quad of the others, shared borders included. Editing a spline or removing a
-/// layer fails with KARST_ERR_STATE if it would. Volume edits, water, plants and the settings of
-/// the layout, materials and layers ignore the selection.
+/// change no vertex or quad of the others, shared borders included. Volume edits change no sample
+/// there, and plants are neither added nor erased. A call on one spline, layer or plant fails with
+/// KARST_ERR_STATE if it would. Water and the settings of the layout, materials, layers and kinds
+/// ignore the selection. It is saved, so clear it before a game ships the map.
 KARST_API karst_result karst_world_select_components(karst_world *world, karst_rect components,
                                                      bool selected, karst_error *error);
 KARST_API karst_result karst_world_clear_selection(karst_world *world, karst_error *error);

@@ -2,7 +2,7 @@
 ///
 /// Each tool is one undo step, and reads and copies only the bricks around its shape. `report`
 /// may be NULL; after a failure it is untouched. Unless a definition says `force`, ground whose
-/// material is not diggable stays as it is.
+/// material is not diggable stays as it is. Selected components confine every tool (manage.h).
 #ifndef KARST_VOLUME_H
 #define KARST_VOLUME_H
 

@@ -3,6 +3,7 @@
 
 #include "foliage/crowd.h"
 #include "foliage/floors.h"
+#include "land/components.h"
 
 #define PATIENCE 20000    // Failed tries in a row after which a count is given up.
 #define TRIES_A_PLANT 200 // And the most for each plant that was asked for.
@@ -138,7 +139,7 @@ static karst_result try_place(sowing *work, double x, double z, uint64_t random,
     const karst_box *region = &work->def.region;
     const double chance = ks_random_unit(&random);
     if (at.x < region->min.x || at.x > region->max.x || at.z < region->min.z ||
-        at.z > region->max.z)
+        at.z > region->max.z || !ks_selection_admits(work->field.snapshot, at.x, at.z))
         return KARST_OK;
     if (work->brush && !work->brush->ball && brush_weight(work->brush, at) <= chance)
         return KARST_OK;
@@ -220,7 +221,7 @@ static karst_result sow(karst_snapshot *draft, const karst_scatter_def *def,
     const ks_layout *layout = ks_layout_of(draft);
     sowing work = {.field = ks_field_of(draft), .def = *def, .brush = brush, .kind = kind};
     work.def.region =
-        meet(meet(def->region, ks_plant_space()), ks_rect_box(layout, layout->vertices));
+        meet(meet(def->region, ks_plant_space()), ks_rect_box(layout, ks_selection_bounds(draft)));
     if (ks_box_empty(work.def.region)) return KARST_OK;
     work.steepest_y = ks_cos(kind->max_slope_deg * (KS_PI / 180.0)) - 1e-12;
     work.flattest_y = ks_cos(kind->min_slope_deg * (KS_PI / 180.0)) + 1e-12;
@@ -256,6 +257,7 @@ karst_result ks_plants_paint(karst_snapshot *draft, const karst_plant_brush *bru
 // Removing.
 
 typedef struct weeding {
+    const karst_snapshot *selection; // Whose selection confines it, or NULL.
     karst_box box;
     int32_t kind;
     const karst_plant_brush *brush; // Or NULL.
@@ -265,6 +267,8 @@ typedef struct weeding {
 static bool spare(void *user, ks_plant *plant) {
     const weeding *work = user;
     if ((work->kind && plant->kind != work->kind) || !ks_plant_within(work->box, plant->ground))
+        return true;
+    if (work->selection && !ks_selection_admits(work->selection, plant->ground.x, plant->ground.z))
         return true;
     if (!work->brush) return false;
     uint64_t random = plant->id ^ ks_mix64(work->brush->seed);
@@ -282,13 +286,18 @@ static karst_result weed(karst_snapshot *draft, weeding work, size_t *count, kar
 karst_result ks_plants_erase(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
                              karst_error *error) {
     KS_TRY(check_brush(brush, error));
-    return weed(draft, (weeding){brush_box(brush), brush->kind, brush}, count, error);
+    return weed(draft, (weeding){draft, brush_box(brush), brush->kind, brush}, count, error);
 }
 
 karst_result ks_plants_clear(karst_snapshot *draft, int32_t kind, karst_box box, size_t *count,
                              karst_error *error) {
     KS_TRY(check_box("box", box, error));
-    return weed(draft, (weeding){box, kind, NULL}, count, error);
+    return weed(draft, (weeding){draft, box, kind, NULL}, count, error);
+}
+
+karst_result ks_plants_uproot(karst_snapshot *draft, int32_t kind, karst_error *error) {
+    size_t count = 0;
+    return weed(draft, (weeding){NULL, karst_box_all(), kind, NULL}, &count, error);
 }
 
 // One by one.
@@ -299,10 +308,19 @@ static karst_result check_given(const char *name, double value, double min, doub
     return isnan(value) ? KARST_OK : karst_params_check((karst_params){&param, 1}, &value, error);
 }
 
+static karst_result check_selected(const karst_snapshot *draft, karst_point at,
+                                   karst_error *error) {
+    if (ks_selection_admits(draft, at.x, at.z)) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_STATE,
+                   "%g, %g is outside the selected components: select more, or clear the selection",
+                   at.x, at.z);
+}
+
 karst_result ks_plant_add(karst_snapshot *draft, const karst_plant_def *def, uint64_t *id,
                           karst_error *error) {
     KS_TRY(ks_kind_require(draft, def->kind, error));
     KS_TRY(check_place("at", def->at, error));
+    KS_TRY(check_selected(draft, def->at, error));
     KS_TRY(check_given("scale", def->scale, KS_MIN_PLANT_SCALE, KS_MAX_PLANT_SCALE, error));
     KS_TRY(check_given("turn", def->turn_deg, -1e9, 1e9, error));
     KS_TRY(
@@ -331,15 +349,19 @@ karst_result ks_plant_add(karst_snapshot *draft, const karst_plant_def *def, uin
 }
 
 static bool is_another(void *user, ks_plant *plant) {
-    return plant->id != *(const uint64_t *)user;
+    ks_plant *wanted = user;
+    if (plant->id != wanted->id) return true;
+    wanted->ground = plant->ground;
+    return false;
 }
 
 karst_result ks_plant_remove(karst_snapshot *draft, uint64_t id, karst_error *error) {
     const ks_key tile = ks_plant_tile_of(id);
+    ks_plant wanted = {.id = id};
     size_t removed = 0;
-    if (!ks_plants_revise(draft, (ks_span){tile, tile}, is_another, &id, &removed))
+    if (!ks_plants_revise(draft, (ks_span){tile, tile}, is_another, &wanted, &removed))
         return KS_NO_MEMORY(error);
-    if (removed) return KARST_OK;
+    if (removed) return check_selected(draft, wanted.ground, error);
     return KS_FAIL(error, KARST_ERR_ARGUMENT, "the world has no plant with the id %llu",
                    (unsigned long long)id);
 }

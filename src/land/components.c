@@ -22,6 +22,11 @@ karst_rect ks_components_quads(const ks_layout *layout, karst_rect components) {
                         ks_quads_of(layout));
 }
 
+karst_rect ks_quad_at(const ks_layout *layout, double x, double z) {
+    return (karst_rect){ks_floor((x - layout->origin_x) / layout->spacing_x),
+                        ks_floor((z - layout->origin_z) / layout->spacing_z), 1, 1};
+}
+
 // A new component size can leave a component partly deleted, so every quad has to be looked at.
 bool ks_component_deleted(const karst_snapshot *snapshot, int32_t x, int32_t z) {
     const ks_layout *layout = ks_layout_of(snapshot);
@@ -61,6 +66,26 @@ void ks_selection_confine(const karst_snapshot *snapshot, karst_rect rect, bool 
                           float *weights) {
     if (snapshot->trees[KS_COMPONENTS])
         ks_components_confine(ks_layout_of(snapshot), rect, quads, is_selected, snapshot, weights);
+}
+
+bool ks_selection_admits(const karst_snapshot *snapshot, double x, double z) {
+    if (!snapshot->trees[KS_COMPONENTS]) return true;
+    const ks_layout *layout = ks_layout_of(snapshot);
+    const karst_rect all = ks_quads_of(layout);
+    karst_rect quad = ks_quad_at(layout, x, z);
+    quad.x = ks_clamp(quad.x, all.x, all.x + all.width - 1);
+    quad.z = ks_clamp(quad.z, all.z, all.z + all.height - 1);
+    const karst_rect component = ks_components_over(layout, quad);
+    return ks_get(snapshot, KS_COMPONENTS, (ks_key){component.x, 0, component.z}) != NULL;
+}
+
+karst_rect ks_selection_bounds(const karst_snapshot *snapshot) {
+    const ks_layout *layout = ks_layout_of(snapshot);
+    if (!snapshot->trees[KS_COMPONENTS]) return layout->vertices;
+    const ks_span keys = ks_tree_bounds(snapshot->trees[KS_COMPONENTS]);
+    return ks_corners_of(ks_components_quads(layout, (karst_rect){keys.min.x, keys.min.z,
+                                                                  keys.max.x - keys.min.x + 1,
+                                                                  keys.max.z - keys.min.z + 1}));
 }
 
 void ks_selection_shares(const karst_snapshot *snapshot, ks_key tile, uint16_t *shares) {

@@ -31,6 +31,9 @@ karst_rect ks_components_over(const ks_layout *layout, karst_rect quads);
 // The quads of some components, cut to the landscape.
 karst_rect ks_components_quads(const ks_layout *layout, karst_rect components);
 
+// The quad at a place in metres, as a rectangle of one. It may lie outside the landscape.
+karst_rect ks_quad_at(const ks_layout *layout, double x, double z);
+
 bool ks_component_deleted(const karst_snapshot *snapshot, int32_t x, int32_t z);
 
 // Says whether an edit may touch a component.
@@ -43,6 +46,13 @@ void ks_components_confine(const ks_layout *layout, karst_rect rect, bool quads,
 // The same by the selection, if there is one.
 void ks_selection_confine(const karst_snapshot *snapshot, karst_rect rect, bool quads,
                           float *weights);
+
+// Whether the selection lets what lies over or under a place in metres change. Beyond the rim, the
+// nearest component decides.
+bool ks_selection_admits(const karst_snapshot *snapshot, double x, double z);
+
+// The vertices around the selected components, or all if there are none.
+karst_rect ks_selection_bounds(const karst_snapshot *snapshot);
 
 // For each vertex of a tile, KS_FULL_SHARE if the selection lets it change, or else 0.
 void ks_selection_shares(const karst_snapshot *snapshot, ks_key tile, uint16_t *shares);

@@ -39,10 +39,9 @@ karst_result karst_world_set_plant_kind(karst_world *world, int32_t id,
 
 karst_result karst_world_remove_plant_kind(karst_world *world, int32_t id, karst_error *error) {
     karst_snapshot *draft;
-    size_t removed = 0;
     KS_TRY(ks_kind_require(world->now, id, error));
     KS_TRY(ks_world_begin(world, &draft, error));
-    karst_result result = ks_plants_clear(draft, id, karst_box_all(), &removed, error);
+    karst_result result = ks_plants_uproot(draft, id, error);
     if (result == KARST_OK && !ks_put(draft, KS_PLANT_KINDS, (ks_key){id, 0, 0}, NULL))
         result = KS_NO_MEMORY(error);
     return ks_world_finish(world, draft, result, "Remove a kind of plant", error);

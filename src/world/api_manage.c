@@ -29,9 +29,7 @@ bool karst_snapshot_component(const karst_snapshot *snapshot, int32_t x, int32_t
 
 karst_rect karst_snapshot_component_at(const karst_snapshot *snapshot, double x, double z) {
     const ks_layout *layout = ks_layout_of(snapshot);
-    return ks_components_over(
-        layout, (karst_rect){ks_floor((x - layout->origin_x) / layout->spacing_x),
-                             ks_floor((z - layout->origin_z) / layout->spacing_z), 1, 1});
+    return ks_components_over(layout, ks_quad_at(layout, x, z));
 }
 
 static karst_result check_components(const karst_snapshot *snapshot, karst_rect rect,

@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "field/field.h"
+#include "land/components.h"
 
 #define NOT_FIRST_X 0xfefefefefefefefeU
 #define NOT_LAST_X 0x7f7f7f7f7f7f7f7fU
@@ -155,6 +156,8 @@ static bool may_clear(const search *s, const ks_shape *brush, bool force) {
     bool touched = false;
     for (int32_t i = 0; i < s->count; i++) {
         const ks_key at = s->found[i];
+        if (!ks_selection_admits(s->draft, at.x * field.layout->cell, at.z * field.layout->cell))
+            return false;
         touched |= ks_shape_depth(brush, (karst_point){at.x, at.y, at.z}) > -KS_RAMP_CELLS;
     }
     for (int32_t i = 0; i < s->count && touched && !force; i++) {

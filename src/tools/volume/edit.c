@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "land/components.h"
 #include "tools/volume/crumbs.h"
 #include "tools/volume/ground.h"
 
@@ -54,6 +55,7 @@ typedef struct worker {
     ks_site site;
     ks_samples bare, after;
     precedent last;
+    uint64_t barred; // The columns of the stack in hand that are not selected: bit z * 8 + x.
 } worker;
 
 static void join(const ks_samples *restrict bare, const ks_brick_planes *restrict planes,
@@ -66,10 +68,23 @@ static void join(const ks_samples *restrict bare, const ks_brick_planes *restric
     }
 }
 
-static const uint8_t *find_locks(const edit *work, const ks_samples *samples,
+static uint64_t find_barred(const edit *work, ks_key key) {
+    if (!work->draft->trees[KS_COMPONENTS]) return 0;
+    const double cell = work->field.layout->cell;
+    uint64_t barred = 0;
+    for (int32_t i = 0; i < KS_STACK_AREA; i++) {
+        const int32_t x = key.x * KS_BRICK + i % KS_BRICK, z = key.z * KS_BRICK + i / KS_BRICK;
+        barred |= (uint64_t)!ks_selection_admits(work->draft, x * cell, z * cell) << i;
+    }
+    return barred;
+}
+
+static const uint8_t *find_locks(const edit *work, uint64_t barred, const ks_samples *samples,
                                  uint8_t *restrict locked) {
     const uint8_t from = (uint8_t)work->tool->lock_from;
-    bool any = false;
+    bool any = barred != 0;
+    for (int32_t i = 0; barred && i < KS_BRICK_SAMPLES; i++)
+        locked[i] = (barred >> (i % KS_STACK_AREA)) & 1;
     for (int32_t k = 0; k < work->undiggable_count; k++) {
         const uint8_t id = work->undiggable[k];
         if (!memchr(samples->material, id, KS_BRICK_SAMPLES)) continue;
@@ -117,7 +132,7 @@ static bool apply(worker *w, const ks_block *old, bool needs_materials) {
         memset(w->bare.material, 0, KS_BRICK_SAMPLES);
     ks_brick_unpack(old, &site->planes);
     join(&w->bare, &site->planes, &site->before);
-    site->locked = find_locks(w->work, &site->before, locked);
+    site->locked = find_locks(w->work, w->barred, &site->before, locked);
     const bool applied = tool->apply(tool->user, site);
     if (applied && site->locked) take_back(old, site);
     site->locked = NULL;
@@ -152,8 +167,8 @@ static void edit_brick(worker *w, ks_key key, ks_cover cover) {
     if (tool->skips_uniform && shows_uniform(brick, value)) return;
     const bool needs_materials = tool->reads_air || value != 0 || brick->max[KS_LO];
     const int32_t material = needs_materials ? ks_ground_material(&w->ground, key.y) : 0;
-    const bool uniform = cover >= KS_ENGULFS && value != KS_VARIES && material != KS_VARIES &&
-                         (!old || old->size == sizeof *brick);
+    const bool uniform = cover >= KS_ENGULFS && !w->barred && value != KS_VARIES &&
+                         material != KS_VARIES && (!old || old->size == sizeof *brick);
     precedent *last = &w->last;
     if (uniform && last->cover == cover && last->value == value && last->material == material &&
         memcmp(&last->brick, brick, sizeof *brick) == 0) {
@@ -190,6 +205,8 @@ static void edit_parcel(void *user, size_t index, int32_t lane) {
             for (key.y = bricks.min.y; key.y <= bricks.max.y && w.out->ok; key.y++) {
                 const ks_cover cover = work->tool->cover(work->tool->user, (ks_span){key, key});
                 if (cover == KS_MISSES) continue;
+                if (!chosen) w.barred = find_barred(work, key);
+                if (w.barred == UINT64_MAX) break;
                 if (!opened) ks_ground_open(&w.ground, &work->field, bricks);
                 if (!chosen) ks_ground_choose(&w.ground, key.x, key.z);
                 opened = chosen = true;

@@ -1,6 +1,7 @@
 // edit.h: runs a tool over the bricks that it reaches, and counts what it changed.
 // A tool says which bricks it touches and how it changes the planes of one. Reading the landscape,
-// guarding ground that cannot be dug, yields, threads and sharing of blocks are done here.
+// guarding ground that cannot be dug or is not selected, yields, threads and sharing of blocks are
+// done here.
 #ifndef KS_VOLUME_EDIT_H
 #define KS_VOLUME_EDIT_H
 
