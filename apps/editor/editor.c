@@ -1,6 +1,7 @@
 // editor.c: the loop. A step runs only when something asked for it, or the last had work left.
 #include "editor.h"
 
+#include <karst/manage.h>
 #include <karst/water.h>
 
 #include "commands.h"
@@ -54,6 +55,22 @@ static void hear_change(void *user, const karst_change *change) {
     editor *ed = user;
     ed->loop->changed |= (uint32_t)change->kind;
     editor_wake(ed);
+}
+
+karst_rect editor_selection(const editor *ed) {
+    const karst_snapshot *snapshot = editor_snapshot(ed);
+    const karst_rect grid = karst_snapshot_components(snapshot);
+    karst_component one = {.size = sizeof one};
+    int32_t west = INT32_MAX, north = INT32_MAX, east = INT32_MIN, south = INT32_MIN;
+    for (int32_t i = 0; i < grid.width * grid.height; i++) {
+        karst_snapshot_component(snapshot, grid.x + i % grid.width, grid.z + i / grid.width, &one);
+        if (!one.selected) continue;
+        west = MIN(west, one.vertices.x);
+        north = MIN(north, one.vertices.z);
+        east = MAX(east, one.vertices.x + one.vertices.width);
+        south = MAX(south, one.vertices.z + one.vertices.height);
+    }
+    return west < east ? (karst_rect){west, north, east - west, south - north} : (karst_rect){0};
 }
 
 void editor_edited_at(editor *ed, karst_point at) {

@@ -100,6 +100,9 @@ void editor_refresh(editor *ed, unsigned stale);
 
 void editor_edited_at(editor *ed, karst_point at); // Notes where a tool acted.
 
+// The vertices around the selected components. No width if there are none.
+karst_rect editor_selection(const editor *ed);
+
 // The library's notes since the last call, one a line, or NULL. Free it.
 char *editor_take_notes(editor *ed);
 

@@ -118,6 +118,8 @@ static void enter(editor *ed) {
     ed->camera.field_of_view_deg = 65.0;
     create_hud(ed);
     player_place(ed, spawn);
+    if (editor_selection(ed).width)
+        viewport_toast(ed, "You can dig only in the selected components.");
     gtk_widget_grab_focus(viewport_canvas(ed));
     commands_refresh(ed);
     editor_refresh(ed, STALE_TITLE);

@@ -245,6 +245,15 @@ class Editor:
         xdotool("key", "ctrl+a", "type", "--", text)
         xdotool("key", "Return")
 
+    def wait_choice(self, name: str, choice: str, inside: Node = None) -> None:
+        def shown() -> bool:  # The choice may have made the panel anew.
+            now = self.look("combo box", name, inside or self.panel)
+            button = now and now.getChildAtIndex(0)
+            closed = button and not button.getState().contains(pyatspi.STATE_PRESSED)
+            return closed and self.look("label", choice, button)
+
+        self.until(f"{name} to be {choice}", shown)
+
     def pick(self, name: str, choice: str, inside: Node = None) -> None:
         """From a list that drops down."""
         combo = self.find("combo box", name, inside or self.panel)
@@ -253,14 +262,7 @@ class Editor:
         self.find("label", choice, listed)
         place = [name for _, role, name in walk(listed) if role == "label"].index(choice)
         xdotool("key", "Home", *["Down"] * place, "Return")
-
-        def shown() -> bool:  # The choice may have made the panel anew.
-            now = self.look("combo box", name, inside or self.panel)
-            button = now and now.getChildAtIndex(0)
-            closed = button and not button.getState().contains(pyatspi.STATE_PRESSED)
-            return closed and self.look("label", choice, button)
-
-        self.until(f"{name} to be {choice}", shown)
+        self.wait_choice(name, choice, inside)
         if inside:  # Until its new rows are laid out, the buttons below them tell their old places.
             for node, role, _ in walk(inside):
                 if role in CONTROLS:

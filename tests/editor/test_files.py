@@ -154,6 +154,22 @@ with Editor("marked.karst") as editor:
     check("Change material", "w:materials()[1].texture == 'red.png'")
     editor.until("red ground", lambda: red(editor.color(middle)))
 
+    def import_as(path, purpose, tick=None, **materials):
+        xdotool("key", "ctrl+i")
+        editor.type_path("Import a heightmap", path, saving=False)
+        dialog = editor.sheet(f"Import {path}")
+        editor.pick("Use as", purpose, dialog)
+        if tick:
+            editor.click(editor.find("check box", tick, dialog))
+        for channel, material in materials.items():
+            editor.pick(channel.capitalize(), material, dialog)
+        editor.answer(f"Import {path}", "Import")
+
+    # Its first four rows of nine reach z = 7 over the selected 15 m, and 13 over the whole map.
+    import_as("north.pgm", "One material's paint", "Fit to the selection", material="snow")
+    check("Import paint", "paint(8, 4, 'snow') == 255 and paint(8, 9, 'snow') == 0",
+          "paint(20, 4, 'snow') == 0")
+
     xdotool("key", "ctrl+n")
     dialog = editor.sheet("New world")
     editor.pick("Ground", "Flat", dialog)
@@ -192,19 +208,10 @@ with Editor("marked.karst") as editor:
     editor.answer("Import 2 tiles", "Import")
     check("Import heights", "w:height(0, 0) == 0 and w:height(14, 8) == 7 and w:height(32, 16) == 16")
 
-    def import_paint(path, purpose, **materials):
-        xdotool("key", "ctrl+i")
-        editor.type_path("Import a heightmap", path, saving=False)
-        dialog = editor.sheet(f"Import {path}")
-        editor.pick("Use as", purpose, dialog)
-        for channel, material in materials.items():
-            editor.pick(channel.capitalize(), material, dialog)
-        editor.answer(f"Import {path}", "Import")
-
-    import_paint("splat.ppm", "A splat map", material="soil", green="rock", blue="sand")
+    import_as("splat.ppm", "A splat map", material="soil", green="rock", blue="sand")
     check("Import paint", "paint(4, 4, 'soil') == 255",
           "paint(28, 4, 'rock') == 192 and paint(28, 4, 'sand') == 63")
-    import_paint("north.pgm", "One material's paint", material="snow")
+    import_as("north.pgm", "One material's paint", material="snow")
     check("Import paint", "paint(4, 2, 'snow') == 255 and paint(4, 14, 'soil') == 255")
 
     # The newest file comes first, after New, Open and Import.

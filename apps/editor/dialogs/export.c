@@ -27,8 +27,7 @@ typedef struct dialog {
     karst_image_def image;
     karst_picture_def picture;
     int32_t materials[4];
-    karst_rect
-        selection; // The vertices around the selected components. No width if there are none.
+    karst_rect selection;
     karst_bool selection_only;
     bool loses_section; // The view has one that a picture cannot show.
     const karst_snapshot *snapshot;
@@ -43,21 +42,6 @@ static void close_dialog(void *data) {
     g_free(self->path);
     g_free(self->folder);
     g_free(self);
-}
-
-static karst_rect selected_vertices(const karst_snapshot *snapshot) {
-    const karst_rect grid = karst_snapshot_components(snapshot);
-    karst_component one = {.size = sizeof one};
-    int32_t west = INT32_MAX, north = INT32_MAX, east = INT32_MIN, south = INT32_MIN;
-    for (int32_t i = 0; i < grid.width * grid.height; i++) {
-        karst_snapshot_component(snapshot, grid.x + i % grid.width, grid.z + i / grid.width, &one);
-        if (!one.selected) continue;
-        west = MIN(west, one.vertices.x);
-        north = MIN(north, one.vertices.z);
-        east = MAX(east, one.vertices.x + one.vertices.width);
-        south = MAX(south, one.vertices.z + one.vertices.height);
-    }
-    return west < east ? (karst_rect){west, north, east - west, south - north} : (karst_rect){0};
 }
 
 static void set_area(dialog *self) {
@@ -224,7 +208,7 @@ void export_dialog_open(editor *ed) {
                      .image = karst_image_def_default(),
                      .picture = karst_picture_def_default(),
                      .materials = {ed->material},
-                     .selection = selected_vertices(editor_snapshot(ed)),
+                     .selection = editor_selection(ed),
                      .snapshot = karst_snapshot_retain(editor_snapshot(ed)),
                      .folder = document_folder(ed)};
     take_view(ed, self);

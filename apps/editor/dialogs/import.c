@@ -21,12 +21,14 @@ typedef struct dialog {
     karst_import_def def;
     purpose purpose;
     int32_t materials[4];
+    karst_rect selection;
+    karst_bool fits_selection;
     karst_heightmap *map, *fresh;
     karst_heightmap_info info;
     karst_world *world;
     sheet *sheet;
     GtkWidget *picture, *caption, *notes, *accept;
-    GtkWidget *scale_box, *world_box, *paint_box, *splat_box;
+    GtkWidget *fit_box, *scale_box, *world_box, *paint_box, *splat_box;
     form *scale_rows, *world_rows;
     bool range_typed, spacing_typed;
 } dialog;
@@ -73,6 +75,7 @@ static void changed(editor *ed G_GNUC_UNUSED, void *data) {
     dialog *self = data;
     gtk_widget_set_visible(self->scale_box,
                            self->purpose <= AS_HEIGHTS && self->info.full_scale > 0.0);
+    gtk_widget_set_visible(self->fit_box, self->purpose != AS_WORLD && self->selection.width);
     gtk_widget_set_visible(self->world_box, self->purpose == AS_WORLD);
     gtk_widget_set_visible(self->paint_box, self->purpose >= AS_PAINT);
     gtk_widget_set_visible(self->splat_box, self->purpose == AS_SPLAT);
@@ -154,15 +157,15 @@ static karst_result import(void *data, karst_progress progress, karst_error *err
     if (!self->range_typed || self->info.full_scale == 0.0) def.low_m = def.high_m = 0.0;
     if (!self->spacing_typed) def.spacing_x_m = def.spacing_z_m = 0.0;
     const karst_heightmap *map = self->map;
-    const karst_rect all = karst_rect_whole();
+    const karst_rect area = self->fits_selection ? self->selection : karst_rect_whole();
     switch (self->purpose) {
     case AS_WORLD: return karst_world_import(map, &def, &self->world, error);
-    case AS_HEIGHTS: return karst_world_import_heights(self->world, map, all, &def, error);
+    case AS_HEIGHTS: return karst_world_import_heights(self->world, map, area, &def, error);
     case AS_PAINT:
-        return karst_world_import_weights(self->world, &map, self->materials, 1, all, &def, error);
+        return karst_world_import_weights(self->world, &map, self->materials, 1, area, &def, error);
     default:
         return karst_world_import_splat(self->world, self->paths[0], self->materials,
-                                        (size_t)self->info.channels, all, &def, error);
+                                        (size_t)self->info.channels, area, &def, error);
     }
 }
 
@@ -222,6 +225,9 @@ static void add_options(dialog *self, GtkWidget *column) {
                 (const char *[]){"a new world", "this world's heights", "one material's paint",
                                  "a splat map", NULL},
                 "All but a new world are stretched over the open landscape.");
+    form_flag(add_part(self, column, &self->fit_box, NULL), "Fit to the selection",
+              &self->fits_selection,
+              "Stretches it over the rectangle around the selected components.");
     form *rows = self->scale_rows = add_part(self, column, &self->scale_box, range_changed);
     form_number(rows, "Lowest", &def->low_m, -1e6, 1e6, "m",
                 "The height of the lowest possible value.");
@@ -258,6 +264,7 @@ void import_dialog_open(editor *ed, const char *const *paths) {
                      .reading = karst_read_def_default(),
                      .def = karst_import_def_default(),
                      .materials = {ed->material},
+                     .selection = editor_selection(ed),
                      .info.size = sizeof self->info};
     self->reading.context = ed->context;
     g_autofree char *whole = g_canonicalize_filename(paths[0], NULL);

@@ -16,11 +16,13 @@
 enum { TUNNEL = KARST_VOLUME_REMOVE_BLOCKS + 1, FEATURE, COPY, PASTE, TOOLS };
 
 typedef enum plane { PLANE_LEVEL, PLANE_SURFACE } plane;
+typedef enum goal { GOAL_PLAIN, GOAL_REMEMBERED } goal;
 
 // One use of one of the library's tools.
 typedef struct dab {
     karst_volume_tool tool;
     double def[DEF_WORDS];
+    const karst_snapshot *goal; // Held for a restore, which may outlive its panel. Or NULL.
 } dab;
 
 // Counted, since a cancelled paste may still be reading it.
@@ -35,6 +37,8 @@ typedef struct volume {
     karst_shape shape;
     double length_m, sink;
     plane plane;
+    goal goal;
+    const karst_snapshot *remembered;
     double tunnel_m, tunnel_deg;
     karst_feature feature;
     double margin_m;
@@ -95,6 +99,7 @@ static void adopt(editor *ed) {
     self->tunnel_deg = -10.0;
     self->margin_m = 4.0;
     self->followed = 0;
+    snapshot_hold(&self->remembered, editor_snapshot(ed));
     self->feature = karst_feature_default(KARST_FEATURE_CHAMBER);
     self->feature.size_m = scaled(point(5, 3, 5), radius);
     self->feature.roughness_m = tidy(0.3 * radius);
@@ -144,6 +149,20 @@ static void shape_panel(editor *ed, form *rows) {
                 "How far its centre lies in the ground, in radii.");
 }
 
+static void remember(editor *ed, void *data G_GNUC_UNUSED) {
+    snapshot_hold(&state_of(ed)->remembered, editor_snapshot(ed));
+    state_of(ed)->goal = GOAL_REMEMBERED;
+    editor_refresh(ed, STALE_TOOL);
+    viewport_toast(ed, "Restore now goes back to the ground as it is.");
+}
+
+static void goal_panel(editor *ed, form *rows) {
+    form_choice(rows, "Back to", &state_of(ed)->goal,
+                (const char *[]){"no edits", "remembered", NULL},
+                "The plain landscape, or the volume edits as they were opened or last remembered.");
+    form_button(rows, "Remember this state", "Restore can then go back to it.", remember);
+}
+
 static void panel(editor *ed, form *rows) {
     volume *self = state_of(ed);
     const int tool = ed->tools[MODE_VOLUME];
@@ -169,6 +188,7 @@ static void panel(editor *ed, form *rows) {
             form_choice(rows, "Plane", &self->plane,
                         (const char *[]){"level", "as the surface", NULL},
                         "It runs through the place where the drag begins.");
+        if (tool == KARST_VOLUME_RESTORE) goal_panel(ed, rows);
         form_params(rows, info.params, self->defs[tool], "at to through normal dry_run");
     }
 }
@@ -251,7 +271,7 @@ static bool plan_dab(editor *ed, const pick *first, const pick *last, bool join,
     self->used_s = editor_now();
     if (join && shape.kind == KARST_SHAPE_BALL && gap < 6.0 * shape.radius_m)
         shape = karst_capsule(from, shape.at, shape.radius_m);
-    next->tool = (karst_volume_tool)tool;
+    *next = (dab){.tool = (karst_volume_tool)tool};
     memcpy(next->def, self->defs[tool], sizeof next->def);
     memcpy((char *)next->def + info_of(tool).shape_offset, &shape, sizeof shape);
     if (tool == KARST_VOLUME_FLATTEN) {
@@ -261,14 +281,28 @@ static bool plan_dab(editor *ed, const pick *first, const pick *last, bool join,
         def.normal = self->plane == PLANE_LEVEL ? point(0, 1, 0) : first->normal;
         memcpy(next->def, &def, sizeof def);
     }
+    if (tool == KARST_VOLUME_RESTORE && self->goal == GOAL_REMEMBERED) {
+        snapshot_hold(&next->goal, self->remembered);
+        karst_restore_volume_def def;
+        memcpy(&def, next->def, sizeof def);
+        def.snapshot = next->goal;
+        memcpy(next->def, &def, sizeof def);
+    }
     editor_edited_at(ed, last->at);
     return true;
+}
+
+static void drop_dab(void *data) {
+    snapshot_hold(&((dab *)data)->goal, NULL);
 }
 
 static karst_result make_dab(editor *ed, const gesture *drag, bool join, karst_error *error) {
     dab next;
     if (!plan_dab(ed, &drag->first, &drag->last, join, &next)) return KARST_OK;
-    return karst_world_use_volume_tool(ed->world, next.tool, next.def, NULL, error);
+    const karst_result result =
+        karst_world_use_volume_tool(ed->world, next.tool, next.def, NULL, error);
+    drop_dab(&next);
+    return result;
 }
 
 static bool dabs(const editor *ed) {
@@ -327,6 +361,7 @@ static karst_result make_dabs(edit_job *job, karst_error *error) {
 
 static void replay(editor *ed, const pick *path, size_t count) {
     GArray *planned = g_array_new(false, false, sizeof(dab));
+    g_array_set_clear_func(planned, drop_dab);
     dab next;
     for (size_t i = 0; i < count; i++)
         if (plan_dab(ed, path, &path[i], i > 0, &next)) g_array_append_val(planned, next);
