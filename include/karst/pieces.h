@@ -1,8 +1,9 @@
 /// Ground that a tool has cut loose and taken out of the world, for the host's physics.
 ///
-/// Give a tool of volume.h a `detach_m3`, and its report lists the pieces. Upload and cook each at
-/// once, and let it appear when the view's snapshot reaches its `version`: that is the switch which
-/// takes it out of the ground. karst_world_place_piece() makes it ground again.
+/// Give a tool of volume.h a `detach_m3`, and its report lists the pieces; or let every edit make
+/// them with karst_world_auto_detach(). Upload and cook each at once, and let it appear when the
+/// view's snapshot reaches its `version`: that is the switch which takes it out of the ground.
+/// karst_world_place_piece() makes it ground again.
 #ifndef KARST_PIECES_H
 #define KARST_PIECES_H
 
@@ -51,5 +52,17 @@ typedef karst_result karst_piece_fn(void *user, const karst_piece *piece, karst_
 KARST_API karst_result karst_snapshot_read_pieces(const karst_snapshot *snapshot, const void *data,
                                                   size_t bytes, karst_piece_fn *take, void *user,
                                                   karst_error *error);
+
+/// From now on every edit, such as a change to a modifier, a layer or a spline, also takes out each
+/// piece of up to `detach_m3` that it cuts loose, in its own undo step. 0, as at first, turns that
+/// off. The setting is not saved. Such pieces are in no report: they wait for
+/// karst_world_take_pieces(). Generating, loading, merging and changes of the layout make none.
+KARST_API karst_result karst_world_auto_detach(karst_world *world, double detach_m3,
+                                               karst_error *error);
+
+/// Hands over the pieces that wait, oldest first and each once. It may be called from a change
+/// listener. Cancelling a group or stroke drops those of its pieces that still wait.
+KARST_API karst_result karst_world_take_pieces(karst_world *world, karst_piece_fn *take, void *user,
+                                               karst_error *error);
 
 #endif

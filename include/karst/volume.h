@@ -249,8 +249,7 @@ static inline karst_detach_def karst_detach_def_default(void) {
 
 KARST_API karst_params karst_detach_params(void); ///< All but `since` and `region`.
 
-/// Takes out what is loose after edits that have no `detach_m3`, such as a change to a
-/// modifier or a layer. Group it with the edit to make them one undo step.
+/// Takes out what earlier edits have left loose.
 KARST_API karst_result karst_world_detach(karst_world *world, const karst_detach_def *def,
                                           karst_edit_report *report, karst_error *error);
 
@@ -276,7 +275,8 @@ KARST_API karst_params karst_place_piece_params(void); ///< All but `rotation`.
 
 /// Makes a piece ground again, from its `data`. The world gains exactly its volume of each
 /// material. To make up for what overlaps the ground it swells by up to a cell, and what finds no
-/// room even then is the report's `left`.
+/// room even then is the report's `left`. A place beyond the map's rim or under its floor fails
+/// with KARST_ERR_ARGUMENT, unless other ground is near.
 KARST_API karst_result karst_world_place_piece(karst_world *world, const void *data, size_t bytes,
                                                const karst_place_piece_def *def,
                                                karst_edit_report *report, karst_error *error);

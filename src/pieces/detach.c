@@ -67,13 +67,6 @@ static bool search_changed_brick(void *user, ks_key key, const ks_block *before,
     return search_near(user, ks_brick_difference(key, before, after));
 }
 
-static ks_span samples_in(karst_box box, double cell) {
-    const karst_point low = ks_scale(box.min, 1.0 / cell), high = ks_scale(box.max, 1.0 / cell);
-    const ks_span samples = {{ks_floor(low.x), ks_floor(low.y), ks_floor(low.z)},
-                             {ks_ceil(high.x), ks_ceil(high.y), ks_ceil(high.z)}};
-    return ks_span_meet(samples, ks_editable_samples());
-}
-
 static bool search_edits(detaching *work, ks_span samples) {
     const ks_span bricks = ks_span_shift(ks_span_meet(samples, work->how->samples), KS_BRICK_SHIFT);
     return ks_tree_scan(work->uncut->trees[KS_BRICKS], bricks, search_brick, work);
@@ -89,7 +82,8 @@ static bool search_changed_tile(void *user, ks_key key, const ks_block *before,
     const karst_rect vertices =
         ks_rect_grow(ks_tile_difference(&work->plane, key, before, after), 2);
     return search_edits(
-        work, ks_span_grow(samples_in(ks_rect_box(layout, vertices), layout->cell), SEED_REACH));
+        work,
+        ks_span_grow(ks_samples_around(ks_rect_box(layout, vertices), layout->cell), SEED_REACH));
 }
 
 static bool search_changed_plane(detaching *work, ks_plane plane) {
@@ -172,6 +166,11 @@ karst_params karst_detach_params(void) {
     return (karst_params){params, KS_COUNT(params)};
 }
 
+karst_result ks_detach_check(double detach_m3, karst_error *error) {
+    const karst_detach_def def = {.detach_m3 = detach_m3};
+    return karst_params_check((karst_params){params, 1}, &def, error);
+}
+
 karst_result ks_detaching_of(const karst_snapshot *now, const karst_detach_def *def,
                              ks_detaching *how, karst_error *error) {
     KS_TRY(karst_params_check(karst_detach_params(), def, error));
@@ -185,6 +184,6 @@ karst_result ks_detaching_of(const karst_snapshot *now, const karst_detach_def *
                        ks_layout_of(def->since)->cell, cell);
     *how = (ks_detaching){
         .rules = {.since = def->since, .max_m3 = def->detach_m3, .force = def->force},
-        .samples = samples_in(def->region, cell)};
+        .samples = ks_samples_around(def->region, cell)};
     return KARST_OK;
 }

@@ -14,6 +14,9 @@ typedef struct ks_detaching {
     int32_t crumb_samples; // Loose ground of up to this many samples is only cleared.
 } ks_detaching;
 
+// Checks the volume of the largest piece to take.
+karst_result ks_detach_check(double detach_m3, karst_error *error);
+
 // Checks a definition.
 karst_result ks_detaching_of(const karst_snapshot *now, const karst_detach_def *def,
                              ks_detaching *how, karst_error *error);

@@ -54,8 +54,8 @@ void karst_piece_release(const karst_piece *piece) {
     karst_context_release(context);
 }
 
-void ks_piece_list_set_version(const ks_piece_list *list, uint64_t version) {
-    for (size_t i = 0; i < list->count; i++) ((karst_piece *)list->items[i])->version = version;
+void ks_piece_list_set_version(const ks_piece_list *list, size_t first, uint64_t version) {
+    for (size_t i = first; i < list->count; i++) ((karst_piece *)list->items[i])->version = version;
 }
 
 void ks_piece_list_free(karst_context *context, ks_piece_list *list) {

@@ -13,8 +13,8 @@ typedef KS_VEC(const karst_piece *) ks_piece_list;
 // The snapshot supplies the materials and the version. NULL when out of memory.
 const karst_piece *ks_piece_make(const struct ks_body *body, const karst_snapshot *snapshot);
 
-// For pieces that no host has seen yet.
-void ks_piece_list_set_version(const ks_piece_list *list, uint64_t version);
+// For the pieces from `first` on, which no host has seen yet.
+void ks_piece_list_set_version(const ks_piece_list *list, size_t first, uint64_t version);
 
 void ks_piece_list_free(karst_context *context, ks_piece_list *list); // Leaves it empty.
 

@@ -127,6 +127,26 @@ static karst_result mould_around(placing *work, ks_key from, karst_error *error)
     return KARST_OK;
 }
 
+// Beyond the rim or under the floor, a piece can rest only on the rim itself or on a fill.
+static karst_result check_place(const placing *work, karst_point at, karst_error *error) {
+    const karst_snapshot *draft = work->mould.draft;
+    const ks_layout *layout = ks_layout_of(draft);
+    const ks_span own = ks_brick_samples(ks_body_bricks(work->body));
+    const karst_box extent = ks_samples_box(own, layout->cell);
+    const double radius = ks_length(ks_sub(extent.max, extent.min));
+    const karst_box near = ks_box_grow((karst_box){at, at}, radius);
+    karst_box map = ks_rect_box(layout, layout->vertices);
+    map.min.y = layout->floor;
+    if (ks_boxes_touch(near, map) ||
+        ks_tree_any(draft->trees[KS_BRICKS],
+                    ks_span_shift(ks_samples_around(near, layout->cell), KS_BRICK_SHIFT)))
+        return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                   "`at` is %g, %g, %g, which is off the map: that goes from x = %g to %g and "
+                   "z = %g to %g, over a floor at y = %g",
+                   at.x, at.y, at.z, map.min.x, map.max.x, map.min.z, map.max.z, map.min.y);
+}
+
 static karst_result cast(placing *work, ks_outcome *outcome, karst_error *error) {
     const ks_body *body = work->body;
     for (size_t b = 0; b < body->bricks.count; b++)
@@ -185,6 +205,7 @@ karst_result ks_piece_place(karst_snapshot *draft, const void *data, size_t byte
     placing work = {.body = &body, .mould = {.draft = draft, .keeps_shape = true}};
     KS_TRY(find_axes(def->rotation, work.axes, error));
     karst_result result = ks_body_decode_one(draft, data, bytes, &body, error);
+    if (result == KARST_OK) result = check_place(&work, def->at, error);
     if (result == KARST_OK) {
         work.from = ks_body_centre(&body);
         work.to = ks_scale(def->at, 1.0 / body.cell);

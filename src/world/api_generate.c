@@ -18,7 +18,7 @@ static karst_result generate(karst_world *world, const karst_recipe *recipe,
     karst_result result = ks_generate_relief(draft, recipe, progress, error);
     if (result == KARST_OK) result = ks_generate_solids(draft, recipe, progress, error);
     if (result == KARST_OK) result = ks_progress_report(progress, "Generating", 1.0, error);
-    return ks_world_finish(world, draft, result, STEP, error);
+    return ks_world_commit(world, draft, result, KS_COMMIT_KEEP, STEP, error);
 }
 
 // The file has the selection and the active layer of whichever world was cached, so those that are

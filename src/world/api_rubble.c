@@ -154,7 +154,12 @@ static karst_result land(faller *piece, karst_world *world, karst_error *error) 
     const karst_rubble_pose pose = pose_of(piece);
     karst_place_piece_def def = karst_place_piece_def_default(pose.at);
     memcpy(def.rotation, pose.rotation, sizeof def.rotation);
-    KS_TRY(karst_world_place_piece(world, piece->data, piece->bytes, &def, NULL, error));
+
+    // One whose time runs out while it falls past the map's rim is refused, and so lost.
+    const karst_result result =
+        karst_world_place_piece(world, piece->data, piece->bytes, &def, NULL, error);
+    const bool fits = piece->tumbler.body.cell == ks_layout_of(world->now)->cell;
+    if (result != KARST_ERR_ARGUMENT || !fits) KS_TRY(result);
     piece->stage = LANDED;
     piece->version = world->now->version;
     return KARST_OK;

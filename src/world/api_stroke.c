@@ -55,7 +55,7 @@ typedef struct edit {
 } edit;
 
 static karst_result begin_edit(karst_stroke *stroke, edit *e, karst_error *error) {
-    *e = (edit){stroke, NULL, stroke->state.path, KS_COMMIT_EDIT};
+    *e = (edit){stroke, NULL, stroke->state.path, KS_COMMIT_KEEP};
     ks_stroke_expect(&stroke->state, NULL, 0);
     return ks_world_begin(stroke->world, &e->draft, error);
 }
@@ -172,6 +172,7 @@ karst_result karst_stroke_end(karst_stroke *stroke, karst_stroke_report *report,
     KS_TRY(finish_edit(&e, ks_stroke_finish(&stroke->state, e.draft, error), error));
     karst_edit_report cut = {.size = sizeof cut};
     KS_TRY(detach(stroke->world, &stroke->state, &cut, error));
+    KS_TRY(ks_world_detach_since(stroke->world, stroke->state.start, error));
     if (stroke->world->group_depth == stroke->depth) karst_world_end_group(stroke->world);
     tell(&stroke->state, &cut, report);
     destroy(stroke);
@@ -213,10 +214,12 @@ karst_result karst_world_stroke(karst_world *world, const karst_stroke_def *def,
     grouped &= result == KARST_OK;
     if (result == KARST_OK) result = ks_world_begin(world, &draft, error);
     if (result == KARST_OK)
-        result = ks_world_finish(world, draft, run_path(&state, draft, path, count, error),
-                                 state.tool->title, error);
+        result =
+            ks_world_commit(world, draft, run_path(&state, draft, path, count, error),
+                            grouped ? KS_COMMIT_KEEP : KS_COMMIT_EDIT, state.tool->title, error);
     karst_edit_report cut = {.size = sizeof cut};
     if (result == KARST_OK) result = detach(world, &state, &cut, error);
+    if (result == KARST_OK && grouped) result = ks_world_detach_since(world, state.start, error);
     if (grouped) (result == KARST_OK ? karst_world_end_group : karst_world_cancel_group)(world);
     if (result == KARST_OK) tell(&state, &cut, report);
     ks_stroke_close(&state);

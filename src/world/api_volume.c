@@ -76,7 +76,7 @@ static karst_result finish(karst_world *world, edit *work, karst_result result, 
 
     // The world keeps the pieces that the report lends.
     if (work->pieces.count) {
-        ks_piece_list_set_version(&work->pieces, world->now->version);
+        ks_piece_list_set_version(&work->pieces, 0, world->now->version);
         ks_piece_list_free(world->context, &world->lent_pieces);
         world->lent_pieces = work->pieces;
     }
@@ -87,12 +87,9 @@ static karst_result finish(karst_world *world, edit *work, karst_result result, 
 karst_result ks_world_finish_volume(karst_world *world, karst_snapshot *draft, karst_result result,
                                     const char *name, const ks_tally *tally, double detach_m3,
                                     karst_edit_report *report, karst_error *error) {
-    static const karst_param limit = {"detach", KARST_PARAM_NUMBER, 0, 0.0, HUGE_VAL, "m^3", "",
-                                      NULL};
     edit work = {.draft = draft, .report = report, .outcome.tally = *tally};
     if (result == KARST_OK) result = ks_report_check(report, error);
-    if (result == KARST_OK)
-        result = karst_params_check((karst_params){&limit, 1}, &detach_m3, error);
+    if (result == KARST_OK) result = ks_detach_check(detach_m3, error);
     if (result == KARST_OK) result = detach(world, &work, detach_m3, false, error);
     return finish(world, &work, result, name, error);
 }

@@ -228,6 +228,7 @@ static void close_group(karst_world *world, bool keep) {
             ks_free(world->context, world->group_step);
         world->group_step = NULL;
     }
+    if (!keep) ks_world_recall_pieces(world, start->version);
     if (!keep && differs)
         ks_world_switch(world, start);
     else

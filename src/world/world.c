@@ -19,11 +19,11 @@ typedef karst_result step_fn(const karst_snapshot *before, karst_snapshot *draft
                              karst_error *error);
 
 // Runs one of a module's steps, if it has it, and adds the time since `*mark_ns` to `*spent_ns`.
-static karst_result run_step(const karst_world *world, step_fn *step, karst_snapshot *draft,
+static karst_result run_step(step_fn *step, const karst_snapshot *before, karst_snapshot *draft,
                              uint64_t *mark_ns, uint64_t *spent_ns, karst_error *error) {
     if (!step) return KARST_OK;
-    KS_TRY(step(world->now, draft, error));
-    const uint64_t now = ks_now_ns(world->context);
+    KS_TRY(step(before, draft, error));
+    const uint64_t now = ks_now_ns(draft->context);
     *spent_ns += now - *mark_ns;
     *mark_ns = now;
     return KARST_OK;
@@ -31,16 +31,16 @@ static karst_result run_step(const karst_world *world, step_fn *step, karst_snap
 
 // Lets each module follow the edit, and then derive its channels. A module is derived before the
 // next one follows, so water and plants see finished ground.
-static karst_result follow_and_derive(karst_world *world, karst_snapshot *draft, bool follow,
-                                      karst_error *error) {
-    ks_commit_times *times = &world->times;
-    uint64_t mark = ks_now_ns(world->context);
+static karst_result follow_and_derive(ks_commit_times *times, const karst_snapshot *before,
+                                      karst_snapshot *draft, bool follow, karst_error *error) {
+    uint64_t mark = ks_now_ns(draft->context);
     times->edit_ns += mark - times->began_ns;
     for (ks_modules module = ks_world_modules; *module; module++) {
         if (follow)
-            KS_TRY(run_step(world, (*module)->follow, draft, &mark, &times->edit_ns, error));
-        KS_TRY(run_step(world, (*module)->derive, draft, &mark, &times->derive_ns, error));
+            KS_TRY(run_step((*module)->follow, before, draft, &mark, &times->edit_ns, error));
+        KS_TRY(run_step((*module)->derive, before, draft, &mark, &times->derive_ns, error));
     }
+    times->began_ns = mark;
     return KARST_OK;
 }
 
@@ -149,6 +149,7 @@ void karst_world_destroy(karst_world *world) {
     ks_free(world->context, world->listeners.items);
     ks_free(world->context, world->origin.path);
     ks_piece_list_free(world->context, &world->lent_pieces);
+    ks_piece_list_free(world->context, &world->waiting_pieces);
     ks_free(world->context, world);
     karst_snapshot_release(last);
 }
@@ -202,16 +203,32 @@ void ks_world_switch(karst_world *world, karst_snapshot *draft) {
     if (world->late_count) ks_world_close_late_groups(world);
 }
 
+// Replaces a finished draft by one without what it has cut loose. That is a second edit, since
+// tunnels follow the ground only in finishing, but the world switches once.
+static karst_result detach_loose(karst_world *world, karst_snapshot **draft, karst_error *error) {
+    karst_snapshot *whole = *draft, *cut = ks_draft_of(whole);
+    if (!cut) return KS_NO_MEMORY(error);
+    karst_result result = ks_world_cut_loose(world, world->now, cut, error);
+    if (result == KARST_OK && ks_content_differs(whole, cut))
+        result = follow_and_derive(&world->times, whole, cut, true, error);
+    result = ks_draft_verdict(whole, result, error);
+    karst_snapshot_release(whole);
+    *draft = cut;
+    return result;
+}
+
 // Finishes a draft whose content has changed, and makes its undo step. Nothing can fail after it.
-static karst_result record_change(karst_world *world, karst_snapshot *draft, ks_commit how,
+static karst_result record_change(karst_world *world, karst_snapshot **draft, ks_commit how,
                                   const char *name, karst_error *error) {
-    KS_TRY(ks_draft_verdict(draft, follow_and_derive(world, draft, how == KS_COMMIT_EDIT, error),
-                            error));
-    ks_spill_after_edit(world->now, draft);
+    const bool follow = how == KS_COMMIT_EDIT || how == KS_COMMIT_KEEP;
+    KS_TRY(ks_draft_verdict(
+        *draft, follow_and_derive(&world->times, world->now, *draft, follow, error), error));
+    if (how == KS_COMMIT_EDIT && world->detach_m3 > 0.0) KS_TRY(detach_loose(world, draft, error));
+    ks_spill_after_edit(world->now, *draft);
     if (how == KS_COMMIT_TICK || world->group_depth || !world->history.limit) return KARST_OK;
     ks_step *step = ks_step_new(world->context, name);
     if (!step) return KS_NO_MEMORY(error);
-    ks_history_push(world->context, &world->history, step, world->now, draft);
+    ks_history_push(world->context, &world->history, step, world->now, *draft);
     return KARST_OK;
 }
 
@@ -220,11 +237,13 @@ karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_re
     const bool edited = result == KARST_OK && ks_content_differs(world->now, draft);
     const bool differs = edited || (result == KARST_OK && ks_unhashed_differs(world->now, draft));
     result = ks_draft_verdict(draft, result, error);
-    if (result == KARST_OK && edited) result = record_change(world, draft, how, name, error);
-    if (result == KARST_OK && differs)
+    if (result == KARST_OK && edited) result = record_change(world, &draft, how, name, error);
+    if (result == KARST_OK && differs) {
         ks_world_switch(world, draft);
-    else
+    } else {
+        ks_world_recall_pieces(world, world->now->version);
         karst_snapshot_release(draft);
+    }
     return result;
 }
 

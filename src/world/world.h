@@ -45,6 +45,8 @@ struct karst_world {
     ks_water_job *water_job;
     const karst_snapshot *spent_water; // The state before the last job, for the next to release.
     ks_piece_list lent_pieces;         // Those of the last report that had any.
+    double detach_m3;                  // The setting of karst_world_auto_detach(),
+    ks_piece_list waiting_pieces;      // and what it has taken out.
     ks_watch watch;
 };
 
@@ -63,6 +65,7 @@ karst_result ks_world_begin(karst_world *world, karst_snapshot **draft, karst_er
 
 typedef enum ks_commit {
     KS_COMMIT_EDIT, // Water and plants follow; one undo step.
+    KS_COMMIT_KEEP, // The same, but loose ground stays in spite of karst_world_auto_detach().
     KS_COMMIT_LOAD, // The draft is a whole state, so nothing follows; one undo step.
     KS_COMMIT_TICK  // Only water moved, so nothing follows; it makes no step and keeps redo.
 } ks_commit;
@@ -86,6 +89,18 @@ karst_result ks_world_finish_volume(karst_world *world, karst_snapshot *draft, k
                                     const char *name, const struct ks_tally *tally,
                                     double detach_m3, struct karst_edit_report *report,
                                     karst_error *error);
+
+// For karst_world_auto_detach(): takes out of a draft of finished ground what has come loose since
+// a snapshot. The pieces wait for the world's next version, so recall them if that does not come.
+karst_result ks_world_cut_loose(karst_world *world, const karst_snapshot *since,
+                                karst_snapshot *draft, karst_error *error);
+
+// The same as an edit of its own, for the end of a stroke.
+karst_result ks_world_detach_since(karst_world *world, const karst_snapshot *since,
+                                   karst_error *error);
+
+// Drops the waiting pieces that left the ground after this version.
+void ks_world_recall_pieces(karst_world *world, uint64_t version);
 
 // Brings the derived channels, which are those of `before`, up to date.
 karst_result ks_world_derive(const karst_snapshot *before, karst_snapshot *draft,

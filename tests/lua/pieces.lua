@@ -71,6 +71,56 @@ for _, case in ipairs{
   assert(v:hash() == standing)
 end
 
+-- With the setting, so do modifiers, layers, splines and written heights.
+for _, case in ipairs{
+  { 4 * 6, function(v) v:add_modifier{ at = { 32, 1.5, 32 }, size = { 4, 1, 4 } } end },
+  { 4 * 10, function(v) v:set_layer("Pit", { hidden = false }) end },
+  { 4 * 10, function(v) v:add_spline{ points = { { 20, -4, 32 }, { 44, -4, 32 } }, width = 6, clearance = 0, keep_plants_off = false } end },
+  { 4 * 10, function(v) v:sculpt(sinks, function(stroke) stroke:move{ 32, 32 } end) end },
+  { 4 * 6, function(v) v:dig{ at = { 32, 1.5, 32 }, size = { 4, 1, 4 } } end },
+} do
+  local v = karst.new{ preset = "flat", size = 65 }
+  sinks.detach, sinks.path = nil, { { 32, 32 } }
+  v:add_layer{ name = "Pit" }
+  v:sculpt(sinks)
+  sinks.path = nil
+  v:set_layer("Pit", { hidden = true })
+  v:add_layer{ name = "Top" }
+  v:add_modifier{ mode = "add", at = { 32, 3, 32 }, size = { 2, 10, 2 } }
+  local standing, fell = v:hash(), case[2]
+  v:auto_detach(5)
+  fell(v)
+  assert(#v:take_pieces() == 0 and v:is_solid{ 32, 7, 32 })
+  v:undo()
+  v:auto_detach(math.huge)
+  fell(v)
+  local fallen = v:take_pieces()
+  assert(#fallen == 1 and #v:take_pieces() == 0 and not v:is_solid{ 32, 7, 32 })
+  near(fallen[1].volume, case[1], 0.06 * case[1])
+  v:undo()
+  assert(v:hash() == standing)
+end
+fails("detach", w.auto_detach, w, -1)
+
+-- A piece falls, and is ground again where it rests. None goes off the map.
+do
+  local v = karst.new{ preset = "flat", size = 65 }
+  v:fill{ at = { 32, 6, 32 }, size = { 2, 2, 2 }, material = "rock" }
+  local cube = v:detach().pieces[1]
+  for _, at in ipairs{ { -40, 0, 32 }, { 32, 0, 200 }, { 32, -900, 32 } } do
+    fails("off the map", v.place_piece, v, cube, { at = at })
+  end
+  local rubble <close> = karst.rubble{ gravity = 8 }
+  local id = rubble:add(v, cube)
+  rubble:update(v, nil, 0.5)
+  near(rubble:pose_of(id).at[2], 6 - 8 * 0.5 ^ 2 / 2, 0.1)
+  rubble:update(v, nil, 30)
+  assert(rubble:count() == 0 and not rubble:pose_of(id) and not rubble:remove(id))
+  assert(v:material_at{ 32, 1, 32 } == "rock")
+  v:fill{ at = { -40, -2, 32 }, size = { 4, 2, 4 } }
+  assert(v:place_piece(cube, { at = { -40, 0, 32 } }).volume == cube.volume)
+end
+
 -- Spoil.
 w:fill{ at = { 12, 5, 50 }, radius = 1.5, material = "sand" }
 local slumped = w:settle{ at = { 12, 2, 50 }, radius = 6, repose = 30, only = "sand" }

@@ -490,7 +490,82 @@ static karst_result sculpt_under(karst_world *world) {
     return result;
 }
 
+static karst_result note_version(void *user, const karst_piece *piece, karst_error *error) {
+    (void)error;
+    assert_int_equal(*(uint64_t *)user, 0);
+    *(uint64_t *)user = piece->version;
+    return KARST_OK;
+}
+
+// That of the one piece that waits, or 0.
+static uint64_t waiting_version(karst_world *world) {
+    uint64_t version = 0;
+    assert_ok(karst_world_take_pieces(world, note_version, &version, &test_error));
+    return version;
+}
+
+static karst_result carve_through(karst_world *world) {
+    karst_modifier_def def = karst_modifier_def_default(KARST_MODIFIER_BALL);
+    def.at = P(33, 1, 33);
+    def.radius_m = 1.0;
+    assert_ok(karst_world_auto_detach(world, 100.0, &test_error));
+    return karst_world_add_modifier(world, &def, NULL, NULL);
+}
+
+// Hand-made ground lies over modifiers, so this pillar is one too.
+static karst_world *modifier_pillar_world(test_heap *heap) {
+    karst_world *world = test_flat_world(heap);
+    karst_modifier_def def = karst_modifier_def_default(KARST_MODIFIER_BOX);
+    def.mode = KARST_MODIFIER_ADD;
+    def.at = P(33, 1, 33);
+    def.size_m = P(1, 4, 1);
+    assert_ok(karst_world_add_modifier(world, &def, NULL, &test_error));
+    karst_world_clear_history(world);
+    return world;
+}
+
+TEST(with_the_setting_an_edit_and_its_pieces_are_one_change) {
+    karst_world *world = modifier_pillar_world(NULL);
+    plant(world, P(33, 3, 33));
+    const uint64_t standing = test_hash(world);
+
+    // A cancelled edit leaves no piece behind.
+    assert_ok(karst_world_begin_group(world, "Try", &test_error));
+    assert_ok(carve_through(world));
+    karst_world_cancel_group(world);
+    assert_true(waiting_version(world) == 0 && test_hash(world) == standing);
+
+    const uint64_t version = karst_snapshot_version(NOW(world));
+    assert_ok(carve_through(world));
+    assert_int_equal(karst_snapshot_version(NOW(world)), version + 1);
+    assert_int_equal(waiting_version(world), version + 1);
+    assert_false(solid(world, P(33, 2.5, 33)));
+    assert_string_equal(karst_world_undo_name(world, 0), "Add modifier");
+
+    // It is the world that a second call would have given.
+    const uint64_t fallen = test_hash(world);
+    assert_ok(karst_world_undo(world, &test_error));
+    assert_true(test_hash(world) == standing);
+    const karst_snapshot *before = karst_snapshot_retain(NOW(world));
+    karst_modifier_def def = karst_modifier_def_default(KARST_MODIFIER_BALL);
+    def.at = P(33, 1, 33);
+    def.radius_m = 1.0;
+    assert_ok(karst_world_auto_detach(world, 0.0, &test_error));
+    assert_ok(karst_world_add_modifier(world, &def, NULL, &test_error));
+    assert_int_equal(only_piece(detach_since(world, before))->plant_count, 1);
+    assert_true(waiting_version(world) == 0 && test_hash(world) == fallen);
+    karst_snapshot_release(before);
+    karst_world_destroy(world);
+}
+
+static karst_result carve_and_take(karst_world *world) {
+    const karst_result result = carve_through(world);
+    assert_int_equal(waiting_version(world) != 0, result == KARST_OK);
+    return result;
+}
+
 TEST(pieces_survive_any_failed_allocation) {
+    test_starve(modifier_pillar_world, carve_and_take);
     test_starve(small_pillar_world, bore_through);
     test_starve(small_pillar_world, sculpt_under);
     test_starve(small_pillar_world, cut_and_put_back);
@@ -508,4 +583,5 @@ TEST_MAIN(T(a_cut_pillar_is_one_piece_with_the_mass_of_a_cylinder),
           T(a_piece_that_lands_in_a_pool_keeps_the_water),
           T(bytes_give_the_same_piece_in_another_world),
           T(damaged_bytes_are_refused_even_with_a_right_checksum),
+          T(with_the_setting_an_edit_and_its_pieces_are_one_change),
           T(pieces_survive_any_failed_allocation))

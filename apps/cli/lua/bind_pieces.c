@@ -110,20 +110,27 @@ static int detach(lua_State *lua) {
     return script_push_report(lua, &report, -1.0);
 }
 
-// The argument after the colon: a piece's `data`, or the piece.
-static const char *data_of(lua_State *lua, size_t *bytes) {
-    if (lua_istable(lua, 2)) {
-        lua_getfield(lua, 2, "data");
-        lua_replace(lua, 2);
+static int auto_detach(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    const bool any = lua_type(lua, 2) == LUA_TNUMBER && lua_tonumber(lua, 2) == HUGE_VAL;
+    const double detach_m3 = any ? HUGE_VAL : script_to_number(lua, 2, "detach");
+    SCRIPT_TRY(lua, karst_world_auto_detach(world, detach_m3, &error));
+    return 0;
+}
+
+const char *script_to_piece_data(lua_State *lua, int index, size_t *bytes) {
+    if (lua_istable(lua, index)) {
+        lua_getfield(lua, index, "data");
+        lua_replace(lua, index);
     }
-    if (lua_type(lua, 2) != LUA_TSTRING) script_fail(lua, "give a piece, or its data, first");
-    return lua_tolstring(lua, 2, bytes);
+    if (lua_type(lua, index) != LUA_TSTRING) script_fail(lua, "give a piece, or its data");
+    return lua_tolstring(lua, index, bytes);
 }
 
 static int place_piece(lua_State *lua) {
     karst_world *world = script_self(lua);
     size_t bytes;
-    const char *data = data_of(lua, &bytes);
+    const char *data = script_to_piece_data(lua, 2, &bytes);
     karst_place_piece_def def = karst_place_piece_def_default((karst_point){0.0, 0.0, 0.0});
     script_options options = script_begin(lua, 3);
     script_require(&options, "at");
@@ -159,16 +166,22 @@ static karst_result collect(void *user, const karst_piece *piece, karst_error *e
 static int read_pieces(lua_State *lua) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     size_t bytes;
-    const char *data = data_of(lua, &bytes);
+    const char *data = script_to_piece_data(lua, 2, &bytes);
     lua_newtable(lua);
     SCRIPT_TRY(lua, karst_snapshot_read_pieces(snapshot, data, bytes, collect, lua, &error));
     return 1;
 }
 
+static int take_pieces(lua_State *lua) {
+    karst_world *world = script_self(lua);
+    lua_newtable(lua);
+    SCRIPT_TRY(lua, karst_world_take_pieces(world, collect, lua, &error));
+    return 1;
+}
+
 void bind_pieces(lua_State *lua) {
-    static const luaL_Reg methods[] = {{"detach", detach},
-                                       {"place_piece", place_piece},
-                                       {"read_pieces", read_pieces},
-                                       {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"detach", detach},           {"auto_detach", auto_detach},
+                                       {"take_pieces", take_pieces}, {"place_piece", place_piece},
+                                       {"read_pieces", read_pieces}, {NULL, NULL}};
     script_add_methods(lua, methods);
 }

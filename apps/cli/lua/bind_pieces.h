@@ -13,4 +13,7 @@ void script_push_pieces(lua_State *lua, const karst_piece *const *pieces, size_t
 
 double script_get_detach(script_options *options); // 0 if the script gave none.
 
+// The bytes of a piece, or of its `data`, which takes its place on the stack.
+const char *script_to_piece_data(lua_State *lua, int index, size_t *bytes);
+
 #endif

@@ -27,7 +27,7 @@ EXTRAS = re.compile(
 )
 # The same for single functions of other sources.
 EXTRA_FUNCTIONS = re.compile(
-    r"karst_world_(place_piece|detach|paste_volume|remove_material)$"
+    r"karst_world_(place_piece|detach|auto_detach|paste_volume|remove_material)$|ks_world_cut_loose$"
     r"|karst_snapshot_(find_stand|read_pieces|copy_volume)$|ks_piece_make$"
     r"|put\(karst_snapshot\*, int, karst_modifier_def"
     # Only a context that asks for plain kernels runs these. The others also serve short rows.
