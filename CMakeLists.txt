@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(karst VERSION 1.0.0 LANGUAGES C
+project(karst VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Terrain that is sculpted like a landscape and dug anywhere")
 
 option(KARST_BUILD_TOOLS "Build the assets, formats and render libraries and the programs" ${PROJECT_IS_TOP_LEVEL})

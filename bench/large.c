@@ -243,7 +243,7 @@ bench_row row_paged_dig(void) {
         must(karst_view_set_viewers(views[k], &eye, 1, &bench_error));
         bench_settle(views[k], worlds[k]);
         karst_paging_stats stats = {.size = sizeof stats};
-        karst_context_paging(context, &stats);
+        karst_context_get_paging_stats(context, &stats);
         require((stats.pages_read > 0) == (k == 0), "only the first is paged");
         karst_context_release(context);
     }

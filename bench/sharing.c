@@ -52,7 +52,7 @@ static void start_game(game *g, karst_world *world, double budget) {
     g->outwards.letters = bench_alloc(4096, sizeof(letter));
     karst_world_limit_history(world, 0);
     karst_server_def def = karst_server_def_default();
-    if (budget > 0.0) def.budget = budget;
+    if (budget > 0.0) def.budget_bytes_s = budget;
     must(karst_server_create(world, g->map, &def, &g->server, E));
 }
 
@@ -103,7 +103,7 @@ static void tick(game *g, double seconds) {
 
 static karst_sync_status status_of(const game *g, int32_t place) {
     karst_sync_status status = {.size = sizeof status};
-    karst_replica_status(g->replicas[place], &status);
+    karst_replica_get_status(g->replicas[place], &status);
     return status;
 }
 
@@ -373,7 +373,7 @@ bench_row row_merge(void) {
     }
     for (size_t i = 0; i < 2 * (size_t)RUNS; i++) {
         karst_world *const *three = worlds[i % 2];
-        int32_t conflicts;
+        size_t conflicts;
         const double start = cpu_us();
         must(karst_world_merge(three[1], NOW(three[0]), NOW(three[2]), NULL, NULL, NULL, &conflicts,
                                E));

@@ -160,7 +160,7 @@ static double background_second(karst_world *world, karst_view *view) {
         const double start = cpu_us();
         must(karst_world_start_water(world, 1, &bench_error));
         cost += cpu_since(start);
-        while (!karst_world_water_is_ready(world)) usleep(500);
+        while (!karst_world_poll_water(world)) usleep(500);
     }
     return cost;
 }

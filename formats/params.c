@@ -25,6 +25,7 @@ static const char *const units[] = {"m", "cm", "mm", NULL};
 
 #define DEF karst_export_def
 static const karst_param meshes[] = {
+    KARST_SIZED,
     CHOICE(levels, "Fine where it is dug, one level everywhere, or as an eye sees it.", levels),
     KARST_TRAITS(.only_for = "mesh", .flags = KARST_TRAIT_NO_KEY),
     ROW("level", INTEGER, level, 0, KARST_MAX_LEVEL, "", "One level everywhere; 0 is the finest."),

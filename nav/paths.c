@@ -10,7 +10,7 @@
 #define FOOTING 2.5   // Columns by which a corner or an end may move, for the agent to stand there.
 
 #define ROW(name, type, field, min, max, unit, help)                                               \
-    { name, KARST_PARAM_##type, offsetof(karst_path_def, field), min, max, unit, help, NULL }
+    { name, KARST_PARAM_##type, offsetof(karst_nav_path_def, field), min, max, unit, help, NULL }
 
 static const karst_param params[] = {
     ROW("from", POINT, from, -KARST_MAX_QUERY_M, KARST_MAX_QUERY_M, "m",
@@ -23,7 +23,7 @@ static const karst_param params[] = {
     ROW("partial", BOOL, partial, 0, 1, "", "If there is no way, go as near as there is one."),
 };
 
-karst_params karst_path_params(void) {
+karst_params karst_nav_path_params(void) {
     return (karst_params){params, sizeof params / sizeof params[0]};
 }
 
@@ -95,7 +95,7 @@ static karst_point with_footing(const karst_nav *nav, kn_place place) {
     karst_world_info info = {.size = sizeof info};
     karst_snapshot_info(nav->shown, &info);
     const double reach_m = fmin(FOOTING * nav->agent.column_m, KARST_MAX_STAND_CELLS * info.cell_m);
-    karst_stand stand;
+    karst_stand stand = {.size = sizeof stand};
     karst_snapshot_find_stand(nav->shown, &def, at, reach_m, &stand, NULL);
     return stand.found ? on_ground(nav, stand.feet) : at;
 }
@@ -189,7 +189,7 @@ static bool lay_route(trail *t, const kn_route *route) {
 }
 
 // The place that a partial path heads for when its goal is off the mesh.
-static kn_place find_goal(const karst_nav *nav, const karst_path_def *path) {
+static kn_place find_goal(const karst_nav *nav, const karst_nav_path_def *path) {
     const kn_place place = find_place(nav, path->to, path->snap_m);
     if (place.polygon || !path->partial) return place;
     const double distance_m = kn_distance(path->from, path->to), most_m = 128.0 * nav->agent.tile_m;
@@ -197,7 +197,7 @@ static kn_place find_goal(const karst_nav *nav, const karst_path_def *path) {
     return find_place(nav, toward, fmin(distance_m, most_m) + path->snap_m);
 }
 
-static karst_result search(karst_nav *nav, const karst_path_def *path, karst_point **points,
+static karst_result search(karst_nav *nav, const karst_nav_path_def *path, karst_point **points,
                            size_t *count, karst_error *error) {
     const kn_place from = find_place(nav, path->from, path->snap_m);
     const kn_place to = from.polygon ? find_goal(nav, path) : from;
@@ -225,7 +225,7 @@ static karst_result search(karst_nav *nav, const karst_path_def *path, karst_poi
                    KN_MAX_NODES);
 }
 
-void karst_path_free(karst_point *points) {
+void karst_nav_path_free(karst_point *points) {
     if (!points) return;
     karst_context *context;
     memcpy((void *)&context, points - 1, sizeof(karst_context *));
@@ -233,19 +233,19 @@ void karst_path_free(karst_point *points) {
     karst_context_release(context);
 }
 
-static karst_result read_path(karst_path_def *full, const karst_path_def *path,
+static karst_result read_path(karst_nav_path_def *full, const karst_nav_path_def *path,
                               karst_error *error) {
     if (!path) return KN_FAIL(error, KARST_ERR_ARGUMENT, "the path's definition is NULL");
-    *full = karst_path_def_default(path->from, path->to);
+    *full = karst_nav_path_def_default(path->from, path->to);
     KN_TRY(karst_def_read(full, sizeof *full, path, error));
-    return karst_params_check(karst_path_params(), full, error);
+    return karst_params_check(karst_nav_path_params(), full, error);
 }
 
-karst_result karst_nav_find_path(karst_nav *nav, const karst_path_def *path, karst_point **points,
-                                 size_t *count, karst_error *error) {
+karst_result karst_nav_find_path(karst_nav *nav, const karst_nav_path_def *path,
+                                 karst_point **points, size_t *count, karst_error *error) {
     *points = NULL;
     *count = 0;
-    karst_path_def full;
+    karst_nav_path_def full;
     KN_TRY(read_path(&full, path, error));
     return search(nav, &full, points, count, error);
 }
@@ -284,14 +284,14 @@ static karst_result probe(karst_nav *nav, kn_place from, kn_place to, kn_route *
 
 // How far from the straight line a better way may lie: within the ellipse that this one's cost
 // gives. A few percent are let pass, or every boulder on a long way would widen the band.
-static double band_for(const karst_path_def *path, double cost) {
+static double band_for(const karst_nav_path_def *path, double cost) {
     const double direct_m = kn_distance(path->from, path->to), worth = 0.95 * cost;
     return 0.5 * sqrt(fmax(0.0, worth * worth - direct_m * direct_m));
 }
 
 // Builds a band around the straight line, twice as wide each time, until no wider one could give a
 // way or a better way.
-static karst_result grow(karst_nav *nav, const karst_path_def *path, karst_error *error) {
+static karst_result grow(karst_nav *nav, const karst_nav_path_def *path, karst_error *error) {
     const double widest_m = fmax(path->reach_m, path->snap_m);
     bool found = false;
     for (double band_m = fmin(fmax(0.5 * nav->agent.tile_m, path->snap_m), widest_m);;) {
@@ -315,11 +315,11 @@ static karst_result grow(karst_nav *nav, const karst_path_def *path, karst_error
 }
 
 karst_result karst_snapshot_find_path(const karst_snapshot *snapshot, const karst_nav_def *def,
-                                      const karst_path_def *path, karst_point **points,
+                                      const karst_nav_path_def *path, karst_point **points,
                                       size_t *count, karst_error *error) {
     *points = NULL;
     *count = 0;
-    karst_path_def full;
+    karst_nav_path_def full;
     kn_agent agent;
     karst_nav_def own = karst_nav_def_default();
     KN_TRY(read_path(&full, path, error));

@@ -15,8 +15,9 @@ void karst_nav_def_init(karst_nav_def *def, size_t size) {
     copy_struct(def, size, &made, sizeof made);
 }
 
-void karst_path_def_init(karst_path_def *def, size_t size, karst_point from, karst_point to) {
-    karst_path_def made = karst_path_def_default(from, to);
+void karst_nav_path_def_init(karst_nav_path_def *def, size_t size, karst_point from,
+                             karst_point to) {
+    karst_nav_path_def made = karst_nav_path_def_default(from, to);
     made.size = size;
     copy_struct(def, size, &made, sizeof made);
 }

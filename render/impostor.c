@@ -22,9 +22,9 @@ static void portray(void *user, size_t index, int32_t lane) {
     baking *job = user;
     const size_t column = index % TURNS, row = index / TURNS;
     uint8_t *colors = karst_context_allocate(job->context, 2, PORTRAIT_BYTES);
-    job->done[index] = colors && karst_model_portray(job->model, (double)column * 360.0 / TURNS,
-                                                     (double)row * TILT_STEP_DEG, SIDE, colors,
-                                                     colors + PORTRAIT_BYTES, NULL) == KARST_OK;
+    job->done[index] = colors && karst_model_rasterize(job->model, (double)column * 360.0 / TURNS,
+                                                       (double)row * TILT_STEP_DEG, SIDE, colors,
+                                                       colors + PORTRAIT_BYTES, NULL) == KARST_OK;
     for (size_t y = 0; job->done[index] && y < SIDE; y++) {
         const size_t at = ((row * SIDE + y) * TURNS + column) * ROW_BYTES;
         memcpy(job->atlas.colors + at, colors + y * ROW_BYTES, ROW_BYTES);

@@ -135,7 +135,8 @@ static karst_result take_fine(void *user, const karst_mesh *mesh, karst_error *e
 
 static karst_result show_water(void *user, const karst_water_mesh *mesh, karst_error *error) {
     scenery *job = user;
-    KR_TRY(karst_renderer_upload_water(job->renderer, ++job->last_id, mesh, error));
+    KR_TRY(karst_renderer_upload_water_with(job->renderer, ++job->last_id, mesh, mesh->velocities,
+                                            error));
     karst_renderer_show(job->renderer, job->last_id, true);
     return KARST_OK;
 }

@@ -1,4 +1,6 @@
 // water.c: uploads and draws water surfaces.
+#include <string.h>
+
 #include "state.h"
 
 typedef struct water_vertex {
@@ -56,14 +58,24 @@ karst_result kr_water_fill(karst_renderer *renderer, const karst_water_mesh *wat
     return result;
 }
 
-karst_result karst_renderer_upload_water(karst_renderer *renderer, uint64_t id,
-                                         const karst_water_mesh *water, karst_error *error) {
+karst_result karst_renderer_upload_water_with(karst_renderer *renderer, uint64_t id,
+                                              const karst_water_mesh *water,
+                                              const float *velocities, karst_error *error) {
     if (!water) return KR_FAIL(error, KARST_ERR_ARGUMENT, "water may not be NULL");
     KR_TRY(kr_indices_check(water->indices, 4, water->index_count, water->vertex_count, error));
+
+    // A mesh has no `size`, and one of the host's own may end before its velocities.
+    karst_water_mesh whole = {.velocities = velocities};
+    memcpy(&whole, water, offsetof(karst_water_mesh, velocities));
     kr_gl_forget_errors();
     kr_item item = {.id = id};
-    KR_TRY(kr_water_fill(renderer, water, &item, error));
+    KR_TRY(kr_water_fill(renderer, &whole, &item, error));
     return kr_item_store(renderer, &item, error);
+}
+
+karst_result karst_renderer_upload_water(karst_renderer *renderer, uint64_t id,
+                                         const karst_water_mesh *water, karst_error *error) {
+    return karst_renderer_upload_water_with(renderer, id, water, NULL, error);
 }
 
 // Water shows and mirrors the picture so far, which it cannot read while it draws into it.

@@ -77,7 +77,7 @@ static bool read_exceptions(const option_list *list, int32_t *numbers) {
 }
 
 static karst_result merge_files(const invocation *call, const karst_merge_def *def,
-                                karst_world *worlds[3], int32_t *conflicts, karst_error *error) {
+                                karst_world *worlds[3], size_t *conflicts, karst_error *error) {
     karst_result result = open_worlds(call, call->operands, 3, worlds, error);
     if (result == KARST_OK)
         result = karst_world_merge(worlds[1], karst_world_snapshot(worlds[0]),
@@ -105,7 +105,7 @@ karst_result run_merge(invocation *call, karst_error *error) {
     def.exception_count = request.except.count;
 
     karst_world *worlds[3] = {NULL};
-    int32_t conflicts = 0;
+    size_t conflicts = 0;
     const karst_result result = merge_files(call, &def, worlds, &conflicts, error);
     for (size_t i = 0; i < COUNT(worlds); i++) karst_world_destroy(worlds[i]);
     terminal_clear();
@@ -147,7 +147,7 @@ karst_result run_diff(invocation *call, karst_error *error) {
     karst_result result = open_worlds(call, paths, 2, worlds, error);
     if (result == KARST_OK)
         result =
-            karst_snapshot_diff(karst_world_snapshot(worlds[1]), karst_world_snapshot(worlds[0]),
+            karst_snapshot_diff(karst_world_snapshot(worlds[0]), karst_world_snapshot(worlds[1]),
                                 print_difference, worlds[1], error);
     for (size_t i = 0; i < COUNT(worlds); i++) karst_world_destroy(worlds[i]);
     return result;

@@ -213,6 +213,8 @@ static float choose_materials(const karst_ground_point *point, const variation *
 
 void karst_palette_shade(const karst_palette *palette, const karst_ground_point *given,
                          karst_shading *shading) {
+    *shading = (karst_shading){0};
+
     // A place or a width that is no number must not become an index.
     karst_ground_point point = *given;
     if (!(fabs(point.at.x) + fabs(point.at.y) + fabs(point.at.z) < 1e12))

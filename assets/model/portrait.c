@@ -91,9 +91,9 @@ static void draw_triangle(const painter *view, const karst_model_material *mater
         }
 }
 
-karst_result karst_model_portray(const karst_model *model, double turn_deg, double tilt_deg,
-                                 int32_t side, uint8_t *colors, uint8_t *normals,
-                                 karst_error *error) {
+karst_result karst_model_rasterize(const karst_model *model, double turn_deg, double tilt_deg,
+                                   int32_t side, uint8_t *colors, uint8_t *normals,
+                                   karst_error *error) {
     if (side < 1 || side > 4096 || !isfinite(turn_deg) || !(fabs(tilt_deg) <= 90.0))
         return KA_FAIL(
             error, KARST_ERR_ARGUMENT,

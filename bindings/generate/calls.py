@@ -10,7 +10,7 @@ from .model import Call, Json, Member, Param, Returns, Role, Type
 from .values import AMBIENT_DOCS, NONE, Unbindable, Values, sentence, without_unit
 
 # What may free an array that a call gives. The first also takes the context.
-FREES = ("karst_context_free", "karst_path_free")
+FREES = ("karst_context_free", "karst_nav_path_free")
 
 
 class Binder:

@@ -20,7 +20,7 @@ RAW_ONLY = {
     "karst_world_unsubscribe": "each language keeps its listeners in its own way",
     "karst_piece_retain": "a piece is copied whole",
     "karst_piece_release": "a piece is copied whole",
-    "karst_path_free": "a path is copied whole",
+    "karst_nav_path_free": "a path is copied whole",
     "karst_scratch_open": "the language has its own files",
     "karst_scratch_read": "the language has its own files",
     "karst_scratch_write": "the language has its own files",

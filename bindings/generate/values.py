@@ -11,7 +11,7 @@ from . import exceptions
 from .model import ByTarget, Callback, Json, Member, Param, Record, Role, Table, Type
 
 UNITS = {"m3_s": "m^3/s", "m_s": "m/s", "m3": "m^3", "m2": "m^2", "m": "m", "deg": "degrees"}
-UNITS |= {"s": "s", "hz": "Hz"}
+UNITS |= {"m_s2": "m/s^2", "bytes_s": "bytes/s", "s": "s", "hz": "Hz"}
 INTEGERS = {"int", "size_t", *(f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64))}
 
 # The C comments on these do not hold above the raw layer.

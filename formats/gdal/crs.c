@@ -73,7 +73,8 @@ karst_result kf_gdal_take_crs(kf_srs srs, karst_heightmap *map, karst_error *err
         kf_gdal.OSRExportToWktEx(kept, &crs.wkt, (const char *const[]){"FORMAT=WKT2_2019", NULL});
     kf_gdal.OSRDestroySpatialReference(kept);
     const bool sound = crs.unit > 0 && isfinite(crs.unit + crs.radius_m + map->stated_unit_m) &&
-                       crs.e2 >= 0 && crs.e2 < 1 && (!crs.wkt || strlen(crs.wkt) <= KARST_MAX_CRS);
+                       crs.e2 >= 0 && crs.e2 < 1 &&
+                       (!crs.wkt || strlen(crs.wkt) <= KARST_MAX_CRS_BYTES);
     const karst_result result = sound
                                     ? kf_map_set_crs(map, crs, error)
                                     : KF_FAIL(error, KARST_ERR_DAMAGED,
@@ -99,7 +100,7 @@ static kf_srs parse_arc_info(const char *text, karst_heightmap *map) {
 }
 
 karst_result kf_gdal_read_prj(kf_source *prj, karst_heightmap *map, karst_error *error) {
-    if (prj->size > KARST_MAX_CRS)
+    if (prj->size > KARST_MAX_CRS_BYTES)
         return KF_FAIL(error, KARST_ERR_LIMIT, "%s is too long for a coordinate system", prj->name);
     kf_span text;
     KF_TRY(kf_source_text(prj, &text, error));

@@ -13,6 +13,7 @@ static const char *const tile_rows[] = {"auto", "south", "north", NULL};
 
 #define DEF karst_read_def
 static const karst_param reading[] = {
+    KARST_SIZED,
     CHOICE(encoding, "How a colour image holds its heights.", encodings),
     CHOICE(channel, "Which channel of an image to read; auto is grey, or red.", channels),
     ROW("depth", INTEGER, depth, 0, 32, "bits", "Bits of a RAW file's values; 32 is float."),
@@ -48,6 +49,7 @@ static const char *const voids[] = {"fill", "hole", NULL};
 
 #define DEF karst_import_def
 static const karst_param importing[] = {
+    KARST_SIZED,
     ROW("range", RANGE, low_m, -FAR_M, FAR_M, "m",
         "The heights of the file's lowest and highest possible value."),
     KARST_TRAITS(.only_for = "world heights", .unset = "its own metres, or Unreal's range"),

@@ -166,7 +166,7 @@ karst_result karst_world_import_splat(karst_world *world, const char *path,
     karst_read_def reading = karst_read_def_default();
     reading.context = karst_snapshot_context(karst_world_snapshot(world));
     karst_paging_stats paging = {.size = sizeof paging};
-    karst_context_paging(reading.context, &paging);
+    karst_context_get_paging_stats(reading.context, &paging);
     karst_heightmap *maps[4] = {NULL};
     int32_t named[4] = {0};
     size_t used = 0;

@@ -88,9 +88,10 @@ karst_result karst_snapshot_export_mesh(const karst_snapshot *snapshot, const ch
     return KARST_OK;
 }
 
-karst_result karst_snapshot_export_tiles(const karst_snapshot *snapshot, const char *path,
-                                         const karst_export_def *def, karst_export_tile_fn *tiles,
-                                         void *user, karst_error *error) {
+karst_result karst_snapshot_list_export_tiles(const karst_snapshot *snapshot, const char *path,
+                                              const karst_export_def *def,
+                                              karst_export_tile_fn *tiles, void *user,
+                                              karst_error *error) {
     karst_export_def full;
     kf_mesh_file file;
     KF_TRY(kf_mesh_file_prepare(&file, snapshot, path, def, &full, error));

@@ -38,8 +38,8 @@
 #define KARST_PRINTF(text, first)
 #endif
 
-#define KARST_VERSION "1.0.0"
-#define KARST_VERSION_NUMBER 10000 ///< 10000 * major + 100 * minor + patch, for `#if`.
+#define KARST_VERSION "1.1.0"
+#define KARST_VERSION_NUMBER 10100 ///< 10000 * major + 100 * minor + patch, for `#if`.
 
 typedef enum karst_result {
     KARST_OK = 0,

@@ -29,7 +29,7 @@ typedef struct karst_merge_def {
     const int32_t *exceptions;
     size_t exception_count;
     karst_side prefer; ///< Whose work stays in a conflict. Default ours.
-    int32_t reserved;  ///< Zero.
+    karst_bool force;  ///< Merges also a side in which nothing of the base is left. Default off.
 } karst_merge_def;
 
 static inline karst_merge_def karst_merge_def_default(void) {
@@ -43,10 +43,11 @@ static inline karst_merge_def karst_merge_def_default(void) {
 /// Gives the world, which is ours, what `theirs` has changed since `base`, as one undo step. Both
 /// may belong to any context. Things that theirs added may get other ids. Conflicts are no
 /// failure: each is settled and then given to `conflicts`. That and `count` may be NULL.
-/// Between snapshots that share their memory, it costs what the two sides changed.
+/// Between snapshots that share their memory, it costs what the two sides changed. Fails with
+/// KARST_ERR_ARGUMENT if either side does not come from `base`, unless `force`.
 KARST_API karst_result karst_world_merge(karst_world *world, const karst_snapshot *base,
                                          const karst_snapshot *theirs, const karst_merge_def *def,
-                                         karst_conflict_fn *conflicts, void *user, int32_t *count,
+                                         karst_conflict_fn *conflicts, void *user, size_t *count,
                                          karst_error *error);
 
 /// One thing in which two worlds differ. karst owns it, and may add fields.
@@ -60,10 +61,10 @@ typedef struct karst_difference {
 /// `difference` lasts until this returns.
 typedef void karst_difference_fn(void *user, const karst_difference *difference);
 
-/// Says what has changed since `before`: each material, spline and the like, and each patch of
-/// heights, paint, volume edits, plants and water. Worlds with one hash have no difference.
-KARST_API karst_result karst_snapshot_diff(const karst_snapshot *after,
-                                           const karst_snapshot *before,
+/// Says what differs from `before` to `after`: each material, spline and the like, and each patch
+/// of heights, paint, volume edits, plants and water. Worlds with one hash have no difference.
+KARST_API karst_result karst_snapshot_diff(const karst_snapshot *before,
+                                           const karst_snapshot *after,
                                            karst_difference_fn *differences, void *user,
                                            karst_error *error);
 

@@ -25,6 +25,7 @@ typedef struct karst_obstacle {
     karst_point size_m;
     double rotation[4]; ///< A quaternion x, y, z, w. All zeros is no turn.
     double radius_m;
+    double reserved[4]; ///< Zeros.
 } karst_obstacle;
 
 /// Writes up to `capacity` of the obstacles that may touch `box`, and returns how many there are.
@@ -102,8 +103,9 @@ KARST_API karst_result karst_snapshot_move(const karst_snapshot *snapshot,
 
 #define KARST_MAX_STAND_CELLS 256 ///< How far karst_snapshot_find_stand() may look: 64 m at 25 cm.
 
-/// A place where a mover stands. All zeros unless `found`.
+/// A place where a mover stands. Set `size` before the call. The rest is zeros unless `found`.
 typedef struct karst_stand {
+    size_t size;
     karst_point feet;
     karst_point normal; ///< Of the ground there.
     double distance_m;

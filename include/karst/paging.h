@@ -24,7 +24,7 @@ typedef struct karst_paging_stats {
     uint64_t pages_read; ///< So far, on all threads.
 } karst_paging_stats;
 
-KARST_API void karst_context_paging(karst_context *context, karst_paging_stats *stats);
+KARST_API void karst_context_get_paging_stats(karst_context *context, karst_paging_stats *stats);
 
 /// A part of a world that stays in memory, even past the cap. One thread at a time.
 typedef struct karst_hold karst_hold;

@@ -54,7 +54,8 @@ enum {
     KARST_TRAIT_NO_KEY = 1 << 3,   ///< Scripts and flags lack it, since others select it.
     /// Giving it makes its `when` hold, by the first of `is`, unless that parameter is given too.
     KARST_TRAIT_SELECTS = 1 << 4,
-    KARST_TRAIT_NEGATED = 1 << 5 ///< A switch that scripts and flags turn off, as `no_NAME`.
+    KARST_TRAIT_NEGATED = 1 << 5, ///< A switch that scripts and flags turn off, as `no_NAME`.
+    KARST_TRAIT_SIZED = 1 << 6    ///< Of a whole table: see KARST_SIZED.
 };
 
 /// What only some parameters have. Lists of words have spaces between them.
@@ -84,6 +85,10 @@ typedef struct karst_traits {
             (const char *)&(const karst_traits){.size = sizeof(karst_traits), __VA_ARGS__}, NULL   \
     }
 
+/// The first row of a table whose struct starts with `size` and has grown. The functions below then
+/// leave alone the fields that a definition from an older program lacks.
+#define KARST_SIZED KARST_TRAITS(.flags = KARST_TRAIT_SIZED)
+
 /// One parameter of a table, with its traits. Start from `{.size = sizeof it}`.
 typedef struct karst_option {
     size_t size;
@@ -99,10 +104,11 @@ KARST_API bool karst_params_next(karst_params params, karst_option *option);
 KARST_API bool karst_params_find(karst_params params, const char *name, karst_option *option);
 
 /// Fails with KARST_ERR_ARGUMENT, naming the first field of `def` that is out of its range.
-/// `def` must hold every field of `params`.
+/// With a whole table of karst's, `def` may come from any earlier release. With a part of one, it
+/// must hold every field.
 KARST_API karst_result karst_params_check(karst_params params, const void *def, karst_error *error);
 
-/// Copies the fields of a table from one definition to another. Both must hold them all.
+/// Copies the fields of a table from one definition to another.
 KARST_API void karst_params_copy(karst_params params, const void *from, void *to);
 
 /// Whether the `when` of one of the table's parameters holds in `def`.

@@ -6,7 +6,7 @@
 
 #include "world.h"
 
-#define KARST_MAX_CRS 65535 ///< Bytes of a coordinate system's text.
+#define KARST_MAX_CRS_BYTES 65535 ///< Bytes of a coordinate system's text.
 
 typedef struct karst_place {
     size_t size;

@@ -16,15 +16,15 @@ typedef struct karst_rubble karst_rubble;
 
 typedef struct karst_rubble_def {
     size_t size;
-    double gravity;  ///< In m/s^2. Default 9.81.
-    double friction; ///< A piece slides down slopes that rise by more than this. Default 0.7.
+    double gravity_m_s2; ///< Default 9.81.
+    double friction;     ///< A piece slides down slopes that rise by more than this. Default 0.7.
 } karst_rubble_def;
 
 static inline karst_rubble_def karst_rubble_def_default(void) {
     karst_rubble_def def;
     memset(&def, 0, sizeof def);
     def.size = sizeof def;
-    def.gravity = 9.81;
+    def.gravity_m_s2 = 9.81;
     def.friction = 0.7;
     return def;
 }
@@ -62,8 +62,8 @@ typedef struct karst_rubble_pose {
 
 /// Fills `pose`, whose `size` you have set. False once the piece shows as ground again, or has
 /// fallen off the world: then free your mesh of it.
-KARST_API bool karst_rubble_pose_of(const karst_rubble *rubble, uint64_t id,
-                                    karst_rubble_pose *pose);
+KARST_API bool karst_rubble_get_pose(const karst_rubble *rubble, uint64_t id,
+                                     karst_rubble_pose *pose);
 KARST_API size_t karst_rubble_count(const karst_rubble *rubble); ///< Of those that have a pose.
 
 #endif

@@ -14,7 +14,8 @@
 #include "world.h"
 
 #define KARST_MAX_RULES 64
-#define KARST_MAX_RULE_REACH 512 ///< In quads: how far a rule may look for water, roads or hills.
+#define KARST_MAX_RULE_REACH_QUADS                                                                 \
+    512 ///< In quads: how far a rule may look for water, roads or hills.
 
 /// Either `material` or `kind` is set. The rule holds where every measure lies from its `min` to
 /// its `max`, and at first all do. Over the `blend`, paint fades out beyond those limits, and

@@ -10,8 +10,8 @@
 
 #include "volume.h"
 
-#define KARST_MAX_PACKET_BYTES 1200 ///< Which every network takes whole.
-#define KARST_MAX_PENDING 64        ///< A player's commands that await their outcome.
+#define KARST_MAX_PACKET_BYTES 1200   ///< Which every network takes whole.
+#define KARST_MAX_PENDING_COMMANDS 64 ///< A player's commands that await their outcome.
 #define KARST_MAX_SHARED_PIECES 4096
 
 // Commands.
@@ -86,7 +86,7 @@ typedef struct karst_server karst_server;
 
 typedef struct karst_server_def {
     size_t size;
-    double budget;          ///< Bytes a second to each player, from 4096. Default 131072.
+    double budget_bytes_s;  ///< To each player, from 4096. Default 131072.
     double command_rate_hz; ///< Of each player, who may save up for 2 s. Default 10.
     double max_radius_m;    ///< Of a ball that holds a player's shape. Default 2.5.
     double detach_m3;       ///< Goes into each player's command. Default 0.
@@ -100,7 +100,7 @@ static inline karst_server_def karst_server_def_default(void) {
     karst_server_def def;
     memset(&def, 0, sizeof def);
     def.size = sizeof def;
-    def.budget = 131072.0;
+    def.budget_bytes_s = 131072.0;
     def.command_rate_hz = 10.0;
     def.max_radius_m = 2.5;
     def.water_rate_hz = 5.0;
@@ -123,9 +123,9 @@ KARST_API karst_result karst_server_add_player(karst_server *server, int32_t *pl
                                                karst_error *error);
 /// Drops the player's waiting commands too. An unknown id does nothing.
 KARST_API void karst_server_remove_player(karst_server *server, int32_t player);
-/// False if there is no such player.
-KARST_API bool karst_server_status(const karst_server *server, int32_t player,
-                                   karst_sync_status *status);
+/// Fills `status`, whose `size` you have set. False if there is no such player.
+KARST_API bool karst_server_get_status(const karst_server *server, int32_t player,
+                                       karst_sync_status *status);
 
 /// Takes a packet. One that fails changes nothing, so a game may ignore the result: it is
 /// KARST_ERR_DAMAGED, KARST_ERR_LIMIT if too large or too fast, or KARST_ERR_STATE if of another
@@ -136,9 +136,9 @@ KARST_API karst_result karst_server_receive(karst_server *server, int32_t player
 /// A command that has passed the server's caps. Set `size` before the call.
 typedef struct karst_request {
     size_t size;
-    karst_command command;
     int32_t player;
-    int32_t reserved; ///< Zero.
+    int32_t reserved;      ///< Zero.
+    karst_command command; ///< It stays last, so that it can grow.
 } karst_request;
 
 /// Gives the oldest command that waits, or is false if none does. Answer it with one of the next
@@ -203,7 +203,7 @@ KARST_API karst_result karst_replica_create(karst_world *world, const karst_snap
                                             karst_error *error);
 KARST_API void karst_replica_destroy(karst_replica *replica); ///< Accepts NULL.
 
-KARST_API void karst_replica_status(const karst_replica *replica, karst_sync_status *status);
+KARST_API void karst_replica_get_status(const karst_replica *replica, karst_sync_status *status);
 
 /// What is nearest to the viewer comes first.
 KARST_API void karst_replica_set_viewer(karst_replica *replica, karst_point at);
@@ -238,11 +238,11 @@ typedef struct karst_outcome {
 /// Gives each outcome once, in order, or is false if none waits. The latest 256 are kept.
 KARST_API bool karst_replica_next_outcome(karst_replica *replica, karst_outcome *outcome);
 
-typedef enum karst_piece_news {
+typedef enum karst_piece_event_kind {
     KARST_PIECE_ADDED,
     KARST_PIECE_MOVED,
     KARST_PIECE_REMOVED
-} karst_piece_news;
+} karst_piece_event_kind;
 
 /// Set `size` before the call.
 typedef struct karst_piece_event {
@@ -251,7 +251,7 @@ typedef struct karst_piece_event {
     karst_point at;           ///< Of its centre of mass.
     double rotation[4];       ///< A quaternion x, y, z, w.
     int32_t id;
-    karst_piece_news news;
+    karst_piece_event_kind kind;
 } karst_piece_event;
 
 /// Gives what has become of the server's loose pieces since you last asked, or is false.

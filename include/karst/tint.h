@@ -19,6 +19,7 @@ KARST_API karst_result karst_world_clear_tint(karst_world *world, karst_error *e
 
 /// What multiplies the sRGB colour of ground at a point, from 0 to 1. It is blended between
 /// vertices, and fades to white from 2 to 4 m under the landscape, so that caves are left alone.
-KARST_API void karst_snapshot_tint_at(const karst_snapshot *snapshot, karst_point at, float rgb[3]);
+KARST_API void karst_snapshot_tint_at(const karst_snapshot *snapshot, karst_point point,
+                                      float rgb[3]);
 
 #endif

@@ -16,7 +16,7 @@
 #include "pieces.h"
 #include "shape.h"
 
-#define KARST_MAX_ONLY 16 ///< Materials that a tool can be limited to.
+#define KARST_MAX_ONLY_MATERIALS 16 ///< Materials that a tool can be limited to.
 
 /// What an edit did. Set `size` before the call.
 /// Volumes are whole 128ths of a cell, so the reports of many edits add up to the world's change.
@@ -46,7 +46,8 @@ typedef struct karst_dig_def {
     int32_t reserved;      ///< Zero.
     double detach_m3;      ///< The largest piece to take out. Default 0: none.
     double max_hardness;   ///< Harder ground stays, as under a poor pick. Default HUGE_VAL.
-    int32_t only[KARST_MAX_ONLY]; ///< It digs only these materials. Zeros are unused; none is any.
+    int32_t only[KARST_MAX_ONLY_MATERIALS]; ///< It digs only these materials. Zeros are unused;
+                                            ///< none is any.
 } karst_dig_def;
 
 static inline karst_dig_def karst_dig_def_default(karst_shape shape) {
@@ -205,9 +206,9 @@ typedef struct karst_settle_def {
     double repose_deg; ///< The steepest slope that loose ground keeps. Default 34.
     /// Natural, diggable materials up to this hardness are loose. Default 1, which is soil's.
     double max_hardness;
-    double detach_m3;             ///< The largest piece to take out. Default 0: none.
-    int32_t only[KARST_MAX_ONLY]; ///< If it names any, just these are loose, however hard. Zeros
-                                  ///< are unused.
+    double detach_m3;                       ///< The largest piece to take out. Default 0: none.
+    int32_t only[KARST_MAX_ONLY_MATERIALS]; ///< If it names any, just these are loose, however
+                                            ///< hard. Zeros are unused.
     karst_bool dry_run, force;
 } karst_settle_def;
 

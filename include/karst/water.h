@@ -73,7 +73,7 @@ KARST_API karst_result karst_world_start_water(karst_world *world, int32_t steps
 KARST_API karst_result karst_world_finish_water(karst_world *world, karst_error *error);
 
 /// Whether finishing would not have to wait for a worker.
-KARST_API bool karst_world_water_is_ready(const karst_world *world);
+KARST_API bool karst_world_poll_water(const karst_world *world);
 
 /// Simulates up to a day, rounded to whole steps, as one undo step. `progress` may be NULL.
 KARST_API karst_result karst_world_flow(karst_world *world, double seconds,

@@ -27,12 +27,12 @@ karst_result falls_update(falls *f, karst_world *world, const karst_snapshot *sh
         fall *one = &f->list[i];
         if (!one->piece) continue;
         karst_rubble_pose pose = {.size = sizeof pose};
-        const bool gone = !karst_rubble_pose_of(f->rubble, one->id, &pose);
+        const bool gone = !karst_rubble_get_pose(f->rubble, one->id, &pose);
         karst_piece_event event = {.size = sizeof event,
                                    .piece = one->told ? NULL : one->piece,
                                    .at = pose.at,
                                    .id = i,
-                                   .news = gone        ? KARST_PIECE_REMOVED
+                                   .kind = gone        ? KARST_PIECE_REMOVED
                                            : one->told ? KARST_PIECE_MOVED
                                                        : KARST_PIECE_ADDED};
         memcpy(event.rotation, pose.rotation, sizeof event.rotation);

@@ -152,9 +152,9 @@ bool ground_take_events(ground *g, karst_view *view) {
 
 void ground_take_piece(ground *g, const karst_piece_event *event) {
     ground_mesh *m = &g->pieces[event->id];
-    if (event->news != KARST_PIECE_MOVED) release(m);
-    if (event->news == KARST_PIECE_ADDED) upload(m, event->piece->mesh);
-    m->shown = event->news != KARST_PIECE_REMOVED;
+    if (event->kind != KARST_PIECE_MOVED) release(m);
+    if (event->kind == KARST_PIECE_ADDED) upload(m, event->piece->mesh);
+    m->shown = event->kind != KARST_PIECE_REMOVED;
     m->origin = event->at;
     for (int i = 0; i < 4; i++) m->rotation[i] = (float)event->rotation[i];
 }

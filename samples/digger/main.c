@@ -129,7 +129,7 @@ static karst_result show_piece(void *user, const karst_piece_event *event, karst
     (void)error;
     game *g = user;
     ground_take_piece(g->drawn, event);
-    g->pieces_moved += event->news == KARST_PIECE_MOVED;
+    g->pieces_moved += event->kind == KARST_PIECE_MOVED;
     return KARST_OK;
 }
 
@@ -143,7 +143,7 @@ static karst_result talk(game *g, double seconds, karst_sync_status *status) {
     if (result == KARST_OK) result = guest_update(&g->joined, seconds, &g->error);
     karst_piece_event event = {.size = sizeof event};
     while (karst_replica_next_piece(g->joined.replica, &event)) show_piece(g, &event, NULL);
-    karst_replica_status(g->joined.replica, status);
+    karst_replica_get_status(g->joined.replica, status);
     g->carried_m3 = carried_m3(status);
     return result;
 }

@@ -106,7 +106,7 @@ static void hear_guests(host *h) {
 // The rules of the game: nobody digs from afar, or puts back more than they have dug.
 static karst_result judge(host *h, const karst_request *request, karst_error *error) {
     karst_sync_status status = {.size = sizeof status};
-    karst_server_status(h->server, request->player, &status);
+    karst_server_get_status(h->server, request->player, &status);
     karst_command command = request->command;
     const karst_point at = command.shape.at, eye = status.viewer;
     if (command.tool == KARST_VOLUME_FILL) {
@@ -124,10 +124,10 @@ static karst_result judge(host *h, const karst_request *request, karst_error *er
 static karst_result share_piece(void *user, const karst_piece_event *event, karst_error *error) {
     host *h = user;
     int32_t *id = &h->pieces[event->id];
-    if (event->news == KARST_PIECE_ADDED)
+    if (event->kind == KARST_PIECE_ADDED)
         return karst_server_add_piece(h->server, event->piece->data, event->piece->bytes, event->at,
                                       id, error);
-    return event->news == KARST_PIECE_MOVED
+    return event->kind == KARST_PIECE_MOVED
                ? karst_server_move_piece(h->server, *id, event->at, event->rotation, error)
                : karst_server_remove_piece(h->server, *id, error);
 }
@@ -159,7 +159,7 @@ karst_result host_update(host *h, double seconds, karst_error *error) {
     karst_sync_status status = {.size = sizeof status};
     for (ENetPeer *peer = h->socket->peers; peer < h->socket->peers + h->socket->peerCount;
          peer++) {
-        if (!karst_server_status(h->server, h->players[peer->incomingPeerID], &status) ||
+        if (!karst_server_get_status(h->server, h->players[peer->incomingPeerID], &status) ||
             status.connection <= KARST_CONNECTION_LIVE)
             continue;
         drop_player(h, peer);

@@ -249,7 +249,7 @@ class Reader:
 
     def macros(self) -> None:
         for number, line in enumerate(self.text.lines):
-            if found := re.match(r'#define (KARST_\w+) +(?:[-\d("]|KARST_(?!LINKAGE))', line):
+            if found := re.match(r'#define (KARST_\w+) +(?:[-\d("]|KARST_(?!LINKAGE|TRAITS))', line):
                 self.add("constants", found[1], number, self.text.comment(number, number), {})
 
     def sections(self) -> list[Json]:

@@ -8,15 +8,20 @@
 
 // Reading a table.
 
+// What a row of traits holds. Its table may have been compiled with a shorter struct, or a longer.
+static karst_traits traits_in(const karst_param *row) {
+    karst_traits traits = {0};
+    size_t size;
+    memcpy(&size, row->help, sizeof size);
+    memcpy(&traits, row->help, size < sizeof traits ? size : sizeof traits);
+    return traits;
+}
+
 // The parameter in a row, with the traits from the row after it if that holds any.
 static karst_option option_at(karst_params params, size_t row) {
     karst_option option = {.size = sizeof option, .next_row = row + 1, .param = params.items[row]};
-    if (row + 1 < params.count && params.items[row + 1].type == KARST_PARAM_TRAITS) {
-        const char *traits = params.items[option.next_row++].help;
-        size_t size;
-        memcpy(&size, traits, sizeof size);
-        memcpy(&option.traits, traits, size < sizeof option.traits ? size : sizeof option.traits);
-    }
+    if (row + 1 < params.count && params.items[row + 1].type == KARST_PARAM_TRAITS)
+        option.traits = traits_in(&params.items[option.next_row++]);
     option.traits.size = sizeof option.traits;
     return option;
 }
@@ -62,10 +67,20 @@ static size_t bytes_of(const karst_param *param) {
     return 0;
 }
 
+// Whether `def` is long enough to have a parameter's field. A `size` of 0 says nothing.
+static bool has_field(karst_params params, const void *def, const karst_param *param) {
+    if (!params.count || params.items[0].type != KARST_PARAM_TRAITS) return true;
+    if (!(traits_in(params.items).flags & KARST_TRAIT_SIZED)) return true;
+    size_t size;
+    memcpy(&size, def, sizeof size);
+    return size == 0 || param->offset + bytes_of(param) <= size;
+}
+
 void karst_params_copy(karst_params params, const void *from, void *to) {
     for (karst_option each = {.size = sizeof each}; karst_params_next(params, &each);)
-        memmove((char *)to + each.param.offset, (const char *)from + each.param.offset,
-                bytes_of(&each.param));
+        if (has_field(params, from, &each.param) && has_field(params, to, &each.param))
+            memmove((char *)to + each.param.offset, (const char *)from + each.param.offset,
+                    bytes_of(&each.param));
 }
 
 // Conditions.
@@ -93,6 +108,7 @@ static bool find_condition(const karst_option *option, karst_params params, kars
 bool karst_option_applies(const karst_option *option, karst_params params, const void *def) {
     karst_param condition;
     if (!find_condition(option, params, &condition)) return true;
+    if (!has_field(params, def, &condition)) return false;
     int32_t value;
     memcpy(&value, (const char *)def + condition.offset, sizeof value);
     if (!option->traits.is) return value != 0;
@@ -105,6 +121,7 @@ void karst_option_select(const karst_option *option, karst_params params, void *
     karst_param condition;
     if (!find_condition(option, params, &condition) || karst_option_applies(option, params, def))
         return;
+    if (!has_field(params, def, &condition)) return;
     int32_t value = true;
     for (int32_t i = 0; option->traits.is && condition.choices && condition.choices[i]; i++)
         if (place_in(option->traits.is, condition.choices[i]) == 0) value = i;
@@ -222,6 +239,7 @@ static karst_result check_option(const karst_option *option, const char *field,
 karst_result karst_params_check(karst_params params, const void *def, karst_error *error) {
     for (size_t row = 0; row < params.count; row++) {
         if (params.items[row].type == KARST_PARAM_TRAITS) continue;
+        if (!has_field(params, def, &params.items[row])) continue;
         const karst_option option = option_at(params, row);
         KS_TRY(check_option(&option, (const char *)def + option.param.offset, error));
     }

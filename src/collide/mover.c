@@ -20,6 +20,7 @@ static const karst_point up = {0.0, 1.0, 0.0}, down = {0.0, -1.0, 0.0};
     { name, KARST_PARAM_NUMBER, offsetof(karst_mover_def, field), min, max, unit, help, NULL }
 
 static const karst_param params[] = {
+    KARST_SIZED,
     NUMBER("radius", radius_m, 0.01, 100.0, "m", "The capsule's radius."),
     NUMBER("height", height_m, 0.02, 1000.0, "m", "From feet to crown."),
     NUMBER("max_slope", max_slope_deg, 0.0, 89.0, "degrees", "The steepest ground to walk on."),

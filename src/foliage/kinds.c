@@ -17,6 +17,7 @@ static const char *const looks[] = {"pine", "bush",  "boulder", "oak",     "birc
                                     "fern", "grass", "flowers", "pebbles", NULL};
 
 static const karst_param params[] = {
+    KARST_SIZED,
     {"name", KARST_PARAM_CHARS, offsetof(karst_plant_kind, name), 0, 63, "", "As scripts spell it.",
      NULL},
     {"model", KARST_PARAM_CHARS, offsetof(karst_plant_kind, model), 0, 255, "",

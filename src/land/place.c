@@ -14,8 +14,9 @@ static karst_result check(const karst_place *place, karst_error *error) {
             return KS_FAIL(error, KARST_ERR_ARGUMENT, "transform must be six finite numbers");
     if (t[1] * t[5] == t[2] * t[4])
         return KS_FAIL(error, KARST_ERR_ARGUMENT, "transform maps the world onto a line");
-    if (place->crs && strlen(place->crs) > KARST_MAX_CRS)
-        return KS_FAIL(error, KARST_ERR_LIMIT, "crs may have at most %d bytes", KARST_MAX_CRS);
+    if (place->crs && strlen(place->crs) > KARST_MAX_CRS_BYTES)
+        return KS_FAIL(error, KARST_ERR_LIMIT, "crs may have at most %d bytes",
+                       KARST_MAX_CRS_BYTES);
     return KARST_OK;
 }
 

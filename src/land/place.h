@@ -6,7 +6,7 @@
 
 #include "store/snapshot.h"
 
-#define KS_PLACE_MAX_BYTES (6 * sizeof(double) + KARST_MAX_CRS + 1)
+#define KS_PLACE_MAX_BYTES (6 * sizeof(double) + KARST_MAX_CRS_BYTES + 1)
 
 // Checks, then stores. NULL removes the place.
 karst_result ks_place_put(karst_snapshot *draft, const karst_place *place, karst_error *error);

@@ -157,13 +157,14 @@ static ks_rule record_of(karst_rule rule) {
 
 karst_result ks_rule_check_reach(const ks_layout *layout, const ks_rule *rule, karst_error *error) {
     static const ks_measure far[] = {KS_MEASURE_CURVATURE, KS_MEASURE_WATER, KS_MEASURE_ROAD};
-    const double most_m = KARST_MAX_RULE_REACH * ks_fmin(layout->spacing_x, layout->spacing_z);
+    const double most_m =
+        KARST_MAX_RULE_REACH_QUADS * ks_fmin(layout->spacing_x, layout->spacing_z);
     for (size_t i = 0; i < KS_COUNT(far); i++)
         if (ks_rule_reach_m(rule, far[i]) > most_m)
             return KS_FAIL(error, KARST_ERR_LIMIT,
                            "a rule's %s reaches %g m, but may reach %d quads, which are %g m",
                            measures[far[i]].name, ks_rule_reach_m(rule, far[i]),
-                           KARST_MAX_RULE_REACH, most_m);
+                           KARST_MAX_RULE_REACH_QUADS, most_m);
     return KARST_OK;
 }
 

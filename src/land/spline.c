@@ -15,6 +15,7 @@ const char *const ks_curve_names[] = {"linear", "smooth", "spherical", "tip", NU
 
 #define AT(member) offsetof(karst_spline_def, member)
 static const karst_param params[] = {
+    KARST_SIZED,
     {"name", KARST_PARAM_CHARS, AT(name), 0, 63, "", "May be empty.", NULL},
     KARST_TRAITS(.flags = KARST_TRAIT_ADVANCED),
     {"depth", KARST_PARAM_NUMBER, AT(depth_m), 0.0, 1e4, "m",

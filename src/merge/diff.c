@@ -246,7 +246,7 @@ static karst_result check_reads(const telling *t, karst_result result, karst_err
                           error);
 }
 
-karst_result karst_snapshot_diff(const karst_snapshot *after, const karst_snapshot *before,
+karst_result karst_snapshot_diff(const karst_snapshot *before, const karst_snapshot *after,
                                  karst_difference_fn *differences, void *user, karst_error *error) {
     if (!before || !differences)
         return KS_FAIL(error, KARST_ERR_ARGUMENT, "%s is NULL", before ? "differences" : "before");

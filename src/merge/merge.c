@@ -201,7 +201,7 @@ static karst_result check_def(const karst_merge_def *def, karst_error *error) {
 
 karst_result karst_world_merge(karst_world *world, const karst_snapshot *base,
                                const karst_snapshot *theirs, const karst_merge_def *def,
-                               karst_conflict_fn *conflicts, void *user, int32_t *count,
+                               karst_conflict_fn *conflicts, void *user, size_t *count,
                                karst_error *error) {
     karst_merge_def full = karst_merge_def_default();
     KS_TRY(karst_def_read(&full, sizeof full, def, error));
@@ -225,7 +225,7 @@ karst_result karst_world_merge(karst_world *world, const karst_snapshot *base,
         conflicts(user, &(karst_conflict){box.min, box.max, found->what.text,
                                           (karst_side)found->side, !ks_box_empty(found->box)});
     }
-    if (result == KARST_OK && count) *count = (int32_t)m.conflicts.count;
+    if (result == KARST_OK && count) *count = m.conflicts.count;
     release_worlds(&m);
     ks_free(m.context, m.removals.items);
     ks_free(m.context, m.conflicts.items);

@@ -186,7 +186,7 @@ size_t ks_pager_cap(karst_context *context) {
     return p ? atomic_load(&p->cap) : 0;
 }
 
-void karst_context_paging(karst_context *context, karst_paging_stats *stats) {
+void karst_context_get_paging_stats(karst_context *context, karst_paging_stats *stats) {
     const pager *p = pager_of(context);
     karst_paging_stats full = {.size = sizeof full};
     if (p) {

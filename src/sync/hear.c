@@ -107,7 +107,7 @@ static karst_verdict judge(const karst_server *server, ks_player *player,
 
 static bool hear_request(karst_server *server, ks_player *player, ks_reader *in) {
     ks_ticket ticket = {player, KARST_VERDICT_DONE, ks_command_read(in)};
-    if (!ks_read_ended(in) || player->pending == KARST_MAX_PENDING) return false;
+    if (!ks_read_ended(in) || player->pending == KARST_MAX_PENDING_COMMANDS) return false;
     ticket.command.detach_m3 = server->def.detach_m3;
     ticket.verdict = judge(server, player, &ticket.command);
     if (!KS_PUSH(server->context, server->tickets, ticket)) return false;

@@ -33,7 +33,7 @@ static karst_result show(karst_replica *replica, const karst_snapshot *predicted
 }
 
 static karst_command *pending_at(karst_replica *replica, int32_t count_before) {
-    return &replica->pending[count_before % KARST_MAX_PENDING];
+    return &replica->pending[count_before % KARST_MAX_PENDING_COMMANDS];
 }
 
 // A command that no longer works is left out.
@@ -144,7 +144,7 @@ void karst_replica_destroy(karst_replica *replica) {
     karst_snapshot_release(map);
 }
 
-void karst_replica_status(const karst_replica *replica, karst_sync_status *status) {
+void karst_replica_get_status(const karst_replica *replica, karst_sync_status *status) {
     const double moved_m = ks_length(ks_sub(replica->viewer, replica->ready.centre));
     karst_sync_status full = {.connection = replica->connection,
                               .pending = replica->submitted - replica->answered,
@@ -181,10 +181,10 @@ karst_result karst_replica_submit(karst_replica *replica, const karst_command *c
                                   karst_error *error) {
     KS_TRY(check_connection(replica, error));
     KS_TRY(ks_world_check_idle(replica->world, error));
-    if (replica->submitted - replica->answered == KARST_MAX_PENDING ||
+    if (replica->submitted - replica->answered == KARST_MAX_PENDING_COMMANDS ||
         replica->submitted == INT32_MAX)
         return KS_FAIL(error, KARST_ERR_LIMIT, "%d commands await the server's answer",
-                       KARST_MAX_PENDING);
+                       KARST_MAX_PENDING_COMMANDS);
     karst_command *sent = pending_at(replica, replica->submitted);
     KS_TRY(ks_command_take(command, sent, error));
     sent->shape.at = ks_wire_round_point(sent->shape.at);

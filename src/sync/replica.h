@@ -47,7 +47,7 @@ struct karst_replica {
     karst_point viewer, told_viewer;
     double viewer_due_s;
     ks_readiness heard_ready, ready; // Of the confirmed ground, and of that which is shown.
-    karst_command pending[KARST_MAX_PENDING]; // By id, in a ring.
+    karst_command pending[KARST_MAX_PENDING_COMMANDS]; // By id, in a ring.
     int32_t submitted, answered;
     KS_VEC(karst_outcome) outcomes; // A ring.
     size_t first_outcome, uncollected;

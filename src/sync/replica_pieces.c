@@ -86,10 +86,10 @@ bool karst_replica_next_piece(karst_replica *replica, karst_piece_event *event) 
         if (!slot->stale && (!slot->piece || (slot->told && !slot->moved))) continue;
         karst_piece_event full = {.at = slot->at, .id = (int32_t)replica->next_piece + 1};
         memcpy(full.rotation, slot->rotation, sizeof full.rotation);
-        full.news = slot->stale  ? KARST_PIECE_REMOVED
+        full.kind = slot->stale  ? KARST_PIECE_REMOVED
                     : slot->told ? KARST_PIECE_MOVED
                                  : KARST_PIECE_ADDED;
-        if (full.news == KARST_PIECE_ADDED) full.piece = slot->piece;
+        if (full.kind == KARST_PIECE_ADDED) full.piece = slot->piece;
         slot->told = !slot->stale;
         slot->stale = slot->moved = false;
         ks_struct_write(event, &full, sizeof full);

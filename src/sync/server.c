@@ -12,7 +12,7 @@
     { name, KARST_PARAM_NUMBER, offsetof(karst_server_def, member), min, max, unit, help, NULL }
 
 static const karst_param limits[] = {
-    FIELD("budget", budget, 4096, 1e9, "bytes a second", ""),
+    FIELD("budget", budget_bytes_s, 4096, 1e9, "bytes a second", ""),
     FIELD("command_rate", command_rate_hz, 0, 1e6, "Hz", ""),
     FIELD("max_radius", max_radius_m, 0, 1e6, "m", ""),
     FIELD("detach", detach_m3, 0, HUGE_VAL, "m^3", ""),
@@ -120,7 +120,7 @@ karst_result karst_server_add_player(karst_server *server, int32_t *player, kars
     if (KS_RESERVE(server->context, server->players, server->players.count + 1))
         made = ks_alloc_zero(server->context, KARST_OWNER_OTHER, 1, sizeof *made);
     if (!made) return KS_NO_MEMORY(error);
-    ks_link_init(&made->link, server->context, false, server->def.budget, MAX_MESSAGE);
+    ks_link_init(&made->link, server->context, false, server->def.budget_bytes_s, MAX_MESSAGE);
     made->command_tokens = most_commands(server);
     made->inward_tokens = INWARD_BUDGET;
     made->told_m = -1.0;
@@ -143,7 +143,8 @@ void karst_server_remove_player(karst_server *server, int32_t player) {
     ks_free(server->context, gone);
 }
 
-bool karst_server_status(const karst_server *server, int32_t player, karst_sync_status *status) {
+bool karst_server_get_status(const karst_server *server, int32_t player,
+                             karst_sync_status *status) {
     const ks_player *found = find(server, player);
     if (!found) return false;
     const double moved_m = ks_length(ks_sub(found->viewer, found->centre));
@@ -216,6 +217,9 @@ bool karst_server_next_request(karst_server *server, karst_request *request) {
     if (!ticket) return false;
     const karst_request full = {.command = ticket->command, .player = ticket->player->id};
     ks_struct_write(request, &full, sizeof full);
+    // The caller may know fewer of a command's fields, and may hand this one back.
+    if (request->size < sizeof full && request->size > offsetof(karst_request, command))
+        request->command.size = request->size - offsetof(karst_request, command);
     return true;
 }
 

@@ -23,6 +23,7 @@ static const char *const normal_kinds[] = {"auto", "opengl", "directx", NULL};
 static const char *const channels[] = {"auto", "red", "green", "blue", "alpha", NULL};
 
 static const karst_param fields[] = {
+    KARST_SIZED,
     FIELD(name, CHARS, 0, 63, "", "As scripts spell it."),
     FIELD(color, COLOR, 0, 255, "", "Its colour where it has no texture."),
     FIELD(texture, CHARS, 0, 255, "", "A colour image; the rest of its set is found beside it."),

@@ -127,7 +127,7 @@ karst_result karst_snapshot_move(const karst_snapshot *snapshot, const karst_mov
 karst_result karst_snapshot_find_stand(const karst_snapshot *snapshot, const karst_mover_def *def,
                                        karst_point point, double max_m, karst_stand *stand,
                                        karst_error *error) {
-    *stand = (karst_stand){0};
+    ks_struct_write(stand, &(karst_stand){0}, sizeof(karst_stand));
     karst_mover_def full;
     KS_TRY(read_def(&full, def, error));
     KS_TRY(ks_check_point(point, "point", error));
@@ -140,12 +140,12 @@ karst_result karst_snapshot_find_stand(const karst_snapshot *snapshot, const kar
     KS_TRY(open_scene(snapshot, &full, point, reach_m, &scene, error));
     const karst_mover found = ks_find_stand(&scene, &full, point, max_m);
     KS_TRY(close_scene(&scene, error));
-    if (found.grounded)
-        *stand = (karst_stand){.feet = found.feet,
+    const karst_stand place = {.feet = found.feet,
                                .normal = found.ground_normal,
                                .distance_m = ks_length(ks_sub(found.feet, point)),
                                .material = found.ground_material,
                                .found = true};
+    if (found.grounded) ks_struct_write(stand, &place, sizeof place);
     return KARST_OK;
 }
 

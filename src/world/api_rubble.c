@@ -28,7 +28,7 @@ struct karst_rubble {
 };
 
 static const karst_param params[] = {
-    {"gravity", KARST_PARAM_NUMBER, offsetof(karst_rubble_def, gravity), 0.1, 100, "m/s^2",
+    {"gravity", KARST_PARAM_NUMBER, offsetof(karst_rubble_def, gravity_m_s2), 0.1, 100, "m/s^2",
      "How fast a piece gains speed.", NULL},
     {"friction", KARST_PARAM_NUMBER, offsetof(karst_rubble_def, friction), 0, 10, "",
      "A piece slides down slopes that rise by more than this.", NULL},
@@ -128,7 +128,7 @@ static karst_rubble_pose pose_of(const faller *piece) {
     return pose;
 }
 
-bool karst_rubble_pose_of(const karst_rubble *rubble, uint64_t id, karst_rubble_pose *pose) {
+bool karst_rubble_get_pose(const karst_rubble *rubble, uint64_t id, karst_rubble_pose *pose) {
     const size_t index = index_of(rubble, id);
     if (index == rubble->pieces.count) return false;
     const karst_rubble_pose full = pose_of(rubble->pieces.items[index]);
@@ -169,7 +169,7 @@ static karst_result land(faller *piece, karst_world *world, karst_error *error) 
 static karst_result tumble(const karst_rubble *rubble, const karst_world *world, double *seconds,
                            karst_error *error) {
     ks_tumbling all = {.ground = {.context = rubble->context, .ground = world->now},
-                       .gravity = rubble->def.gravity / ks_layout_of(world->now)->cell,
+                       .gravity = rubble->def.gravity_m_s2 / ks_layout_of(world->now)->cell,
                        .friction = rubble->def.friction};
     const ks_scope scope = ks_scope_open(rubble->context);
     bool stopped = false, ok = KS_RESERVE(rubble->context, all.tumblers, rubble->pieces.count);

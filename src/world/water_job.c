@@ -111,7 +111,7 @@ karst_result karst_world_start_water(karst_world *world, int32_t steps, karst_er
     return KARST_OK;
 }
 
-bool karst_world_water_is_ready(const karst_world *world) {
+bool karst_world_poll_water(const karst_world *world) {
     ks_water_job *job = world->water_job;
     if (!job) return true;
     ks_mutex_lock(&job->mutex);

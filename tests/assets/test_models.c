@@ -76,7 +76,7 @@ static const karst_model_material *material_named(const karst_model *model, cons
 static double filled(const karst_model *model, int32_t side) {
     uint8_t *pixels = malloc(8 * (size_t)side * (size_t)side);
     assert_ok(
-        karst_model_portray(model, 30, 10, side, pixels, pixels + 4 * side * side, &test_error));
+        karst_model_rasterize(model, 30, 10, side, pixels, pixels + 4 * side * side, &test_error));
     int32_t count = 0;
     for (int32_t i = 0; i < side * side; i++) count += pixels[4 * i + 3] != 0;
     free(pixels);
@@ -166,7 +166,7 @@ TEST(an_obj_keeps_its_materials_and_finds_its_images) {
 
     // The picture spans x from -2 to 2. The leaf is red above, and cut out below.
     uint8_t colors[4 * 16], normals[4 * 16];
-    assert_ok(karst_model_portray(model, 0, 0, 4, colors, normals, &test_error));
+    assert_ok(karst_model_rasterize(model, 0, 0, 4, colors, normals, &test_error));
     assert_memory_equal(colors + 4 * 2, ((const uint8_t[]){255, 0, 0, 255}), 4);
     assert_int_equal(colors[4 * 14 + 3], 0);
     assert_memory_equal(colors + 4 * 15, ((const uint8_t[]){0, 128, 0, 255}), 4);
@@ -205,7 +205,7 @@ TEST(a_gltf_is_placed_by_its_nodes_and_may_escape_its_names) {
 
     // Mirrored, it still faces south. Its lower half has the image's lower half, which is green.
     uint8_t colors[4 * 64], normals[4 * 64];
-    assert_ok(karst_model_portray(model, 0, 0, 8, colors, normals, &test_error));
+    assert_ok(karst_model_rasterize(model, 0, 0, 8, colors, normals, &test_error));
     assert_memory_equal(colors + 4 * (7 * 8 + 3), ((const uint8_t[]){0, 255, 0, 255}), 4);
     assert_int_equal(normals[4 * (7 * 8 + 3) + 2], 255);
     assert_int_equal(colors[4 * (2 * 8 + 3) + 3], 0);

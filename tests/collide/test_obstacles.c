@@ -163,7 +163,7 @@ TEST(a_swimmer_climbs_a_low_bank_and_no_high_one) {
 
 static karst_stand stand_near(const karst_world *world, const karst_mover_def *def,
                               karst_point point, double max_m) {
-    karst_stand stand;
+    karst_stand stand = {.size = sizeof stand};
     assert_ok(karst_snapshot_find_stand(SNAP(world), def, point, max_m, &stand, &test_error));
     return stand;
 }

@@ -16,6 +16,18 @@ if(TARGET karst-shared)
   add_test(NAME install.client_of_1_0 COMMAND client-1.0 ${CMAKE_CURRENT_BINARY_DIR}/client-1.0.karst)
 endif()
 
+# Today's tables of parameters, with 1.0's shorter structs.
+if(TARGET karst-formats-shared)
+  add_executable(tables-1.0 tables.c)
+  karst_target(tables-1.0)
+  target_include_directories(tables-1.0 PRIVATE headers-1.0)
+  target_link_libraries(tables-1.0 PRIVATE
+    $<TARGET_LINKER_FILE:karst-formats-shared> $<TARGET_LINKER_FILE:karst-shared> m)
+  set_target_properties(tables-1.0 PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:karst-shared> EXPORT_COMPILE_COMMANDS OFF)
+  add_dependencies(tables-1.0 karst-formats-shared karst-shared)
+  add_test(NAME install.tables_of_1_0 COMMAND tables-1.0)
+endif()
+
 if(NOT KARST_INSTALL OR NOT TARGET karst-cli OR KARST_SANITIZE)
   return()
 endif()

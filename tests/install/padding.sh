@@ -13,15 +13,15 @@ printf '#define memset __builtin_memset\n#define memcpy __builtin_memcpy\n' >"$l
 padded() {
   local text
   text=$(clang --target="$1" -ffreestanding -nostdlibinc -isystem "$libc" -Iinclude -Iformats/include \
-    -Iassets/include -Irender/include -fsyntax-only -Wpadded -fno-caret-diagnostics -xc - 2>&1) || { echo "$text"; return; }
+    -Iassets/include -Inav/include -Irender/include -fsyntax-only -Wpadded -fno-caret-diagnostics -xc - 2>&1) || { echo "$text"; return; }
   grep 'to alignment boundary' <<<"$text" || true
 }
 
-sized=$(grep -h -B1 '^    size_t size;' {.,assets,formats,render}/include/karst/*.h | grep -o 'struct karst_[a-z_]*')
+sized=$(grep -h -B1 '^    size_t size;' {.,assets,formats,nav,render}/include/karst/*.h | grep -o 'struct karst_[a-z_]*')
 
 # clang lays out only the structs that are used.
 use_them() {
-  printf '#include <karst/%s.h>\n' karst export heightmap model renderer surface
+  printf '#include <karst/%s.h>\n' karst export heightmap model nav renderer surface
   awk '{ print "int size_of_" $2 " = sizeof(" $0 ");" }' <<<"$sized"
 }
 

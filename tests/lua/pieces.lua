@@ -113,9 +113,9 @@ do
   local rubble <close> = karst.rubble{ gravity = 8 }
   local id = rubble:add(v, cube)
   rubble:update(v, nil, 0.5)
-  near(rubble:pose_of(id).at[2], 6 - 8 * 0.5 ^ 2 / 2, 0.1)
+  near(rubble:pose(id).at[2], 6 - 8 * 0.5 ^ 2 / 2, 0.1)
   rubble:update(v, nil, 30)
-  assert(rubble:count() == 0 and not rubble:pose_of(id) and not rubble:remove(id))
+  assert(rubble:count() == 0 and not rubble:pose(id) and not rubble:remove(id))
   assert(v:material_at{ 32, 1, 32 } == "rock")
   v:fill{ at = { -40, -2, 32 }, size = { 4, 2, 4 } }
   assert(v:place_piece(cube, { at = { -40, 0, 32 } }).volume == cube.volume)

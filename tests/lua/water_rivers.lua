@@ -77,7 +77,7 @@ check.case("steps in the background count as a tick does where they are finished
     end
     ticked:tick_water(2)
     started:finish_water()
-    assert(started:water_is_ready())
+    assert(started:poll_water())
     check.equal(started:hash(), ticked:hash())
   end
 end)

@@ -23,7 +23,7 @@ static void wander(karst_world *world, uint64_t *seed, int steps) {
 }
 
 static karst_world *merged(const karst_world *ours, const karst_world *base,
-                           const karst_world *theirs, karst_side prefer, int32_t *conflicts) {
+                           const karst_world *theirs, karst_side prefer, size_t *conflicts) {
     karst_world *world = copy_of(ours);
     karst_merge_def def = karst_merge_def_default();
     def.prefer = prefer;
@@ -33,7 +33,7 @@ static karst_world *merged(const karst_world *ours, const karst_world *base,
 
 static void assert_gives(const karst_world *ours, const karst_world *base,
                          const karst_world *theirs, const karst_world *expected) {
-    int32_t conflicts;
+    size_t conflicts;
     karst_world *world = merged(ours, base, theirs, KARST_SIDE_OURS, &conflicts);
     assert_true(test_hash(world) == test_hash(expected) && !conflicts);
     karst_world_destroy(world);
@@ -128,7 +128,7 @@ TEST(a_merge_without_memory_changes_nothing) {
     assert_ok(karst_world_dig(base, &pit, NULL, E));
     karst_world *ours = starving_side(base, 4), *theirs = starving_side(base, 5);
     const uint64_t before = test_hash(ours);
-    int32_t conflicts = 0;
+    size_t conflicts = 0;
     long long allowed = 0;
     for (karst_result result = KARST_ERR_MEMORY; result != KARST_OK; allowed++) {
         assert_true(result == KARST_ERR_MEMORY && test_hash(ours) == before);

@@ -208,14 +208,14 @@ TEST(a_tree_in_the_door_blocks_only_those_who_ask) {
 
 TEST(a_partial_path_ends_at_the_wall_and_a_short_reach_misses_the_far_door) {
     karst_world *world = walled_yard(NULL, 1);
-    karst_path_def def = karst_path_def_default(P(6, 0, 3), P(26, 0, 3));
+    karst_nav_path_def def = karst_nav_path_def_default(P(6, 0, 3), P(26, 0, 3));
     def.partial = true;
     karst_point *points;
     size_t count;
     assert_ok(karst_snapshot_find_path(SNAP(world), NULL, &def, &points, &count, &test_error));
     assert_near(points[count - 1].x, 14 - 0.35, 0.4);
     assert_near(points[count - 1].z, 3, 0.1);
-    karst_path_free(points);
+    karst_nav_path_free(points);
 
     dig_box(world, P(13, 0, 28), P(19, 3, 30));
     assert_near(way_once(world, NULL, def.from, def.to).length_m, 2 * hypot(8, 25.4) + 4, 1);
@@ -266,7 +266,7 @@ TEST(bad_definitions_are_refused_by_name) {
     assert_ok(karst_nav_create(SNAP(world), &def, &nav, &test_error));
     assert_ok(karst_nav_set_anchors(nav, &(karst_anchor){middle, 1000}, 1, &test_error));
     assert_fails(karst_nav_update(nav, SNAP(world), &test_error), KARST_ERR_LIMIT, "`max_tiles`");
-    const karst_path_def path = karst_path_def_default(west, P(NAN, 0, 0));
+    const karst_nav_path_def path = karst_nav_path_def_default(west, P(NAN, 0, 0));
     karst_point *points;
     size_t count;
     assert_fails(karst_nav_find_path(nav, &path, &points, &count, &test_error), KARST_ERR_ARGUMENT,

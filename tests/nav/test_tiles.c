@@ -77,7 +77,7 @@ TEST(a_failed_allocation_is_made_good_by_the_next_call) {
     karst_world *world = yard(&heap, 1);
     test_dig(world, P(4, 0, 4), 1.5);
     const karst_anchor anchor = {P(3, 0, 3), 0};
-    const karst_path_def path = karst_path_def_default(P(1, 0, 1), P(7, 0, 7));
+    const karst_nav_path_def path = karst_nav_path_def_default(P(1, 0, 1), P(7, 0, 7));
     karst_nav *nav = nav_around(world, NULL, anchor.at, anchor.radius_m);
     const uint64_t wanted = mesh_hash(nav);
     karst_nav_destroy(nav);
@@ -94,7 +94,7 @@ TEST(a_failed_allocation_is_made_good_by_the_next_call) {
         if (result == KARST_OK) result = karst_nav_find_path(nav, &path, &points, &count, NULL);
         test_heap_recover(&heap);
         assert_true(result == KARST_OK ? count > 2 : result == KARST_ERR_MEMORY && !points);
-        karst_path_free(points);
+        karst_nav_path_free(points);
         if (!nav) continue;
         assert_ok(karst_nav_set_anchors(nav, &anchor, 1, &test_error));
         catch_up(nav, world);

@@ -60,12 +60,12 @@ static way take(karst_point *points, size_t count) {
         path.points[i] = points[i];
         if (i) path.length_m += ks_length(ks_sub(points[i], points[i - 1]));
     }
-    karst_path_free(points);
+    karst_nav_path_free(points);
     return path;
 }
 
 way way_on(karst_nav *nav, karst_point from, karst_point to) {
-    const karst_path_def def = karst_path_def_default(from, to);
+    const karst_nav_path_def def = karst_nav_path_def_default(from, to);
     karst_point *points;
     size_t count;
     assert_ok(karst_nav_find_path(nav, &def, &points, &count, &test_error));
@@ -73,7 +73,7 @@ way way_on(karst_nav *nav, karst_point from, karst_point to) {
 }
 
 way way_once(const karst_world *world, const karst_nav_def *def, karst_point from, karst_point to) {
-    const karst_path_def path = karst_path_def_default(from, to);
+    const karst_nav_path_def path = karst_nav_path_def_default(from, to);
     karst_point *points;
     size_t count;
     assert_ok(karst_snapshot_find_path(SNAP(world), def, &path, &points, &count, &test_error));

@@ -74,7 +74,8 @@ static void add_water(double y, float depth, float east_m_s) {
                                     .depths = depths,
                                     .indices = indices,
                                     .velocities = velocities};
-    assert_ok(karst_renderer_upload_water(s->renderer, 9, &water, &test_error));
+    assert_ok(
+        karst_renderer_upload_water_with(s->renderer, 9, &water, water.velocities, &test_error));
     karst_renderer_show(s->renderer, 9, true);
 }
 
@@ -105,7 +106,8 @@ TEST(the_ground_is_drawn_as_the_exporters_bake_it) {
                     (float)(height * 2.0 * tan(KR_TURN / 16.0) / STAGE_HEIGHT),
                     {140, 115},
                     {KARST_ROCK, KARST_SAND},
-                    0};
+                    0,
+                    {0}};
                 karst_shading baked;
                 karst_palette_shade(palette, &point, &baked);
                 const double sun = fmax(kr_inner(kr_point_of(baked.normal), s->frame.sun), 0.0);

@@ -50,7 +50,7 @@ static karst_context *context_of(const karst_world *world) {
 
 static karst_paging_stats stats_of(const karst_world *world) {
     karst_paging_stats stats = {.size = sizeof stats};
-    karst_context_paging(context_of(world), &stats);
+    karst_context_get_paging_stats(context_of(world), &stats);
     return stats;
 }
 

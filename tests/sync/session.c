@@ -136,7 +136,7 @@ void settle(session *s) {
 
 karst_sync_status status_of(const session *s, int place) {
     karst_sync_status status = {.size = sizeof status};
-    karst_replica_status(s->seats[place].replica, &status);
+    karst_replica_get_status(s->seats[place].replica, &status);
     return status;
 }
 

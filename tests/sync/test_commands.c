@@ -87,7 +87,8 @@ TEST(caps_hold_for_size_tool_place_and_rate) {
     assert_true(solid(s.world, 10, -1, 10) && !solid(s.world, 28, -0.5, 30));
     assert_true(solid(s.seats[0].world, 32, -0.5, 30));
 
-    for (int i = 0; i < KARST_MAX_PENDING; i++) submit(&s, 1, KARST_VOLUME_DIG, P(5, 9, 5), 0.5);
+    for (int i = 0; i < KARST_MAX_PENDING_COMMANDS; i++)
+        submit(&s, 1, KARST_VOLUME_DIG, P(5, 9, 5), 0.5);
     const karst_command more = karst_command_default(karst_ball(P(5, 0, 5), 1));
     assert_fails(karst_replica_submit(s.seats[1].replica, &more, NULL, E), KARST_ERR_LIMIT,
                  "await");
@@ -142,10 +143,10 @@ static void share_pieces(session *s, const karst_request *request) {
     assert_ok(karst_server_add_piece(s->server, piece->data, piece->bytes, piece->center, NULL, E));
 }
 
-static karst_piece_event news_of(session *s, int place, karst_piece_news news) {
+static karst_piece_event news_of(session *s, int place, karst_piece_event_kind kind) {
     karst_piece_event event = {.size = sizeof event};
     assert_true(karst_replica_next_piece(s->seats[place].replica, &event));
-    assert_true(event.news == news && event.id == 1);
+    assert_true(event.kind == kind && event.id == 1);
     return event;
 }
 

@@ -65,7 +65,7 @@ static void drop(void *user, const void *data, size_t bytes) {
 
 static void assert_ended(session *s, karst_connection connection, const char *words) {
     karst_sync_status status = {.size = sizeof status};
-    assert_true(karst_server_status(s->server, s->seats[0].player, &status));
+    assert_true(karst_server_get_status(s->server, s->seats[0].player, &status));
     assert_int_equal(status.connection, connection);
     assert_int_equal(status_of(s, 0).connection, connection);
     assert_fails(karst_replica_update(s->seats[0].replica, 0, drop, NULL, E), KARST_ERR_STATE,
@@ -204,7 +204,7 @@ TEST(each_allocation_may_fail) {
 
         // Only a connection may have been lost, and then the player comes back.
         karst_sync_status status = {.size = sizeof status};
-        if (!karst_server_status(s.server, s.seats[0].player, &status) ||
+        if (!karst_server_get_status(s.server, s.seats[0].player, &status) ||
             status.connection > KARST_CONNECTION_LIVE) {
             leave(&s, 0);
             join(&s, 0, P(0, 0, 0));

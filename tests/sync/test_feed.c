@@ -17,7 +17,7 @@ static void start_pitted(session *s, double budget) {
     assert_ok(karst_world_create(&flat, &world, E));
     karst_context_release(flat.context);
     karst_server_def def = karst_server_def_default();
-    def.budget = budget;
+    def.budget_bytes_s = budget;
     session_start(s, world, &def);
     for (int i = 0; i < 256; i++) dig_at(world, P(8 + 16 * (i % 16), 0, 8 + (i & ~15)), 0.75);
 }
@@ -109,7 +109,7 @@ TEST(a_replica_that_has_drifted_is_found_and_mended) {
 
 TEST(every_kind_of_edit_on_the_server_reaches_a_replica_that_lags) {
     karst_server_def def = karst_server_def_default();
-    def.budget = 50000;
+    def.budget_bytes_s = 50000;
     session s;
     session_start(&s, hilly_world(), &def);
     s.delay_s = 0.05;

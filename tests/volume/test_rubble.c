@@ -28,7 +28,7 @@ static karst_rubble_pose run(karst_rubble *rubble, karst_world *world, double mo
     karst_rubble_pose pose = {.size = sizeof pose};
     for (int frame = 0; karst_rubble_count(rubble); frame++) {
         assert_true(frame * FRAME_S < most_s);
-        karst_rubble_pose_of(rubble, 1, &pose);
+        karst_rubble_get_pose(rubble, 1, &pose);
         assert_ok(karst_rubble_update(rubble, world, NULL, FRAME_S, &test_error));
     }
     karst_rubble_destroy(rubble);
@@ -51,17 +51,17 @@ TEST(a_piece_falls_freely_and_is_never_shown_twice_or_not_at_all) {
 
     karst_rubble_pose pose = {.size = sizeof pose};
     assert_ok(karst_rubble_update(rubble, world, hanging, 1.0, &test_error));
-    assert_true(karst_rubble_pose_of(rubble, 1, &pose) && !pose.visible);
+    assert_true(karst_rubble_get_pose(rubble, 1, &pose) && !pose.visible);
     assert_near(pose.at.y, 11.0, 0.01);
     assert_ok(karst_rubble_update(rubble, world, bare, 1.0, &test_error));
-    assert_true(karst_rubble_pose_of(rubble, 1, &pose) && pose.visible && !pose.landed);
+    assert_true(karst_rubble_get_pose(rubble, 1, &pose) && pose.visible && !pose.landed);
     assert_near(pose.at.y, 11.0 - 9.81 / 2.0, 0.1);
     assert_ok(karst_rubble_update(rubble, world, bare, 2.0, &test_error));
-    assert_true(karst_rubble_pose_of(rubble, 1, &pose) && pose.landed);
+    assert_true(karst_rubble_get_pose(rubble, 1, &pose) && pose.landed);
     assert_near(pose.at.y, 1.0, 0.1);
     assert_near(pose.at.x, 32.0, 0.1);
     assert_ok(karst_rubble_update(rubble, world, NOW(world), 0.0, &test_error));
-    assert_false(karst_rubble_pose_of(rubble, 1, &pose));
+    assert_false(karst_rubble_get_pose(rubble, 1, &pose));
 
     // It has all come back, and is joined to the ground.
     dense_reread(&after, world);
@@ -130,7 +130,7 @@ TEST(what_falls_off_the_world_or_is_removed_is_gone) {
     drop_all(rubble, world);
     karst_rubble_pose pose = {.size = sizeof pose};
     const uint64_t bare = test_hash(world),
-                   over_land = karst_rubble_pose_of(rubble, 1, &pose) && pose.at.x > 0 ? 1 : 2;
+                   over_land = karst_rubble_get_pose(rubble, 1, &pose) && pose.at.x > 0 ? 1 : 2;
     assert_true(karst_rubble_remove(rubble, over_land) && !karst_rubble_remove(rubble, over_land));
     run(rubble, world, 8.0);
     assert_true(test_hash(world) == bare);

@@ -27,7 +27,7 @@ static uint64_t run_with(int32_t threads, bool plain) {
         assert_ok(karst_world_start_water(world, 3, &test_error));
         if (i % 2) random_change(world, &seed);
         if (i % 4 == 0) dig(world, karst_ball(P(55, -0.1 * i, 55), 1));
-        while (i % 3 && !karst_world_water_is_ready(world)) {
+        while (i % 3 && !karst_world_poll_water(world)) {
         }
     }
     uint64_t hash = test_hash(world);

@@ -95,7 +95,7 @@ static int merge(lua_State *lua) {
 static int diff(lua_State *lua) {
     const karst_world *world = script_self(lua), *before = script_to_world(lua, 2, "before");
     places list = {.items = script_guard(lua, free)};
-    SCRIPT_TRY(lua, karst_snapshot_diff(karst_world_snapshot(world), karst_world_snapshot(before),
+    SCRIPT_TRY(lua, karst_snapshot_diff(karst_world_snapshot(before), karst_world_snapshot(world),
                                         add_difference, &list, &error));
     push_places(lua, &list);
     return 1;

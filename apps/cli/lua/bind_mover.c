@@ -98,7 +98,7 @@ static int find_stand(lua_State *lua) {
     script_get_number(&options, "max", &max_m);
     const karst_mover_def def = get_def(&options);
     script_end(&options);
-    karst_stand stand;
+    karst_stand stand = {.size = sizeof stand};
     SCRIPT_TRY(lua, karst_snapshot_find_stand(snapshot, &def, at, max_m, &stand, &error));
     if (!stand.found) {
         lua_pushnil(lua);

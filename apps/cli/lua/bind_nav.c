@@ -50,17 +50,17 @@ static karst_nav_def get_def(script_options *options) {
     return def;
 }
 
-static karst_path_def get_path(script_options *options) {
+static karst_nav_path_def get_path(script_options *options) {
     const karst_point origin = {0.0, 0.0, 0.0};
-    karst_path_def path = karst_path_def_default(origin, origin);
+    karst_nav_path_def path = karst_nav_path_def_default(origin, origin);
     script_require(options, "from");
     script_require(options, "to");
-    script_get_params(options, karst_path_params(), &path);
+    script_get_params(options, karst_nav_path_params(), &path);
     return path;
 }
 
 static void free_path(void *points) {
-    karst_path_free(points);
+    karst_nav_path_free(points);
 }
 
 // `guard` is made before the points are, and frees them when the call returns or fails.
@@ -81,7 +81,7 @@ static int push_path(lua_State *lua, void **guard, karst_point *points, size_t c
 static int find_path_once(lua_State *lua) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     script_options options = script_begin(lua, 2);
-    const karst_path_def path = get_path(&options);
+    const karst_nav_path_def path = get_path(&options);
     const karst_nav_def def = get_def(&options);
     script_end(&options);
     void **guard = script_guard(lua, free_path);
@@ -129,7 +129,7 @@ static int wait_for_tiles(lua_State *lua) {
 static int find_path(lua_State *lua) {
     karst_nav *nav = self_of(lua);
     script_options options = script_begin(lua, 2);
-    const karst_path_def path = get_path(&options);
+    const karst_nav_path_def path = get_path(&options);
     script_end(&options);
     void **guard = script_guard(lua, free_path);
     karst_point *points = NULL;

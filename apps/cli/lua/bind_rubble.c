@@ -46,7 +46,7 @@ static int update(lua_State *lua) {
 static int pose_of(lua_State *lua) {
     const karst_rubble *rubble = self(lua);
     karst_rubble_pose pose = {.size = sizeof pose};
-    if (!karst_rubble_pose_of(rubble, piece_id(lua), &pose)) {
+    if (!karst_rubble_get_pose(rubble, piece_id(lua), &pose)) {
         lua_pushnil(lua);
         return 1;
     }
@@ -87,7 +87,7 @@ void bind_rubble(lua_State *lua) {
     static const luaL_Reg functions[] = {{"rubble", make}, {NULL, NULL}};
     static const luaL_Reg lifetime[] = {{"__gc", destroy}, {"__close", destroy}, {NULL, NULL}};
     static const luaL_Reg methods[] = {{"add", add},       {"remove", remove_piece},
-                                       {"update", update}, {"pose_of", pose_of},
+                                       {"update", update}, {"pose", pose_of},
                                        {"count", count},   {NULL, NULL}};
     luaL_newmetatable(lua, RUBBLE);
     luaL_setfuncs(lua, lifetime, 0);

@@ -25,7 +25,7 @@ static karst_shape read_shape(script_options *options) {
 }
 
 // A material, or a list of them, for a definition's `only`.
-static void read_only(script_options *options, int32_t only[KARST_MAX_ONLY]) {
+static void read_only(script_options *options, int32_t only[KARST_MAX_ONLY_MATERIALS]) {
     lua_State *lua = options->lua;
     const int field = script_field(options, "only");
     if (!field) return;
@@ -34,8 +34,8 @@ static void read_only(script_options *options, int32_t only[KARST_MAX_ONLY]) {
         return;
     }
     const size_t count = lua_rawlen(lua, field);
-    if (count < 1 || count > KARST_MAX_ONLY)
-        script_fail(lua, "only must be a material, or a list of 1 to %d", KARST_MAX_ONLY);
+    if (count < 1 || count > KARST_MAX_ONLY_MATERIALS)
+        script_fail(lua, "only must be a material, or a list of 1 to %d", KARST_MAX_ONLY_MATERIALS);
     for (size_t i = 0; i < count; i++, lua_pop(lua, 1)) {
         lua_rawgeti(lua, field, (lua_Integer)i + 1);
         only[i] = script_to_material(lua, -1, "an item of only");

@@ -90,8 +90,8 @@ static int finish_water(lua_State *lua) {
     return 0;
 }
 
-static int water_is_ready(lua_State *lua) {
-    lua_pushboolean(lua, karst_world_water_is_ready(script_self(lua)));
+static int poll_water(lua_State *lua) {
+    lua_pushboolean(lua, karst_world_poll_water(script_self(lua)));
     return 1;
 }
 
@@ -267,7 +267,7 @@ void bind_water(lua_State *lua) {
                                        {"tick_water", tick_water},
                                        {"start_water", start_water},
                                        {"finish_water", finish_water},
-                                       {"water_is_ready", water_is_ready},
+                                       {"poll_water", poll_water},
                                        {"set_water_settings", set_water_settings},
                                        {"water_settings", water_settings},
                                        {"add_spring", add_spring},

@@ -37,7 +37,7 @@ static karst_result update(editor *ed, double seconds, karst_error *error) {
         karst_rubble_update(self->rubble, ed->world, self->shown, seconds, error);
     for (guint i = self->list->len; i--;) {
         fall *one = &g_array_index(self->list, fall, i);
-        if (!karst_rubble_pose_of(self->rubble, one->id, &one->pose))
+        if (!karst_rubble_get_pose(self->rubble, one->id, &one->pose))
             g_array_remove_index(self->list, i);
     }
     return result;

@@ -180,7 +180,7 @@ static karst_result let_fall(editor *ed, double elapsed_s, karst_error *error) {
     if (karst_snapshot_version(now) == version ||
         !karst_snapshot_is_solid(now, lifted(feet, CHEST_M)))
         return KARST_OK;
-    karst_stand stand;
+    karst_stand stand = {.size = sizeof stand};
     TRY(karst_snapshot_find_stand(now, NULL, feet, 64.0 * editor_info(ed).cell_m, &stand, error));
     player_place(ed, stand.found ? stand.feet : ed->play->spawn);
     return KARST_OK;

@@ -78,7 +78,7 @@ static karst_result read_version(const merge_job *job, const char *path, karst_p
     def.context = karst_snapshot_context(job->now);
     def.progress = progress;
     karst_paging_stats paging = {.size = sizeof paging};
-    karst_context_paging(def.context, &paging);
+    karst_context_get_paging_stats(def.context, &paging);
     def.memory_bytes = paging.cap_bytes;
     karst_world *world = NULL;
     TRY(karst_world_open(path, &def, &world, error));

@@ -40,7 +40,7 @@ plant_model *plant_model_read(karst_context *context, const karst_plant_kind *ki
     self->triangles = model->levels[0].triangle_count;
     self->materials = model->material_count;
     g_autofree uint8_t *normals = g_malloc(sizeof self->rgba);
-    if (karst_model_portray(model, 25.0, 0.0, PREVIEW_SIDE_PX, self->rgba, normals, NULL) ==
+    if (karst_model_rasterize(model, 25.0, 0.0, PREVIEW_SIDE_PX, self->rgba, normals, NULL) ==
         KARST_OK)
         light(normals, self->rgba);
     karst_model_destroy(model);

@@ -196,7 +196,8 @@ static karst_result prepare(scene *self, const karst_event *event, karst_error *
     if (event->use == KARST_USE_DRAW)
         return karst_renderer_upload_ground(self->renderer, event->id, event->mesh, error);
     if (event->use != KARST_USE_WATER) return KARST_OK;
-    return karst_renderer_upload_water(self->renderer, event->id, event->water, error);
+    return karst_renderer_upload_water_with(self->renderer, event->id, event->water,
+                                            event->water->velocities, error);
 }
 
 static karst_result handle_events(editor *ed, karst_error *error) {

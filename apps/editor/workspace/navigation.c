@@ -68,7 +68,7 @@ static karst_result trace_path(navigation *self, karst_error *error) {
     self->arrives = false;
     self->length_m = 0.0;
     if (!self->has_ends) return KARST_OK;
-    karst_path_def def = karst_path_def_default(self->from, self->to);
+    karst_nav_path_def def = karst_nav_path_def_default(self->from, self->to);
     karst_point *points = NULL;
     size_t count = 0;
     TRY(karst_nav_find_path(self->nav, &def, &points, &count, error));
@@ -85,7 +85,7 @@ static karst_result trace_path(navigation *self, karst_error *error) {
     }
     guide_handle(&drawn, self->from, self->from, 10.0F, colour);
     guide_handle(&drawn, self->to, self->to, 10.0F, colour);
-    karst_path_free(points);
+    karst_nav_path_free(points);
     return KARST_OK;
 }
 

@@ -6,7 +6,7 @@
 
 #define KARST_MAX_IMAGE_SIDE 8192
 
-/// karst owns it, and may add fields.
+/// It never changes, and any thread may read it. karst owns it, and may add fields.
 typedef struct karst_image {
     int32_t width, height;
     const uint8_t *rgba; ///< Top row first, 8 bits a channel. Colour is not multiplied by alpha.

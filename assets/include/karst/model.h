@@ -27,7 +27,8 @@ typedef struct karst_model_material {
     /// What has less alpha than this is cut out; 0 is opaque. Blended leaves are read as cut out.
     float alpha_cutoff;
     karst_bool two_sided;
-    karst_bool leafy; ///< Its normals are a whole crown's, so its back does not turn them over.
+    karst_bool leafy;     ///< Its normals are a whole crown's, so its back does not turn them over.
+    int32_t reserved[16]; ///< Room for more maps, since an array holds these.
 } karst_model_material;
 
 /// A run of a model's `indices` that has one material.
@@ -92,9 +93,9 @@ KARST_API karst_result karst_model_for_kind(karst_context *context, const karst_
 /// get `side` by `side` pixels of 4 bytes, top row first, and zeros around the model. `colors` is
 /// sRGB and alpha. `normals` has the model's x, y and z, from -1 at 0 to 1 at 255, then the depth,
 /// from the far side of the ball around that cylinder to its near side.
-KARST_API karst_result karst_model_portray(const karst_model *model, double turn_deg,
-                                           double tilt_deg, int32_t side, uint8_t *colors,
-                                           uint8_t *normals, karst_error *error);
+KARST_API karst_result karst_model_rasterize(const karst_model *model, double turn_deg,
+                                             double tilt_deg, int32_t side, uint8_t *colors,
+                                             uint8_t *normals, karst_error *error);
 
 /// 1 for a model of a likely size, and else what turns centimetres or millimetres into metres.
 KARST_API double karst_model_suggest_scale(const karst_model *model);

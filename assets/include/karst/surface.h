@@ -73,12 +73,14 @@ typedef struct karst_ground_point {
     /// How far the mesh may lie under the true landscape and still take its tint: about two of its
     /// cells.
     float slack_m;
+    float reserved[4]; ///< Zeros.
 } karst_ground_point;
 
 typedef struct karst_shading {
     float color[3];  ///< Linear, with the tint.
     float normal[3]; ///< World space, of unit length.
     float roughness, occlusion;
+    float reserved[4];
 } karst_shading;
 
 /// The unlit ground at one point, as the renderer draws it at medium and high quality.

@@ -16,7 +16,7 @@ internal static class ValueTests
     public static void A_path_goes_round_a_pit()
     {
         using World world = Flat();
-        var def = new PathDef(new Point(4, 0, 16), new Point(28, 0, 16));
+        var def = new NavPathDef(new Point(4, 0, 16), new Point(28, 0, 16));
         Equal(2, world.FindPath(def).Length);
         using Nav nav = Nav.Create(world);
         nav.SetAnchors([new Anchor { At = new Point(16, 0, 16), RadiusM = 20 }]);

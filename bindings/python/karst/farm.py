@@ -72,7 +72,8 @@ def run_task(job: Job, first: int, known: list[Record | None]) -> list[tuple[int
     """For each tile from `first` on: its index, its path, its record, and whether it was done anew."""
     world = opened(job.world, job.hash, job.memory)
     results = []
-    for tile in world.export_tiles(job.output, first_tile=first, tile_count=len(known), **job.options):
+    tiles = world.list_export_tiles(job.output, first_tile=first, tile_count=len(known), **job.options)
+    for tile in tiles:
         path = job.path_of(tile.column, tile.row)
         stale = record_of(tile.hash, path) != known[tile.index - first]
         if stale:
@@ -132,7 +133,7 @@ def export(
         options["textures"] = Path(options["textures"]).resolve()
     snapshot = karst.open(source, memory=memory, history=False, context=karst.context()).snapshot()
     job = Job(source, snapshot.hash(), memory, target, {"max_bytes": NO_LIMIT, **options, "tile": tile})
-    total = snapshot.export_tiles(target, tile_count=1, **job.options)[0].total
+    total = snapshot.list_export_tiles(target, tile_count=1, **job.options)[0].total
     target.parent.mkdir(parents=True, exist_ok=True)
 
     described = [karst.version, total, sorted(job.options.items()), list(art_of(snapshot, job))]

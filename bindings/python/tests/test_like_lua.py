@@ -370,6 +370,6 @@ def test_pieces_fall_and_spoil_slumps_as_in_lua():
 
     rubble = karst.rubble()
     falling = rubble.add(world, world.read_pieces(piece.data)[0].data)
-    assert rubble.pose_of(falling).at == piece.center
+    assert rubble.pose(falling).at == piece.center
     rubble.update(world, None, 30)
-    assert rubble.pose_of(falling) is None and rubble.count() == 0
+    assert rubble.pose(falling) is None and rubble.count() == 0

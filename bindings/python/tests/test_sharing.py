@@ -42,4 +42,4 @@ def test_a_replica_is_corrected_and_gets_its_yield_and_the_pieces(flat):
     assert (first.verdict, replica.next_outcome().verdict) == ("done", "refused")
     assert server.status(player).materials == replica.status().materials
     event = replica.next_piece()
-    assert (event.news, event.at) == ("added", (1, 2, 3)) and event.piece.volume > 2
+    assert (event.kind, event.at) == ("added", (1, 2, 3)) and event.piece.volume > 2

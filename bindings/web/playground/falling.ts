@@ -37,7 +37,7 @@ export class Falling {
       shown.close();
     }
     for (const [id, object] of this.#objects) {
-      const pose = this.#rubble?.poseOf(id);
+      const pose = this.#rubble?.pose(id);
       object.visible = pose?.visible ?? false;
       if (pose) {
         object.position.fromArray(pose.at);

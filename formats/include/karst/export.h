@@ -95,10 +95,11 @@ typedef void karst_export_tile_fn(void *user, const karst_export_tile *tile);
 
 /// Lists the tiles that karst_snapshot_export_mesh() would go through, and writes nothing. With it,
 /// several machines can share an export, and redo only what has changed.
-KARST_API karst_result karst_snapshot_export_tiles(const karst_snapshot *snapshot, const char *path,
-                                                   const karst_export_def *def,
-                                                   karst_export_tile_fn *tiles, void *user,
-                                                   karst_error *error);
+KARST_API karst_result karst_snapshot_list_export_tiles(const karst_snapshot *snapshot,
+                                                        const char *path,
+                                                        const karst_export_def *def,
+                                                        karst_export_tile_fn *tiles, void *user,
+                                                        karst_error *error);
 
 /// Streams the mesh to the format that the extension names. `def` and `report` may be NULL. No file
 /// is left half written, and tiles replace the old ones only when all are whole.

@@ -97,7 +97,7 @@ KARST_API void karst_nav_get_stats(const karst_nav *nav, karst_nav_stats *stats)
 
 // Paths.
 
-typedef struct karst_path_def {
+typedef struct karst_nav_path_def {
     size_t size;
     karst_point from, to; ///< Where the agent's feet are, and are to be.
     double snap_m;        ///< How far each may lie from ground that can be walked. Default 2.
@@ -105,10 +105,10 @@ typedef struct karst_path_def {
     double reach_m;
     karst_bool partial; ///< If there is no way, go as near as there is one. Default off.
     int32_t reserved;
-} karst_path_def;
+} karst_nav_path_def;
 
-static inline karst_path_def karst_path_def_default(karst_point from, karst_point to) {
-    karst_path_def def;
+static inline karst_nav_path_def karst_nav_path_def_default(karst_point from, karst_point to) {
+    karst_nav_path_def def;
     memset(&def, 0, sizeof def);
     def.size = sizeof def;
     def.from = from;
@@ -118,12 +118,12 @@ static inline karst_path_def karst_path_def_default(karst_point from, karst_poin
     return def;
 }
 
-KARST_API karst_params karst_path_params(void);
+KARST_API karst_params karst_nav_path_params(void);
 
 /// Finds a cheap way over the tiles that there are, as points on the ground: walk straight from
-/// each to the next. Free `points` with karst_path_free(). If there is no way it is NULL, and
+/// each to the next. Free `points` with karst_nav_path_free(). If there is no way it is NULL, and
 /// `count` is 0.
-KARST_API karst_result karst_nav_find_path(karst_nav *nav, const karst_path_def *path,
+KARST_API karst_result karst_nav_find_path(karst_nav *nav, const karst_nav_path_def *path,
                                            karst_point **points, size_t *count, karst_error *error);
 
 /// The same with no karst_nav, for tools and scripts. It builds the tiles that it needs, in an ever
@@ -131,10 +131,11 @@ KARST_API karst_result karst_nav_find_path(karst_nav *nav, const karst_path_def 
 /// used.
 KARST_API karst_result karst_snapshot_find_path(const karst_snapshot *snapshot,
                                                 const karst_nav_def *def,
-                                                const karst_path_def *path, karst_point **points,
-                                                size_t *count, karst_error *error);
+                                                const karst_nav_path_def *path,
+                                                karst_point **points, size_t *count,
+                                                karst_error *error);
 
-KARST_API void karst_path_free(karst_point *points); ///< Any thread. Accepts NULL.
+KARST_API void karst_nav_path_free(karst_point *points); ///< Any thread. Accepts NULL.
 
 /// Finds the nearest point of the mesh within `max_m`. False if there is none.
 KARST_API bool karst_nav_nearest(const karst_nav *nav, karst_point point, double max_m,
@@ -142,6 +143,7 @@ KARST_API bool karst_nav_nearest(const karst_nav *nav, karst_point point, double
 
 // For drawing.
 
+/// karst owns it, and may add fields.
 typedef struct karst_nav_triangle {
     karst_point corners[3]; ///< Counter-clockwise seen from above.
     double cost;

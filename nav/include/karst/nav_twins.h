@@ -11,7 +11,7 @@
 // Generated. `./dev record api` writes these from the inline functions.
 
 KARST_API void karst_nav_def_init(karst_nav_def *def, size_t size);
-KARST_API void karst_path_def_init(karst_path_def *def, size_t size, karst_point from,
-                                   karst_point to);
+KARST_API void karst_nav_path_def_init(karst_nav_path_def *def, size_t size, karst_point from,
+                                       karst_point to);
 
 #endif

@@ -45,10 +45,16 @@ KARST_API karst_result karst_renderer_set_landscape(karst_renderer *renderer,
 KARST_API karst_result karst_renderer_upload_ground(karst_renderer *renderer, uint64_t id,
                                                     const karst_mesh *mesh, karst_error *error);
 
-/// `normals` may be NULL for level water, and `velocities` for still water.
+/// Draws it as still water. The mesh may be your own, and `normals` may be NULL for level water.
 KARST_API karst_result karst_renderer_upload_water(karst_renderer *renderer, uint64_t id,
                                                    const karst_water_mesh *water,
                                                    karst_error *error);
+
+/// The same, with ripples and foam that follow `velocities`, which may be NULL. Pass the mesh's.
+KARST_API karst_result karst_renderer_upload_water_with(karst_renderer *renderer, uint64_t id,
+                                                        const karst_water_mesh *water,
+                                                        const float *velocities,
+                                                        karst_error *error);
 
 /// Uploads what closes the water where a frame's section cuts it, as a tank's glass would. A plane
 /// that is neither upright nor level gets nothing.

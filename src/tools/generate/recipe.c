@@ -75,14 +75,19 @@ static const karst_param vein[] = {BODY, MATERIAL_USED, ROUGH};
         USEFUL(0, 200)
 
 static const karst_param caves[] = {
+    KARST_SIZED,
     RULE(0.001, 0.12, "The share of the ground that is hollow."),
-    FIELD("width", NUMBER, width_m, 0.5, 50, "m", "The size of a passage."), USEFUL(2, 12),
+    FIELD("width", NUMBER, width_m, 0.5, 50, "m", "The size of a passage."),
+    USEFUL(2, 12),
     FIELD("entrances", NUMBER, entrances, 0, 1, "",
           "The share of the top junctions with a way out."),
     FIELD("cover", MATERIAL, cover, 0, 255, "", "What lies on its floors and tops, if any.")};
 static const karst_param ore[] = {
-    MATERIAL_USED, RULE(1e-6, 0.3, "The share of the ground that is ore."),
-    FIELD("width", NUMBER, width_m, 0.1, 100, "m", "The size of a vein."), USEFUL(0.5, 12),
+    KARST_SIZED,
+    MATERIAL_USED,
+    RULE(1e-6, 0.3, "The share of the ground that is ore."),
+    FIELD("width", NUMBER, width_m, 0.1, 100, "m", "The size of a vein."),
+    USEFUL(0.5, 12),
     FIELD("within", MATERIAL, within, 0, 255, "", "The only stratum that it lies in, if any.")};
 
 #define KIND(name, help, params)                                                                   \

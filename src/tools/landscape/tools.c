@@ -68,9 +68,10 @@ static const karst_param component[] = {
     BRUSH, INTEGER(components, 1, 64, "How many components it covers along a side."), RATE};
 static const karst_param all[] = {BRUSH, RATE};
 
-static const karst_param raising[] = {AMOUNT("How far one dab moves the ground."), SCULPTS};
-static const karst_param smooth[] = {STRENGTH, REACH, SCULPTS};
+static const karst_param raising[] = {KARST_SIZED, AMOUNT("How far one dab moves the ground."), SCULPTS};
+static const karst_param smooth[] = {KARST_SIZED, STRENGTH, REACH, SCULPTS};
 static const karst_param flatten[] = {
+    KARST_SIZED,
     STRENGTH, CHOICE("to", flatten, FLATTEN_TO_TERRACES, flattens, "What it flattens to."),
     HEIGHT("The typed height, or that of one terrace."),
     KARST_TRAITS(.when = "to", .is = "height terraces", .flags = KARST_TRAIT_SELECTS), DIRECTION,
@@ -79,14 +80,17 @@ static const karst_param flatten[] = {
     NUMBER("terrace_blend", terrace_blend, 0, 1, "", "The share of a terrace that slopes."),
     KARST_TRAITS(.when = "to", .is = "terraces"), SCULPTS};
 static const karst_param ramp[] = {
+    KARST_SIZED,
     RADIUS, FALLOFF, STRENGTH, DIRECTION,
     FLAG(typed_heights, "Takes its ends' heights as typed, and not from the ground."),
     HEIGHT("At its start."), TYPED,
     NUMBER("end_height", end_height_m, -FAR_M, FAR_M, "m", "At its end."), TYPED, SCULPTS};
 static const karst_param thermal[] = {
+    KARST_SIZED,
     STRENGTH, NUMBER("talus", talus_deg, 0, 89, "deg", "The steepest slope that holds."),
     INTEGER(iterations, 1, 10000, "Steps of sliding in one dab."), USEFUL(1, 200), SCULPTS};
 static const karst_param hydraulic[] = {
+    KARST_SIZED,
     STRENGTH,
     NUMBER("feature_size", feature_m, 0.01, 1e6, "m", "The width of the largest valleys."),
     USEFUL(8, 2000),
@@ -94,21 +98,25 @@ static const karst_param hydraulic[] = {
     USEFUL(0.1, 16), INTEGER(iterations, 1, 10000, "Steps of cutting in one dab."),
     USEFUL(1, 200), SEED, SCULPTS};
 static const karst_param noise[] = {
+    KARST_SIZED,
     AMOUNT("The most that one dab moves the ground."), NOISE, DIRECTION, SCULPTS};
 static const karst_param mirror[] = {
+    KARST_SIZED,
     NUMBER("blend", blend_m, 0, 1e6, "m", "The width over which the two sides merge."), WHAT,
     HOLES, SCULPTS};
-static const karst_param holes[] = {MASK, DETACH};
+static const karst_param holes[] = {KARST_SIZED, MASK, DETACH};
 static const karst_param mask[] = {STRENGTH};
 static const karst_param paste[] = {
+    KARST_SIZED,
     ANGLE, NUMBER("scale", scale, 0.01, 100, "", "Scales the piece in all directions."),
     USEFUL(0.1, 10), HEIGHT("Lifts the piece."), PLACING, DIRECTION, FALLOFF, STRENGTH, WHAT,
     HOLES, SCULPTS};
 static const karst_param stamp[] = {
+    KARST_SIZED,
     RADIUS, ANGLE, AMOUNT("The height of the image's full value."), PLACING,
     HEIGHT("Of the image's zero, when it replaces the ground."),
     KARST_TRAITS(.when = "placing", .is = "replace"), DIRECTION, FALLOFF, STRENGTH, SCULPTS};
-static const karst_param erase[] = {STRENGTH, WHAT, SCULPTS};
+static const karst_param erase[] = {KARST_SIZED, STRENGTH, WHAT, SCULPTS};
 static const karst_param paint[] = {MATERIAL, STRENGTH, PAINTS};
 static const karst_param paint_smooth[] = {MATERIAL, STRENGTH, REACH, PAINTS};
 static const karst_param paint_flatten[] = {
@@ -124,9 +132,10 @@ static const karst_param paint_rule[] = {
     NUMBER("max_height", max_height_m, -FAR_M, FAR_M, "m", "The highest ground that is filled."),
     NUMBER("height_blend", height_blend_m, 0, 1e6, "m", "How far beyond those it fades."), PAINTS};
 static const karst_param tint[] = {
+    KARST_SIZED,
     PARAM("color", COLOR, color, 0, 255, "", "Multiplies the ground's; white is no tint.", NULL),
     STRENGTH, MASK};
-static const karst_param custom[] = {SCULPTS};
+static const karst_param custom[] = {KARST_SIZED, SCULPTS};
 
 #define SCULPT(gesture) KARST_TOOLS_SCULPT, KARST_GESTURE_##gesture, KS_TARGET_HEIGHTS
 #define PAINT KARST_TOOLS_PAINT, KARST_GESTURE_BRUSH, KS_TARGET_PAINT

@@ -268,6 +268,7 @@ void karst_volume_clip_destroy(karst_volume_clip *clip) {
     { name, type, offsetof(karst_paste_volume_def, member), min, max, unit, help, choices }
 static const char *const modes[] = {"all", "ground", "air", NULL};
 static const karst_param paste_params[] = {
+    KARST_SIZED,
     FIELD("at", KARST_PARAM_POINT, at, -1e9, 1e9, "m", "Where the least corner goes.", NULL),
     KARST_TRAITS(.flags = KARST_TRAIT_PLACE),
     FIELD("turns", KARST_PARAM_INTEGER, quarter_turns, 0, 3, "",

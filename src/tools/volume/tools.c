@@ -19,6 +19,7 @@
     FIELD(def, "only", MATERIAL, only, 0, 255, "", help), KARST_TRAITS(.flags = KARST_TRAIT_NO_KEY)
 
 static const karst_param dig[] = {
+    KARST_SIZED,
     FIELD(karst_dig_def, "work", NUMBER, work, 0, HUGE_VAL, "",
           "The most to spend, in cubic metres times hardness."),
     FIELD(karst_dig_def, "crumbs", INTEGER, crumb_samples, 0, KS_MAX_CRUMB, "samples",
@@ -42,6 +43,7 @@ static const karst_param fill[] = {
 static const char *const modes[] = {"both", "cut", "fill", NULL};
 
 static const karst_param flatten[] = {
+    KARST_SIZED,
     FIELD(karst_flatten_volume_def, "through", POINT, through, -FAR_M, FAR_M, "m",
           "A point of the plane."),
     PLACE,
@@ -58,6 +60,7 @@ static const karst_param flatten[] = {
 };
 
 static const karst_param smooth[] = {
+    KARST_SIZED,
     FIELD(karst_smooth_volume_def, "strength", NUMBER, strength, 0, 1, "",
           "How far samples move to their smoothed values."),
     FIELD(karst_smooth_volume_def, "reach", INTEGER, reach, 1, KS_BRICK, "cells",
@@ -77,6 +80,7 @@ static const karst_param paint[] = {
 };
 
 static const karst_param restore[] = {
+    KARST_SIZED,
     FORCE(karst_restore_volume_def),
     DRY_RUN(karst_restore_volume_def),
     KS_DETACH_PARAM(karst_restore_volume_def),
@@ -99,6 +103,7 @@ static const karst_param place_blocks[] = {
 };
 
 static const karst_param remove_blocks[] = {
+    KARST_SIZED,
     BLOCKS,
     KS_DETACH_PARAM(karst_blocks_def),
 };

@@ -131,13 +131,7 @@ static void build_and_walk(karst_context *context) {
     karst_world *world = flat_world(context);
     karst_material ore = karst_material_default();
     memcpy(ore.name, "ore", sizeof "ore");
-
-    // As params.h asks, rows that a newer library has added are skipped.
-    const karst_params all = karst_material_params();
-    for (const karst_param *row = all.items; row < all.items + all.count; row++) {
-        const karst_params one = {row, 1};
-        if (row->offset < sizeof ore) OK(karst_params_check(one, &ore, &error));
-    }
+    OK(karst_params_check(karst_material_params(), &ore, &error));
     karst_fill_def fill = karst_fill_def_default(karst_ball(point(16.0, 0.0, 16.0), 2.0));
     OK(karst_world_add_material(world, &ore, false, &fill.material, &error));
     OK(karst_world_fill(world, &fill, NULL, &error));
