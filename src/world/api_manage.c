@@ -109,7 +109,7 @@ static karst_result finish_reshaping(karst_world *world, karst_snapshot *draft, 
     KS_TRY(ks_world_finish(world, draft, result, name, error));
     const load is = load_of(world->now);
     if (is.plants < was.plants)
-        karst_context_note(world->context, "%zu plants lost their ground and were removed",
+        karst_context_note(world->context, "plants that lost their ground were removed: %zu",
                            was.plants - is.plants);
     const double escaped_m3 = is.water.escaped_m3 - was.water.escaped_m3;
     if (escaped_m3 >= 0.001)

@@ -94,16 +94,11 @@ static int find_path_once(lua_State *lua) {
 // The mesh that is kept.
 
 static karst_nav *self_of(lua_State *lua) {
-    karst_nav **nav = luaL_testudata(lua, 1, NAV);
-    if (!nav || !*nav) script_fail(lua, "call it on an open navigation mesh, with a colon");
-    return *nav;
+    return script_object(lua, NAV);
 }
 
-static int destroy(lua_State *lua) {
-    karst_nav **nav = luaL_checkudata(lua, 1, NAV);
-    karst_nav_destroy(*nav);
-    *nav = NULL;
-    return 0;
+static void destroy(void *nav) {
+    karst_nav_destroy(nav);
 }
 
 static int set_anchors(lua_State *lua) {
@@ -169,33 +164,27 @@ static int stats(lua_State *lua) {
 }
 
 static int navigation(lua_State *lua) {
-    static const luaL_Reg methods[] = {{"set_anchors", set_anchors},
-                                       {"update", update},
-                                       {"wait", wait_for_tiles},
-                                       {"find_path", find_path},
-                                       {"nearest", nearest},
-                                       {"stats", stats},
-                                       {NULL, NULL}};
     const karst_snapshot *snapshot = script_snapshot(lua);
     script_options options = script_begin(lua, 2);
     const karst_nav_def def = get_def(&options);
     script_end(&options);
-    karst_nav **nav = lua_newuserdatauv(lua, sizeof(karst_nav *), 0);
-    *nav = NULL;
-    if (luaL_newmetatable(lua, NAV)) {
-        luaL_setfuncs(lua,
-                      (const luaL_Reg[]){{"__gc", destroy}, {"__close", destroy}, {NULL, NULL}}, 0);
-        lua_newtable(lua);
-        luaL_setfuncs(lua, methods, 0);
-        lua_setfield(lua, -2, "__index");
-    }
-    lua_setmetatable(lua, -2);
-    SCRIPT_TRY(lua, karst_nav_create(snapshot, &def, nav, &error));
+    void **held = script_push_object(lua, NAV, destroy);
+    karst_nav *nav;
+    SCRIPT_TRY(lua, karst_nav_create(snapshot, &def, &nav, &error));
+    *held = nav;
     return 1;
 }
 
 void bind_nav(lua_State *lua) {
+    static const luaL_Reg mesh_methods[] = {{"set_anchors", set_anchors},
+                                            {"update", update},
+                                            {"wait", wait_for_tiles},
+                                            {"find_path", find_path},
+                                            {"nearest", nearest},
+                                            {"stats", stats},
+                                            {NULL, NULL}};
     static const luaL_Reg methods[] = {
         {"find_path", find_path_once}, {"navigation", navigation}, {NULL, NULL}};
+    script_add_type(lua, NAV, mesh_methods);
     script_add_methods(lua, methods);
 }

@@ -1,8 +1,7 @@
 // bind_pieces.c: ground that is cut loose and put back, and the reports that list it.
 #include "lua/bind_pieces.h"
 
-// Sets `materials` to the volumes that are not zero, by name.
-static void set_materials(lua_State *lua, const double volumes[256], double sign) {
+void script_set_materials(lua_State *lua, const double volumes[256], double sign) {
     lua_newtable(lua);
     for (int32_t id = 1; id < 256; id++) {
         if (volumes[id] == 0.0) continue;
@@ -45,10 +44,10 @@ static void set_shape(lua_State *lua, const char *key, const karst_mesh *mesh) {
     lua_setfield(lua, -2, key);
 }
 
-static void push_piece(lua_State *lua, const karst_piece *piece) {
+void script_push_piece(lua_State *lua, const karst_piece *piece) {
     lua_newtable(lua);
     script_set_number(lua, "volume", piece->volume_m3);
-    set_materials(lua, piece->material_m3, 1.0);
+    script_set_materials(lua, piece->material_m3, 1.0);
     script_set_point(lua, "center", piece->center);
     set_numbers(lua, "inertia", piece->inertia, 9);
     script_set_point(lua, "moments", piece->moments);
@@ -74,7 +73,7 @@ static void push_piece(lua_State *lua, const karst_piece *piece) {
 void script_push_pieces(lua_State *lua, const karst_piece *const *pieces, size_t count) {
     lua_createtable(lua, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        push_piece(lua, pieces[i]);
+        script_push_piece(lua, pieces[i]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
 }
@@ -84,7 +83,7 @@ int script_push_report(lua_State *lua, const karst_edit_report *report, double s
     script_set_number(lua, "volume", sign * report->change_m3 + 0.0);
     script_set_integer(lua, "samples", (int64_t)report->samples);
     script_set_integer(lua, "bricks", (int64_t)report->bricks);
-    set_materials(lua, report->material_change_m3, sign);
+    script_set_materials(lua, report->material_change_m3, sign);
     script_push_pieces(lua, report->pieces, report->piece_count);
     lua_setfield(lua, -2, "pieces");
     return 1;
@@ -146,7 +145,7 @@ static int place_piece(lua_State *lua) {
 }
 
 static int add_to_list(lua_State *lua) {
-    push_piece(lua, lua_touserdata(lua, 3));
+    script_push_piece(lua, lua_touserdata(lua, 3));
     lua_rawseti(lua, 2, (lua_Integer)lua_rawlen(lua, 2) + 1);
     return 0;
 }

@@ -9,6 +9,10 @@
 // `sign` is -1 for a tool that tells what it removed. Returns 1, for one value pushed.
 int script_push_report(lua_State *lua, const karst_edit_report *report, double sign);
 
+// Sets `materials` to the volumes that are not zero, by name.
+void script_set_materials(lua_State *lua, const double volumes[256], double sign);
+
+void script_push_piece(lua_State *lua, const karst_piece *piece);
 void script_push_pieces(lua_State *lua, const karst_piece *const *pieces, size_t count); // A list.
 
 double script_get_detach(script_options *options); // 0 if the script gave none.

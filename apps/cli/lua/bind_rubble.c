@@ -6,10 +6,7 @@
 #define RUBBLE "karst.rubble"
 
 static karst_rubble *self(lua_State *lua) {
-    karst_rubble **rubble = luaL_testudata(lua, 1, RUBBLE);
-    if (!rubble) script_fail(lua, "call it on a rubble, with a colon");
-    if (!*rubble) script_fail(lua, "the rubble is closed");
-    return *rubble;
+    return script_object(lua, RUBBLE);
 }
 
 static uint64_t piece_id(lua_State *lua) {
@@ -64,11 +61,8 @@ static int count(lua_State *lua) {
     return 1;
 }
 
-static int destroy(lua_State *lua) {
-    karst_rubble **rubble = luaL_checkudata(lua, 1, RUBBLE);
-    karst_rubble_destroy(*rubble);
-    *rubble = NULL;
-    return 0;
+static void destroy(void *rubble) {
+    karst_rubble_destroy(rubble);
 }
 
 static int make(lua_State *lua) {
@@ -76,24 +70,18 @@ static int make(lua_State *lua) {
     script_options options = script_begin(lua, 1);
     script_get_params(&options, karst_rubble_params(), &def);
     script_end(&options);
-    karst_rubble **rubble = lua_newuserdatauv(lua, sizeof(karst_rubble *), 0);
-    *rubble = NULL;
-    luaL_setmetatable(lua, RUBBLE);
-    SCRIPT_TRY(lua, karst_rubble_create(script_context(lua), &def, rubble, &error));
+    void **held = script_push_object(lua, RUBBLE, destroy);
+    karst_rubble *rubble;
+    SCRIPT_TRY(lua, karst_rubble_create(script_context(lua), &def, &rubble, &error));
+    *held = rubble;
     return 1;
 }
 
 void bind_rubble(lua_State *lua) {
     static const luaL_Reg functions[] = {{"rubble", make}, {NULL, NULL}};
-    static const luaL_Reg lifetime[] = {{"__gc", destroy}, {"__close", destroy}, {NULL, NULL}};
     static const luaL_Reg methods[] = {{"add", add},       {"remove", remove_piece},
                                        {"update", update}, {"pose", pose_of},
                                        {"count", count},   {NULL, NULL}};
-    luaL_newmetatable(lua, RUBBLE);
-    luaL_setfuncs(lua, lifetime, 0);
-    lua_newtable(lua);
-    luaL_setfuncs(lua, methods, 0);
-    lua_setfield(lua, -2, "__index");
-    lua_pop(lua, 1);
+    script_add_type(lua, RUBBLE, methods);
     script_add_functions(lua, functions);
 }

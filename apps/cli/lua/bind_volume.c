@@ -1,15 +1,15 @@
 // bind_volume.c: the volume tools, samples, and copy and paste.
+#include "lua/bind_volume.h"
+
 #include <karst/aim.h>
 #include <karst/query.h>
 #include <karst/samples.h>
-#include <karst/volume.h>
 
 #include "lua/bind_pieces.h"
 
 #define CLIP "karst.volume_clip"
 
-// Without a `shape` key, `size` makes a box and `to` a capsule.
-static karst_shape read_shape(script_options *options) {
+karst_shape script_get_shape(script_options *options) {
     karst_shape shape = karst_ball((karst_point){0.0, 0.0, 0.0}, 0.0);
     const bool stretched = script_get_point(options, "to", &shape.to);
     const bool sized = script_get_point(options, "size", &shape.size_m);
@@ -22,6 +22,19 @@ static karst_shape read_shape(script_options *options) {
     script_require(options, box ? "size" : "radius");
     if (ends) script_require(options, "to");
     return shape;
+}
+
+void script_push_shape(lua_State *lua, const karst_shape *shape) {
+    lua_newtable(lua);
+    script_set_text(lua, "shape", karst_shape_params().items[0].choices[shape->kind]);
+    script_set_point(lua, "at", shape->at);
+    script_set_number(lua, "radius", shape->radius_m);
+    if (shape->kind == KARST_SHAPE_BOX) {
+        script_set_point(lua, "size", shape->size_m);
+        script_set_point(lua, "turn", shape->turn_deg);
+    } else if (shape->kind != KARST_SHAPE_BALL) {
+        script_set_point(lua, "to", shape->to);
+    }
 }
 
 // A material, or a list of them, for a definition's `only`.
@@ -47,7 +60,7 @@ static void *read_def(lua_State *lua, karst_volume_tool tool, script_options *op
     karst_volume_tool_describe(tool, &info);
     karst_shape shape = karst_ball((karst_point){0.0, 0.0, 0.0}, 1.0);
     if (info.shape_offset) {
-        shape = read_shape(options);
+        shape = script_get_shape(options);
     } else {
         script_require(options, "at");
         script_get_point(options, "at", &shape.at);
@@ -217,26 +230,23 @@ static int read_sample(lua_State *lua) {
     return 1;
 }
 
-static int drop_clip(lua_State *lua) {
-    karst_volume_clip **clip = luaL_checkudata(lua, 1, CLIP);
-    karst_volume_clip_destroy(*clip);
-    *clip = NULL;
-    return 0;
+static void drop_clip(void *clip) {
+    karst_volume_clip_destroy(clip);
 }
 
 static int copy_volume(lua_State *lua) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     const karst_box box = script_to_box(lua, 2, "box");
-    karst_volume_clip **clip = lua_newuserdatauv(lua, sizeof *clip, 0);
-    *clip = NULL;
-    luaL_setmetatable(lua, CLIP);
-    SCRIPT_TRY(lua, karst_snapshot_copy_volume(snapshot, box, clip, &error));
+    void **held = script_push_object(lua, CLIP, drop_clip);
+    karst_volume_clip *clip;
+    SCRIPT_TRY(lua, karst_snapshot_copy_volume(snapshot, box, &clip, &error));
+    *held = clip;
     return 1;
 }
 
 static int paste_volume(lua_State *lua) {
     karst_world *world = script_self(lua);
-    karst_volume_clip **clip = luaL_testudata(lua, 2, CLIP);
+    const karst_volume_clip *clip = script_test_object(lua, 2, CLIP);
     if (!clip) script_fail(lua, "give a clip from copy_volume first");
     karst_paste_volume_def def = karst_paste_volume_def_default((karst_point){0.0, 0.0, 0.0});
     script_options options = script_begin(lua, 3);
@@ -244,7 +254,7 @@ static int paste_volume(lua_State *lua) {
     script_get_params(&options, karst_paste_volume_params(), &def);
     script_end(&options);
     karst_edit_report report = {.size = sizeof report};
-    SCRIPT_TRY(lua, karst_world_paste_volume(world, *clip, &def, &report, &error));
+    SCRIPT_TRY(lua, karst_world_paste_volume(world, clip, &def, &report, &error));
     return script_push_report(lua, &report, 1.0);
 }
 
@@ -268,9 +278,6 @@ void bind_volume(lua_State *lua) {
                                        {"copy_volume", copy_volume},
                                        {"paste_volume", paste_volume},
                                        {NULL, NULL}};
-    luaL_newmetatable(lua, CLIP);
-    lua_pushcfunction(lua, drop_clip);
-    lua_setfield(lua, -2, "__gc");
-    lua_pop(lua, 1);
+    script_add_type(lua, CLIP, (const luaL_Reg[]){{NULL, NULL}});
     script_add_methods(lua, methods);
 }

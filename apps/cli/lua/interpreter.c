@@ -17,10 +17,10 @@
 // Lua cannot see a world's memory, so each new one counts as this much garbage.
 #define WORLD_KILOBYTES 4096
 
-typedef struct guard {
+typedef struct object {
     void *held;
     void (*release)(void *held);
-} guard;
+} object;
 
 static const script_def **def_of(lua_State *lua) {
     return lua_getextraspace(lua);
@@ -57,8 +57,8 @@ static int call_and_check(lua_State *lua) {
 }
 
 // Each call keeps its own name as an upvalue, since Lua does not know it under pcall.
-static void add_calls(lua_State *lua, const char *table, const luaL_Reg *calls) {
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, table);
+// They go into the table on top of the stack, which is popped.
+static void add_calls(lua_State *lua, const luaL_Reg *calls) {
     for (; calls->name; calls++) {
         if (lua_getfield(lua, -1, calls->name) != LUA_TNIL)
             script_fail(lua, "two bindings define %s", calls->name);
@@ -72,11 +72,13 @@ static void add_calls(lua_State *lua, const char *table, const luaL_Reg *calls) 
 }
 
 void script_add_methods(lua_State *lua, const luaL_Reg *methods) {
-    add_calls(lua, METHODS, methods);
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, METHODS);
+    add_calls(lua, methods);
 }
 
 void script_add_functions(lua_State *lua, const luaL_Reg *functions) {
-    add_calls(lua, FUNCTIONS, functions);
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, FUNCTIONS);
+    add_calls(lua, functions);
 }
 
 static karst_world *world_at(lua_State *lua, int index) {
@@ -122,34 +124,58 @@ void *script_scratch(lua_State *lua, size_t count, size_t item_bytes) {
     return memset(lua_newuserdatauv(lua, count * item_bytes, 0), 0, count * item_bytes);
 }
 
-void **script_guard(lua_State *lua, void (*release)(void *held)) {
-    guard *made = script_scratch(lua, 1, sizeof *made);
-    made->release = release;
-    luaL_setmetatable(lua, GUARD_TYPE);
-    lua_toclose(lua, -1);
-    return &made->held;
-}
-
-static int close_guard(lua_State *lua) {
-    guard *closing = luaL_checkudata(lua, 1, GUARD_TYPE);
-    if (closing->held) closing->release(closing->held);
-    closing->held = NULL;
+static int release_object(lua_State *lua) {
+    object *ending = luaL_checkudata(lua, 1, lua_tostring(lua, lua_upvalueindex(1)));
+    if (ending->held) ending->release(ending->held);
+    ending->held = NULL;
     return 0;
 }
 
-static void open_karst(lua_State *lua) {
-    // A coroutine that fails closes nothing, so a guard also lets go when it is collected.
-    static const luaL_Reg guard_type[] = {
-        {"__close", close_guard}, {"__gc", close_guard}, {NULL, NULL}};
-    luaL_newmetatable(lua, GUARD_TYPE);
-    luaL_setfuncs(lua, guard_type, 0);
+void script_add_type(lua_State *lua, const char *type, const luaL_Reg *methods) {
+    static const luaL_Reg lifetime[] = {
+        {"__close", release_object}, {"__gc", release_object}, {NULL, NULL}};
+    luaL_newmetatable(lua, type);
+    lua_pushstring(lua, type);
+    luaL_setfuncs(lua, lifetime, 1);
+    luaL_getsubtable(lua, -1, "__index");
+    add_calls(lua, methods);
+    lua_pop(lua, 1);
+}
 
+void **script_push_object(lua_State *lua, const char *type, void (*release)(void *held)) {
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
+    object *made = lua_newuserdatauv(lua, sizeof *made, 1);
+    *made = (object){NULL, release};
+    luaL_setmetatable(lua, type);
+    return &made->held;
+}
+
+void *script_test_object(lua_State *lua, int index, const char *type) {
+    const object *found = luaL_testudata(lua, index, type);
+    return found ? found->held : NULL;
+}
+
+void *script_object(lua_State *lua, const char *type) {
+    void *held = script_test_object(lua, 1, type);
+    if (!held) script_fail(lua, "call this on an open %s, with a colon", type);
+    return held;
+}
+
+// A coroutine that fails closes nothing, so a guard also lets go when it is collected.
+void **script_guard(lua_State *lua, void (*release)(void *held)) {
+    void **held = script_push_object(lua, GUARD_TYPE, release);
+    lua_toclose(lua, -1);
+    return held;
+}
+
+static void open_karst(lua_State *lua) {
+    script_add_type(lua, GUARD_TYPE, (const luaL_Reg[]){{NULL, NULL}});
     luaL_newmetatable(lua, WORLD_TYPE);
     lua_pushcfunction(lua, collect_world);
     lua_setfield(lua, -2, "__gc");
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, METHODS);
     lua_setfield(lua, -2, "__index");
-    lua_pop(lua, 2);
+    lua_pop(lua, 1);
 
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, FUNCTIONS);
     script_set_text(lua, "version", karst_version());

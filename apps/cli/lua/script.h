@@ -48,6 +48,14 @@ karst_world *script_to_world(lua_State *lua, int index, const char *name);
 // Pushes a world with nothing in it. Create one into the result, and Lua owns it.
 karst_world **script_push_world(lua_State *lua);
 
+// Other objects, such as a server. Lua releases one when it is collected or closed.
+
+void script_add_type(lua_State *lua, const char *type, const luaL_Reg *methods);
+// Pushes an object with nothing in it. What you store in the result goes to `release`.
+void **script_push_object(lua_State *lua, const char *type, void (*release)(void *held));
+void *script_test_object(lua_State *lua, int index, const char *type); // Or NULL.
+void *script_object(lua_State *lua, const char *type);                 // The one before the colon.
+
 // Errors. A message starts with the script's line and the name of the call.
 
 _Noreturn void script_fail(lua_State *lua, const char *format, ...) KARST_PRINTF(2, 3);
