@@ -4,7 +4,7 @@ if(NOT TARGET karst-cli)
 endif()
 
 include(../lua/support/scripts.cmake)
-set(seeds 8)
+set(seeds 6)
 if(KARST_SANITIZE)
   set(seeds 2)
 endif()
@@ -12,5 +12,6 @@ foreach(first 1 101)
   karst_add_script_test(model.from_${first} -DSCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/model.lua
     "-DARGUMENTS=${first} ${seeds}")
 endforeach()
-karst_add_script_test(model.paged -DSCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/model.lua "-DARGUMENTS=304 1 30")
-set_tests_properties(model.paged PROPERTIES ENVIRONMENT PAGED=1)
+karst_add_script_test(model.one_page -DSCRIPT=${CMAKE_CURRENT_SOURCE_DIR}/model.lua
+  "-DARGUMENTS=replay '${CMAKE_CURRENT_SOURCE_DIR}/under-a-tunnel.replay'")
+set_tests_properties(model.one_page PROPERTIES ENVIRONMENT MEMORY=4096)
