@@ -93,8 +93,7 @@ static karst_result read_words(invocation *call, bool store, bool *help, karst_e
             *help = true;
             return KARST_OK;
         }
-        // After a script's name all is the script's own, but for --threads. --memory goes before
-        // it, since scripts that were written for 1.0 may have such a flag of their own.
+        // After a script's name all is the script's own, but for --threads.
         const bool scripted = call->command->has_code && call->operand_count > 0;
         const option_entry *entry = find_flag(set, word);
         const bool shared = entry == option_set_find(set, shared_options[0].name);

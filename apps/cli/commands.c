@@ -57,9 +57,9 @@ static karst_result run_import(invocation *call, karst_error *error) {
     import_request request = import_request_default(NULL, terminal_progress());
     if (!command_parse(call, import_options, &request) || !names_a_world(call)) return KARST_OK;
     if (import_check(&request, error) != KARST_OK) return command_misused(call, error->message);
-    request.read.def.context = call->context;
-    request.read.def.memory_bytes = call->memory_bytes;
-    request.read.def.scratch_path = call->output;
+    request.read.context = call->context;
+    request.read.memory_bytes = call->memory_bytes;
+    request.read.scratch_path = call->output;
     karst_world *world;
     const karst_result result =
         import_world(call->operands, call->operand_count, &request, &world, error);

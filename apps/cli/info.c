@@ -15,7 +15,7 @@
 typedef struct info_request {
     karst_bool json;
     option_list probes;
-    read_request read;
+    karst_read_def read;
 } info_request;
 
 static const option items[] = {
@@ -25,7 +25,7 @@ static const option items[] = {
 };
 
 static const option_table info_options[] = {
-    {OPTION_ITEMS(items)}, {karst_read_params, .offset = offsetof(info_request, read.def)}, {0}};
+    {OPTION_ITEMS(items)}, {karst_read_params, .offset = offsetof(info_request, read)}, {0}};
 
 static karst_result parse_probe(const char *text, int32_t at[2], karst_error *error) {
     static const option probe = {"probe",          OPTION_WHOLES,    0,          "COL,ROW",
@@ -226,10 +226,11 @@ static void print_lines(json_t *facts) {
 }
 
 karst_result run_info(invocation *call, karst_error *error) {
-    info_request request = {.read = read_request_default(NULL, terminal_progress())};
+    info_request request = {.read = karst_read_def_default()};
     if (!command_parse(call, info_options, &request)) return KARST_OK;
-    request.read.def.context = call->context;
-    request.read.def.memory_bytes = call->memory_bytes;
+    request.read.context = call->context;
+    request.read.progress = call->progress;
+    request.read.memory_bytes = call->memory_bytes;
     int32_t at[2];
     for (size_t i = 0; i < request.probes.count; i++)
         if (parse_probe(request.probes.items[i], at, error) != KARST_OK)

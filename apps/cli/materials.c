@@ -11,12 +11,9 @@ karst_result material_named(const karst_snapshot *snapshot, const char *name, si
     *id = karst_snapshot_find_material(snapshot, typed.text);
     if (*id) return KARST_OK;
     karst_material material = karst_material_default();
-    for (int32_t i = 1; i <= UINT8_MAX; i++) {
-        if (!karst_snapshot_material(snapshot, i, &material)) continue;
-        const size_t used = strlen(known.text);
-        snprintf(known.text + used, sizeof known.text - used, "%s%s", used ? ", " : "",
-                 material.name);
-    }
+    for (int32_t i = 1; i <= UINT8_MAX; i++)
+        if (karst_snapshot_material(snapshot, i, &material))
+            words_append(&known, "%s%s", known.text[0] ? ", " : "", material.name);
     return karst_error_set(error, KARST_ERR_ARGUMENT, "the world has no material '%s', only %s",
                            typed.text, known.text);
 }

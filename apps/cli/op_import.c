@@ -17,36 +17,29 @@ static const option paint_items[] = {
 
 const option_table import_options[] = {{karst_import_params, .offset = AT(def)},
                                        {OPTION_ITEMS(paint_items)},
-                                       {karst_read_params, .offset = AT(read.def)},
+                                       {karst_read_params, .offset = AT(read)},
                                        {0}};
 const option_table import_heights_options[] = {{karst_import_params, "heights", .offset = AT(def)},
-                                               {karst_read_params, .offset = AT(read.def)},
+                                               {karst_read_params, .offset = AT(read)},
                                                {0}};
 const option_table import_paint_options[] = {
     {OPTION_ITEMS(paint_items)}, {karst_import_params, "paint", .offset = AT(def)}, {0}};
 
-read_request read_request_default(karst_context *context, karst_progress progress) {
-    read_request request = {karst_read_def_default()};
-    request.def.context = context;
-    request.def.progress = progress;
-    return request;
-}
-
 import_request import_request_default(karst_context *context, karst_progress progress) {
-    import_request request = {.read = read_request_default(context, progress),
-                              .def = karst_import_def_default()};
-    request.def.progress = progress;
+    import_request request = {.read = karst_read_def_default(), .def = karst_import_def_default()};
+    request.read.context = context;
+    request.read.progress = request.def.progress = progress;
     return request;
 }
 
-karst_result read_heightmap(const char *const *paths, size_t count, const read_request *request,
+karst_result read_heightmap(const char *const *paths, size_t count, const karst_read_def *def,
                             karst_heightmap **map, karst_error *error) {
     *map = NULL;
     // Any bytes might pass for a RAW file.
-    if (karst_file_is_save(request->def.context, paths[0]))
+    if (karst_file_is_save(def->context, paths[0]))
         return karst_error_set(error, KARST_ERR_ARGUMENT, "%s is a karst world, not a heightmap",
                                paths[0]);
-    return karst_heightmap_read_tiles(paths, count, &request->def, map, error);
+    return karst_heightmap_read_tiles(paths, count, def, map, error);
 }
 
 karst_result import_check(const import_request *request, karst_error *error) {
@@ -68,10 +61,12 @@ static karst_result paint_weights(karst_world *world, const import_request *requ
     karst_heightmap *maps[UINT8_MAX] = {NULL};
     int32_t ids[UINT8_MAX];
     const size_t count = request->weights.count;
-    read_request plain = read_request_default(request->read.def.context, request->def.progress);
-    plain.def.encoding = KARST_ENCODING_PLAIN;
-    plain.def.memory_bytes = request->read.def.memory_bytes;
-    plain.def.scratch_path = request->read.def.scratch_path;
+    karst_read_def plain = karst_read_def_default();
+    plain.context = request->read.context;
+    plain.progress = request->def.progress;
+    plain.encoding = KARST_ENCODING_PLAIN;
+    plain.memory_bytes = request->read.memory_bytes;
+    plain.scratch_path = request->read.scratch_path;
     karst_result result = KARST_OK;
     for (size_t i = 0; i < count && result == KARST_OK; i++) {
         const char *name = request->weights.items[i], *path = strchr(name, '=') + 1;

@@ -6,12 +6,8 @@
 
 #include "option_set.h"
 
-typedef struct read_request {
-    karst_read_def def;
-} read_request;
-
 typedef struct import_request {
-    read_request read;
+    karst_read_def read;
     karst_import_def def;
     option_list weights, materials;
     const char *splat;
@@ -21,10 +17,9 @@ extern const option_table import_options[];
 extern const option_table import_heights_options[]; // Those that apply to a world that exists.
 extern const option_table import_paint_options[];
 
-read_request read_request_default(karst_context *context, karst_progress progress);
 import_request import_request_default(karst_context *context, karst_progress progress);
 
-karst_result read_heightmap(const char *const *paths, size_t count, const read_request *request,
+karst_result read_heightmap(const char *const *paths, size_t count, const karst_read_def *def,
                             karst_heightmap **map, karst_error *error);
 
 // Refuses options that make no sense together.

@@ -56,7 +56,7 @@ class Binder:
         # The `id` of karst_world_set_material() is a material's.
         nouns = [noun for noun in self.values.tables if self.name.endswith("_" + noun)]
         held = self.values.type(item, nouns[0] if nouns and item["name"] == "id" else "")
-        if held.of == "karst_rect" and self.axis_of(item):
+        if held.of == "karst_rect" and self.axis_of(item) and item["name"] not in self.row.required:
             return replace(held, nullable=True, whole="quads" if item["name"] == "quads" else "vertices")
         return replace(held, rest=(1, 1)) if item["name"] == "components" and held.kind == "tuple" else held
 
@@ -180,7 +180,7 @@ class Binder:
         records = self.values.records
         held = self.results[0].type
         if len(self.results) > 1:
-            held = self.values.invent(f"{self.name}_result", self.results)
+            held = self.values.invent(f"karst_{self.call_name()}_result", self.results)
         nullable = held.nullable or returns == "found"
         nullable = nullable or (held.kind == "record" and bool(records[held.of].present))
         if self.row.pick:

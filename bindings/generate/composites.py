@@ -57,7 +57,7 @@ class Composites:
 
     def all(self) -> list[Call]:
         groups = [self.worlds, self.volume, self.strokes, self.splines, self.modifiers]
-        groups += [self.lists, self.plants, self.files]
+        groups += [self.lists, self.plants, self.sharing, self.files]
         return [call for group in groups for call in group()]
 
     def part(self, function: str) -> Call:
@@ -99,6 +99,7 @@ class Composites:
         )
         doc = "A preset's features for this landscape, to change and give to `generate`."
         yield Call(ON_SNAPSHOT, "preset_features", doc, (need("preset", preset.type),), (), features)
+        yield self.like("snapshot_ores", doc="The world's rules of ore, as features for `generate`.")
 
         sides = [need("width", INTEGER, "Vertices along x."), need("height", INTEGER, "Vertices along z.")]
         info = self.extended("world_info", "info", *sides, need("version", INTEGER))
@@ -119,7 +120,8 @@ class Composites:
         yield self.like("snapshot_save", doc="Writes a world file, whole or not at all.", options=saving)
         doc = "Writes only what differs from `base`."
         args = (need("path", PATH), need("base", SNAPSHOT))
-        yield Call(ON_SNAPSHOT, "save_changes", doc, args, tuple(self.options("snapshot_save", "base")))
+        changes = tuple(self.options("snapshot_save", "base", "in_place", "salvage"))
+        yield Call(ON_SNAPSHOT, "save_changes", doc, args, changes)
 
     def volume(self) -> Iterator[Call]:
         box = (need("first", many(INTEGER)), need("size", many(INTEGER)))
@@ -245,6 +247,13 @@ class Composites:
         doc = "How the plants differ from those of `before`."
         yield Call(ON_SNAPSHOT, "plant_changes", doc, (need("before", SNAPSHOT),), (), changes)
 
+    def sharing(self) -> Iterator[Call]:
+        tools = many(self.values.scalar("karst_volume_tool", ""))
+        yield self.like("server_create", may("tools", tools, "What players may use.", ["dig", "fill"]))
+        doc = "Takes a packet. False for one that is damaged, a stranger's or too fast, which is ignored."
+        yield self.like("server_receive", doc=doc, result=BOOL)
+        yield self.like("replica_receive", doc=doc, result=BOOL)
+
     def files(self) -> Iterator[Call]:
         def formats(owner: str, name: str, doc: str, args: list[Member], options: list[Member]) -> Call:
             return Call(owner, name, doc, tuple(args), merged(options), NONE, library="karst-formats")
@@ -259,7 +268,7 @@ class Composites:
         no_paint = may("no_paint", BOOL, "Do not paint by slope and height.")
         options = [*importing, no_paint, *paint, *reading]
         yield replace(formats("", "import", "Makes a world of a heightmap.", [paths], options), result=WORLD)
-        for_worlds = ("spacing", "cell", "resample", "history", "context")
+        for_worlds = ("spacing", "cell", "origin", "resample", "history", "context")
         options = [each for each in importing + reading if each.name not in for_worlds]
         doc = "Replaces the heights%s, and keeps the volume edits."
         yield formats(ON_WORLD, "import_heights", doc % "", [paths], options)
@@ -268,14 +277,17 @@ class Composites:
         yield formats(ON_WORLD, "import_paint", "Paints from weight maps or a splat map.", [], paint + flips)
 
         options = [
+            may("engine", self.values.scalar("karst_engine", ""), "Write a folder with all that it needs."),
             may("mask", PATH, "Mesh: only the dug places, and here a mask of the holes that they fit."),
             may("max_gib", NUMBER, "Mesh: refuse a larger output.", 16),
             may("weights", either(MATERIAL, many(maybe(MATERIAL))), "Image: the paint of 1 to 4 materials."),
             may("holes", BOOL, "Image: the mask of holes."),
+            may("erosion", self.values.scalar("karst_erosion_map", ""), "Image: one of erosion's maps."),
             *self.options("snapshot_export_mesh", "max_bytes"),
             *self.options("snapshot_export_heights", "rect"),
         ]
-        doc = "Writes a mesh, an image or a list of plants, as the extension says. Reports on a mesh."
+        doc = "Writes a mesh, an image or a list of plants, as the extension says, or an engine's folder."
+        doc += " Reports on a mesh or a folder."
         export = formats(ON_SNAPSHOT, "export", doc, [need("path", PATH)], options)
         yield replace(export, result=maybe(self.part("snapshot_export_mesh").result))
 

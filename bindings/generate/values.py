@@ -73,7 +73,7 @@ class Values:
             return Type("choice", "int32_t", c, choices=self.choices(c))
         if c in ("double", "float"):
             return Type("number", c)
-        if c == "uint64_t" and word in ("hash", "key"):
+        if c == "uint64_t" and word in ("hash", "key", "stamp"):
             return Type("hash", c)
         for noun in self.tables:
             if c == "int32_t" and (name == noun or word in exceptions.NAMED.get(noun, [])):
@@ -168,7 +168,7 @@ class Values:
             return next((word for word, number in held.choices.items() if number == value), None)
         if held.kind == "tuple" and isinstance(value, dict):
             return [self.default(value[each.key], each.type) for each in self.records[held.of].members]
-        return None if held.kind == "name" or isinstance(value, dict) or value == "nan" else value
+        return None if held.kind in ("name", "hash") or isinstance(value, dict) or value == "nan" else value
 
     def field(self, struct: str, item: Json, after: Json, defaults: Json) -> list[Member]:
         """The members that a field becomes. A pair also takes the field `after` it."""
@@ -273,7 +273,7 @@ class Values:
         answer = described["result"]["type"]
         if answer not in ("void", "bool", "karst_result") or "pointer" in described["result"]:
             raise Unbindable(f"its callback must return a {answer}")
-        one = members[0].type if len(members) == 1 else self.invent(f"{name}_item", members)
+        one = members[0].type if len(members) == 1 else self.invent(name.removesuffix("_fn"), members)
         self.callbacks[name] = Callback(
             name,
             tuple(params),

@@ -25,5 +25,6 @@ end
 w:save(check.path("w.karst"))
 check.equal(karst.open(check.path("w.karst")):place(), w:place())
 check.fails("onto a line", w.set_place, w, { transform = { 0, 1, 2, 0, 2, 4 } })
-w:set_place(nil)
+check.fails("transform is missing", w.set_place, w)
+w:clear_place()
 check.equal(w:place(), nil)

@@ -2,7 +2,7 @@
 #include <karst/cover.h>
 #include <string.h>
 
-#include "lua/script.h"
+#include "lua/list.h"
 
 #define KIND_MATERIALS (sizeof((karst_plant_kind *)0)->materials / sizeof(int32_t))
 
@@ -86,25 +86,12 @@ static int plant_kinds(lua_State *lua) {
 
 // Placing and removing.
 
-// A box, or {x0, z0, x1, z1} on the map.
-static karst_box get_region(script_options *options) {
-    lua_State *lua = options->lua;
-    const int field = script_field(options, "region");
-    if (!field) return karst_box_all();
-    if (!lua_istable(lua, field) || !lua_rawlen(lua, field))
-        return script_to_box(lua, field, "region");
-    double v[4];
-    script_to_numbers(lua, field, "region", "{x0, z0, x1, z1}", v, 4);
-    if (v[0] > v[2] || v[1] > v[3]) script_fail(lua, "region has its start beyond its end");
-    return (karst_box){{v[0], -HUGE_VAL, v[1]}, {v[2], HUGE_VAL, v[3]}};
-}
-
 static int scatter(lua_State *lua) {
     karst_world *world = script_self(lua);
     script_options options = script_begin(lua, 2);
     script_require(&options, "kind");
     karst_scatter_def def = karst_scatter_def_default(get_kind(&options));
-    def.region = get_region(&options);
+    def.region = script_get_region(&options);
     def.progress = script_progress(lua);
     script_get_params(&options, karst_scatter_params(), &def);
     script_end(&options);
@@ -194,7 +181,7 @@ static int clear_plants(lua_State *lua) {
     karst_world *world = script_self(lua);
     script_options options = script_begin(lua, 2);
     const int32_t kind = get_kind(&options);
-    const karst_box region = get_region(&options);
+    const karst_box region = script_get_region(&options);
     script_end(&options);
     size_t count = 0;
     SCRIPT_TRY(lua, karst_world_clear_plants(world, kind, region, &count, &error));
@@ -251,34 +238,30 @@ static int remove_plant(lua_State *lua) {
     return 0;
 }
 
-// Reading. Plants are counted, then copied out, since Lua may not be called from a callback.
+// Reading.
 
 typedef struct listed {
     karst_plant plant;
     karst_plant_event event;
 } listed;
 
-typedef struct plant_list {
-    listed *items; // NULL to count them.
+typedef struct plant_search {
+    karst_box region;
+    bool everywhere;
+    int32_t kind; // Or 0 for all.
     size_t count;
-    int32_t kind;
-} plant_list;
+    script_list *found; // NULL only counts them.
+} plant_search;
 
-static void collect_event(void *user, karst_plant_event event, const karst_plant *plant) {
-    plant_list *list = user;
-    if (list->kind && plant->kind != list->kind) return;
-    if (list->items) list->items[list->count] = (listed){*plant, event};
-    list->count++;
+static bool take_plant(void *user, const karst_plant *plant) {
+    plant_search *search = user;
+    if (search->kind && plant->kind != search->kind) return true;
+    search->count++;
+    return !search->found || script_list_add(search->found, plant);
 }
 
-static bool collect(void *user, const karst_plant *plant) {
-    collect_event(user, KARST_PLANT_ADDED, plant);
-    return true;
-}
-
-static void make_room(lua_State *lua, plant_list *list) {
-    list->items = script_scratch(lua, list->count, sizeof *list->items);
-    list->count = 0;
+static void take_event(void *list, karst_plant_event event, const karst_plant *plant) {
+    script_list_add(list, &(listed){*plant, event});
 }
 
 void script_push_plant(lua_State *lua, const karst_snapshot *snapshot, const karst_plant *plant) {
@@ -295,29 +278,36 @@ void script_push_plant(lua_State *lua, const karst_snapshot *snapshot, const kar
     lua_setfield(lua, -2, "rotation");
 }
 
-static plant_list count_plants(lua_State *lua, karst_box *region) {
-    const karst_snapshot *snapshot = script_snapshot(lua);
+static plant_search read_search(lua_State *lua) {
     script_options options = script_begin(lua, 2);
-    plant_list list = {.kind = get_kind(&options)};
-    *region = get_region(&options);
+    plant_search search = {.kind = get_kind(&options)};
+    search.region = script_get_region(&options);
+    search.everywhere = !script_field(&options, "region");
     script_end(&options);
-    karst_snapshot_plants(snapshot, *region, collect, &list);
-    return list;
+    return search;
 }
 
 static int plant_count(lua_State *lua) {
-    karst_box region;
-    return push_count(lua, count_plants(lua, &region).count);
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    plant_search search = read_search(lua);
+
+    // A paged world can count all its plants without reading them.
+    if (search.everywhere)
+        return push_count(lua, karst_snapshot_plant_count(snapshot, search.kind));
+    karst_snapshot_plants(snapshot, search.region, take_plant, &search);
+    return push_count(lua, search.count);
 }
 
 static int plants(lua_State *lua) {
-    karst_box region;
-    plant_list list = count_plants(lua, &region);
-    make_room(lua, &list);
-    karst_snapshot_plants(script_snapshot(lua), region, collect, &list);
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    plant_search search = read_search(lua);
+    script_list list = script_list_begin(lua, sizeof(karst_plant));
+    search.found = &list;
+    karst_snapshot_plants(snapshot, search.region, take_plant, &search);
+    const karst_plant *found = script_list_end(lua, &list);
     lua_createtable(lua, (int)list.count, 0);
     for (size_t i = 0; i < list.count; i++) {
-        script_push_plant(lua, script_snapshot(lua), &list.items[i].plant);
+        script_push_plant(lua, snapshot, &found[i]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
     return 1;
@@ -337,17 +327,15 @@ static int plant_changes(lua_State *lua) {
     static const char *const names[] = {"added", "moved", "removed"};
     const karst_snapshot *after = script_snapshot(lua);
     const karst_snapshot *before = karst_world_snapshot(script_to_world(lua, 2, "before"));
-    plant_list list = {0};
-    karst_snapshot_compare_plants(before, after, NULL, collect_event, &list);
-    make_room(lua, &list);
-    karst_snapshot_compare_plants(before, after, NULL, collect_event, &list);
+    script_list list = script_list_begin(lua, sizeof(listed));
+    karst_snapshot_compare_plants(before, after, NULL, take_event, &list);
+    const listed *found = script_list_end(lua, &list);
     lua_newtable(lua);
     for (karst_plant_event event = KARST_PLANT_ADDED; event <= KARST_PLANT_REMOVED; event++) {
         lua_newtable(lua);
         for (size_t i = 0, count = 0; i < list.count; i++) {
-            if (list.items[i].event != event) continue;
-            script_push_plant(lua, event == KARST_PLANT_REMOVED ? before : after,
-                              &list.items[i].plant);
+            if (found[i].event != event) continue;
+            script_push_plant(lua, event == KARST_PLANT_REMOVED ? before : after, &found[i].plant);
             lua_rawseti(lua, -2, (lua_Integer)++count);
         }
         lua_setfield(lua, -2, names[event]);
@@ -357,15 +345,8 @@ static int plant_changes(lua_State *lua) {
 
 // Ground cover.
 
-typedef struct cover_list {
-    karst_plant_instance *items; // NULL to count them.
-    size_t count;
-} cover_list;
-
-static void collect_cover(void *user, const karst_plant_instance *instance) {
-    cover_list *list = user;
-    if (list->items) list->items[list->count] = *instance;
-    list->count++;
+static void take_instance(void *list, const karst_plant_instance *instance) {
+    script_list_add(list, instance);
 }
 
 static int cover(lua_State *lua) {
@@ -373,14 +354,13 @@ static int cover(lua_State *lua) {
     const int32_t x = script_to_integer(lua, 2, "tile_x"), z = script_to_integer(lua, 3, "tile_z");
     const double share = lua_isnoneornil(lua, 4) ? 1.0 : script_to_number(lua, 4, "share");
     if (share < 0.0 || share > 1.0) script_fail(lua, "share must be from 0 to 1");
-    cover_list list = {NULL, 0};
-    karst_snapshot_cover(snapshot, x, z, share, collect_cover, &list);
-    list = (cover_list){script_scratch(lua, list.count, sizeof *list.items), 0};
-    karst_snapshot_cover(snapshot, x, z, share, collect_cover, &list);
+    script_list list = script_list_begin(lua, sizeof(karst_plant_instance));
+    karst_snapshot_cover(snapshot, x, z, share, take_instance, &list);
+    const karst_plant_instance *found = script_list_end(lua, &list);
     lua_createtable(lua, (int)list.count, 0);
     karst_plant_kind kind = karst_plant_kind_default();
     for (size_t i = 0; i < list.count; i++) {
-        const karst_plant_instance *each = &list.items[i];
+        const karst_plant_instance *each = &found[i];
         const float *at = each->position, *q = each->rotation;
         if (!i || each->kind != each[-1].kind)
             karst_snapshot_cover_kind(snapshot, each->kind, &kind);

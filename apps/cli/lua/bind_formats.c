@@ -23,7 +23,7 @@ static const char **to_paths(lua_State *lua, int index, size_t *count) {
 static import_request read_import(lua_State *lua, int index, const option_table *tables) {
     lua_settop(lua, index);
     import_request request = import_request_default(script_context(lua), script_progress(lua));
-    request.read.def.memory_bytes = *script_memory(lua);
+    request.read.memory_bytes = *script_memory(lua);
     script_read_flags(lua, index, tables, &request);
     return request;
 }

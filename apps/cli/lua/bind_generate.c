@@ -1,8 +1,7 @@
 // bind_generate.c: recipes for the generator.
 #include <karst/generate.h>
-#include <string.h>
 
-#include "lua/script.h"
+#include "lua/list.h"
 #include "op_new.h"
 
 #define MAX_KINDS 32
@@ -25,12 +24,6 @@ static karst_feature_info info_of(karst_feature_kind kind) {
     return info;
 }
 
-static bool has_param(karst_params params, const char *name) {
-    for (size_t i = 0; i < params.count; i++)
-        if (strcmp(params.items[i].name, name) == 0) return true;
-    return false;
-}
-
 static void add_feature(lua_State *lua, int index, karst_recipe *recipe) {
     const char *names[MAX_KINDS + 1] = {NULL};
     for (int32_t i = 0; i < MAX_KINDS; i++) names[i] = info_of((karst_feature_kind)i).name;
@@ -43,7 +36,8 @@ static void add_feature(lua_State *lua, int index, karst_recipe *recipe) {
     script_get_params(&options, params, &feature);
     if (isfinite(feature.radius_m)) script_require(&options, "at");
     if (kind == KARST_FEATURE_ORE) script_require(&options, "material");
-    if (has_param(params, "to")) script_require(&options, "to");
+    if (karst_params_find(params, "to", &(karst_option){.size = sizeof(karst_option)}))
+        script_require(&options, "to");
     script_end(&options);
     SCRIPT_TRY(lua, karst_recipe_add(recipe, &feature, &error));
 }
@@ -100,22 +94,18 @@ static int preset_features(lua_State *lua) {
     return 1;
 }
 
-typedef struct ore_list {
-    karst_feature items[KARST_MAX_ORES];
-    size_t count;
-} ore_list;
-
-static void note_ore(void *user, const karst_feature *ore) {
-    ore_list *list = user;
-    list->items[list->count++] = *ore;
+static void take_ore(void *list, const karst_feature *ore) {
+    script_list_add(list, ore);
 }
 
 static int ores(lua_State *lua) {
-    ore_list list = {.count = 0};
-    karst_snapshot_ores(script_snapshot(lua), note_ore, &list);
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    script_list list = script_list_begin(lua, sizeof(karst_feature));
+    karst_snapshot_ores(snapshot, take_ore, &list);
+    const karst_feature *found = script_list_end(lua, &list);
     lua_newtable(lua);
     for (size_t i = 0; i < list.count; i++) {
-        push_feature(lua, &list.items[i]);
+        push_feature(lua, &found[i]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
     return 1;

@@ -60,14 +60,23 @@ static int weights(lua_State *lua) {
     return 1;
 }
 
-static int read_weights(lua_State *lua) {
+static int read_paint(lua_State *lua, karst_result (*read)(const karst_snapshot *, karst_rect,
+                                                           int32_t, uint8_t *, karst_error *)) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     const karst_rect rect = landscape_to_rect(lua, snapshot, 2, false);
     const int32_t material = script_to_material(lua, 3, "material");
     uint8_t *values = script_scratch(lua, area_of(rect), 1);
-    SCRIPT_TRY(lua, karst_snapshot_read_weights(snapshot, rect, material, values, &error));
+    SCRIPT_TRY(lua, read(snapshot, rect, material, values, &error));
     script_push_wholes(lua, values, area_of(rect), 1);
     return 1;
+}
+
+static int read_weights(lua_State *lua) {
+    return read_paint(lua, karst_snapshot_read_weights);
+}
+
+static int read_base_weights(lua_State *lua) {
+    return read_paint(lua, karst_snapshot_read_base_weights);
 }
 
 // In the order of their ids, since the order of a table's keys would change the rounding.
@@ -111,6 +120,26 @@ static int read_normals(lua_State *lua) {
     return 1;
 }
 
+static int push_floats(lua_State *lua, const float *values, size_t count) {
+    lua_createtable(lua, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushnumber(lua, values[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int read_overview(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const int32_t level = script_to_integer(lua, 2, "level");
+    const karst_rect rect = script_to_rect(lua, 3, "rect");
+    const int32_t material = lua_isnoneornil(lua, 4) ? 0 : script_to_material(lua, 4, "material");
+    if (area_of(rect) > INT32_MAX) script_fail(lua, "rect holds more values than a list can");
+    float *values = script_scratch(lua, area_of(rect), sizeof *values);
+    SCRIPT_TRY(lua, karst_snapshot_read_overview(snapshot, level, rect, material, values, &error));
+    return push_floats(lua, values, area_of(rect));
+}
+
 static int read_erosion(lua_State *lua) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     const karst_erosion_map map =
@@ -118,12 +147,7 @@ static int read_erosion(lua_State *lua) {
     const karst_rect rect = landscape_to_rect(lua, snapshot, 3, false);
     float *values = script_scratch(lua, area_of(rect), sizeof *values);
     SCRIPT_TRY(lua, karst_snapshot_read_erosion(snapshot, map, rect, values, &error));
-    lua_createtable(lua, (int)area_of(rect), 0);
-    for (size_t i = 0; i < area_of(rect); i++) {
-        lua_pushnumber(lua, values[i]);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
-    return 1;
+    return push_floats(lua, values, area_of(rect));
 }
 
 static int clear_erosion(lua_State *lua) {
@@ -203,6 +227,8 @@ void bind_landscape(lua_State *lua) {
                                        {"read_heights", read_heights},
                                        {"write_heights", write_heights},
                                        {"read_base_heights", read_base_heights},
+                                       {"read_base_weights", read_base_weights},
+                                       {"read_overview", read_overview},
                                        {"read_holes", read_holes},
                                        {"write_holes", write_holes},
                                        {"read_mask", read_mask},

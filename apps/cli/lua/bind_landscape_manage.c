@@ -50,6 +50,11 @@ static int select_components(lua_State *lua) {
     return 0;
 }
 
+static int selection(lua_State *lua) {
+    script_push_rect(lua, karst_snapshot_selection(script_snapshot(lua)));
+    return 1;
+}
+
 static int clear_selection(lua_State *lua) {
     SCRIPT_TRY(lua, karst_world_clear_selection(script_self(lua), &error));
     return 0;
@@ -116,6 +121,7 @@ void bind_landscape_manage(lua_State *lua) {
                                        {"component", component},
                                        {"component_at", component_at},
                                        {"select_components", select_components},
+                                       {"selection", selection},
                                        {"clear_selection", clear_selection},
                                        {"confine", confine},
                                        {"is_confined", is_confined},

@@ -1,12 +1,12 @@
 // bind_landscape_strokes.c: sculpting and painting. Their options come from the table of tools.
 #include <karst/heightmap.h>
-#include <karst/manage.h>
 #include <karst/materials.h>
 #include <karst/stroke.h>
 #include <math.h>
 
 #include "lua/bind_landscape.h"
 #include "lua/bind_pieces.h"
+#include "lua/list.h"
 
 #define STROKE "karst.stroke"
 #define MAX_TOOLS 64
@@ -235,25 +235,18 @@ static int tick(lua_State *lua) {
     return 0;
 }
 
-typedef struct dirty_list {
-    karst_dirty *items;
-    size_t count;
-} dirty_list;
-
-static void keep_dirty(void *user, const karst_dirty *dirty) {
-    dirty_list *list = user;
-    list->items[list->count++] = *dirty;
+static void take_dirty(void *list, const karst_dirty *dirty) {
+    script_list_add(list, dirty);
 }
 
 static int flush(lua_State *lua) {
     const live_stroke *live = self(lua);
-    const karst_rect grid = karst_snapshot_components(karst_world_snapshot(live->world));
-    dirty_list list = {
-        script_scratch(lua, (size_t)grid.width * (size_t)grid.height, sizeof *list.items), 0};
-    SCRIPT_TRY(lua, karst_stroke_flush(live->stroke, keep_dirty, &list, &error));
+    script_list list = script_list_begin(lua, sizeof(karst_dirty));
+    SCRIPT_TRY(lua, karst_stroke_flush(live->stroke, take_dirty, &list, &error));
+    const karst_dirty *found = script_list_end(lua, &list);
     lua_newtable(lua);
     for (size_t i = 0; i < list.count; i++) {
-        const karst_dirty *dirty = &list.items[i];
+        const karst_dirty *dirty = &found[i];
         lua_newtable(lua);
         script_set_integer(lua, "x", dirty->component_x);
         script_set_integer(lua, "z", dirty->component_z);

@@ -29,9 +29,14 @@ static int clear_tint(lua_State *lua) {
     return 0;
 }
 
+static int has_tint(lua_State *lua) {
+    lua_pushboolean(lua, karst_snapshot_has_tint(script_snapshot(lua)));
+    return 1;
+}
+
 static int tint_at(lua_State *lua) {
     float rgb[3];
-    karst_snapshot_tint_at(script_snapshot(lua), script_to_point(lua, 2, "at"), rgb);
+    karst_snapshot_tint_at(script_snapshot(lua), script_to_point(lua, 2, "point"), rgb);
     script_push_numbers(lua, (const double[]){rgb[0], rgb[1], rgb[2]}, 3);
     return 1;
 }
@@ -66,9 +71,10 @@ static int set_folder(lua_State *lua) {
 }
 
 void bind_look(lua_State *lua) {
-    static const luaL_Reg methods[] = {
-        {"read_tint", read_tint}, {"write_tint", write_tint}, {"clear_tint", clear_tint},
-        {"tint_at", tint_at},     {"sky", get_sky},           {"set_sky", set_sky},
-        {"folder", get_folder},   {"set_folder", set_folder}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {{"read_tint", read_tint},   {"write_tint", write_tint},
+                                       {"clear_tint", clear_tint}, {"has_tint", has_tint},
+                                       {"tint_at", tint_at},       {"sky", get_sky},
+                                       {"set_sky", set_sky},       {"folder", get_folder},
+                                       {"set_folder", set_folder}, {NULL, NULL}};
     script_add_methods(lua, methods);
 }

@@ -100,9 +100,9 @@ static int detach(lua_State *lua) {
     karst_detach_def def = karst_detach_def_default();
     script_options options = script_begin(lua, 2);
     script_get_params(&options, karst_detach_params(), &def);
-    const int since = script_field(&options, "since"), region = script_field(&options, "region");
+    const int since = script_field(&options, "since");
     if (since) def.since = karst_world_snapshot(script_to_world(lua, since, "since"));
-    if (region) def.region = script_to_box(lua, region, "region");
+    def.region = script_get_region(&options);
     script_end(&options);
     karst_edit_report report = {.size = sizeof report};
     SCRIPT_TRY(lua, karst_world_detach(world, &def, &report, &error));

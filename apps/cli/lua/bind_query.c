@@ -1,7 +1,7 @@
 // bind_query.c: rays, sweeps, overlaps, closest points and triangles.
 #include <karst/query.h>
 
-#include "lua/script.h"
+#include "lua/list.h"
 
 static const char *const part_names[] = {"surface", "rim", "floor", "plant"};
 
@@ -135,16 +135,12 @@ static int closest_point(lua_State *lua) {
 
 #define MAX_TRIANGLES 2000000
 
-typedef struct triangle_list {
-    karst_triangle *items; // NULL to count them.
-    size_t count;
-} triangle_list;
-
-static karst_result collect(void *user, const karst_triangle *found, size_t count,
-                            karst_error *error) {
-    triangle_list *list = user;
-    for (size_t i = 0; list->items && i < count; i++) list->items[list->count + i] = found[i];
-    list->count += count;
+static karst_result take_triangles(void *user, const karst_triangle *found, size_t count,
+                                   karst_error *error) {
+    script_list *list = user;
+    for (size_t i = 0; i < count; i++)
+        if (!script_list_add(list, &found[i]))
+            return karst_error_set(error, KARST_ERR_MEMORY, "out of memory");
     if (list->count <= MAX_TRIANGLES) return KARST_OK;
     return karst_error_set(error, KARST_ERR_LIMIT, "box holds more than %d triangles",
                            MAX_TRIANGLES);
@@ -153,19 +149,47 @@ static karst_result collect(void *user, const karst_triangle *found, size_t coun
 static int triangles(lua_State *lua) {
     const karst_snapshot *snapshot = script_snapshot(lua);
     const karst_box box = script_to_box(lua, 2, "box");
-    triangle_list list = {NULL, 0};
-    SCRIPT_TRY(lua, karst_snapshot_triangles(snapshot, box, collect, &list, &error));
-    list = (triangle_list){script_scratch(lua, list.count, sizeof *list.items), 0};
-    SCRIPT_TRY(lua, karst_snapshot_triangles(snapshot, box, collect, &list, &error));
+    script_list list = script_list_begin(lua, sizeof(karst_triangle));
+    SCRIPT_TRY(lua, karst_snapshot_triangles(snapshot, box, take_triangles, &list, &error));
+    const karst_triangle *found = script_list_end(lua, &list);
     lua_createtable(lua, (int)list.count, 0);
     for (size_t i = 0; i < list.count; i++) {
         lua_createtable(lua, 3, 2);
         for (int corner = 0; corner < 3; corner++) {
-            script_push_point(lua, list.items[i].corners[corner]);
+            script_push_point(lua, found[i].corners[corner]);
             lua_rawseti(lua, -2, corner + 1);
         }
-        script_set_text(lua, "part", part_names[list.items[i].part]);
-        set_material(lua, list.items[i].material);
+        script_set_text(lua, "part", part_names[found[i].part]);
+        set_material(lua, found[i].material);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+typedef struct plant_body {
+    uint64_t plant;
+    karst_body body;
+} plant_body;
+
+static bool take_body(void *list, uint64_t plant, const karst_body *body) {
+    return script_list_add(list, &(plant_body){plant, *body});
+}
+
+static int plant_bodies(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    const karst_box box = script_to_box(lua, 2, "box");
+    script_list list = script_list_begin(lua, sizeof(plant_body));
+    karst_snapshot_plant_bodies(snapshot, box, take_body, &list);
+    const plant_body *found = script_list_end(lua, &list);
+    lua_createtable(lua, (int)list.count, 0);
+    for (size_t i = 0; i < list.count; i++) {
+        lua_createtable(lua, 0, 2);
+        script_set_integer(lua, "plant", (int64_t)found[i].plant);
+        lua_createtable(lua, 0, 3);
+        script_set_point(lua, "at", found[i].body.a);
+        script_set_point(lua, "to", found[i].body.b);
+        script_set_number(lua, "radius", found[i].body.radius_m);
+        lua_setfield(lua, -2, "body");
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
     return 1;
@@ -186,6 +210,7 @@ void bind_query(lua_State *lua) {
                                        {"overlap", overlap},
                                        {"closest_point", closest_point},
                                        {"triangles", triangles},
+                                       {"plant_bodies", plant_bodies},
                                        {NULL, NULL}};
     script_add_functions(lua, functions);
     script_add_methods(lua, methods);

@@ -3,7 +3,7 @@
 #include <karst/save.h>
 #include <stdlib.h>
 
-#include "lua/script.h"
+#include "lua/list.h"
 #include "words.h"
 
 static int open_world(lua_State *lua) {
@@ -118,16 +118,9 @@ static int get_data(lua_State *lua) {
     return 1;
 }
 
-typedef struct names {
-    const char **items; // NULL while counting.
-    size_t count;
-} names;
-
-static void add_name(void *user, const char *name, const void *data, size_t bytes) {
+static void take_name(void *list, const char *name, const void *data, size_t bytes) {
     (void)data, (void)bytes;
-    names *list = user;
-    if (list->items) list->items[list->count] = name;
-    list->count++;
+    script_list_add(list, (const void *)&name);
 }
 
 static void release_snapshot(void *held) {
@@ -138,14 +131,13 @@ static int data_names(lua_State *lua) {
     void **held = script_guard(lua, release_snapshot);
     const karst_snapshot *snapshot = karst_snapshot_retain(script_snapshot(lua));
     *held = (void *)snapshot;
-    names list = {NULL, 0};
-    karst_snapshot_list_data(snapshot, add_name, &list);
-    list = (names){script_scratch(lua, list.count, sizeof *list.items), 0};
-    karst_snapshot_list_data(snapshot, add_name, &list);
-    qsort(list.items, list.count, sizeof *list.items, words_compare);
+    script_list list = script_list_begin(lua, sizeof(const char *));
+    karst_snapshot_list_data(snapshot, take_name, &list);
+    const char **names = script_list_end(lua, &list);
+    if (names) qsort((void *)names, list.count, sizeof *names, words_compare);
     lua_newtable(lua);
-    for (size_t i = 0; i < list.count; i++) {
-        lua_pushstring(lua, list.items[i]);
+    for (size_t i = 0; names && i < list.count; i++) {
+        lua_pushstring(lua, names[i]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }
     return 1;

@@ -32,6 +32,14 @@ static int hash(lua_State *lua) {
     return 1;
 }
 
+static int hash_in(lua_State *lua) {
+    const karst_snapshot *snapshot = script_snapshot(lua);
+    uint64_t found = 0;
+    SCRIPT_TRY(lua, karst_snapshot_hash_in(snapshot, script_to_box(lua, 2, "box"), &found, &error));
+    lua_pushstring(lua, words_of_hash(found).text);
+    return 1;
+}
+
 static void set_pair(lua_State *lua, const char *key, double first, double second) {
     script_push_numbers(lua, (const double[]){first, second}, 2);
     lua_setfield(lua, -2, key);
@@ -147,6 +155,7 @@ void bind_world(lua_State *lua) {
     static const luaL_Reg methods[] = {{"copy", copy},
                                        {"revert", revert},
                                        {"hash", hash},
+                                       {"hash_in", hash_in},
                                        {"info", info},
                                        {"height", height},
                                        {"undo", undo},

@@ -146,12 +146,14 @@ bool script_get_integer(script_options *options, const char *key, int32_t *value
 bool script_get_seed(script_options *options, const char *key, uint64_t *value);
 bool script_get_bool(script_options *options, const char *key, karst_bool *value);
 bool script_get_text(script_options *options, const char *key, const char **value);
-bool script_get_chars(script_options *options, const char *key, char *text, size_t room); // Copies.
 bool script_get_choice(script_options *options, const char *key, const char *const *choices,
                        int32_t *value);
 bool script_get_material(script_options *options, const char *key, int32_t *value);
 bool script_get_point(script_options *options, const char *key, karst_point *value);
 bool script_get_rect(script_options *options, const char *key, karst_rect *value);
+
+// The key `region`: a box, or {x0, z0, x1, z1} on the map. All space if it is absent.
+karst_box script_get_region(script_options *options);
 
 // Reads each parameter that is present into `def`, and checks its range. math.huge is allowed
 // where the range holds it. One that selects its condition does so.

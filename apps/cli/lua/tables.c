@@ -1,6 +1,4 @@
 // tables.c: reads a table of options, and remembers the keys asked for so as to refuse the rest.
-#include <string.h>
-
 #include "lua/script.h"
 #include "words.h"
 
@@ -83,15 +81,6 @@ bool script_get_text(script_options *options, const char *key, const char **valu
     return was_present(options, field);
 }
 
-bool script_get_chars(script_options *options, const char *key, char *text, size_t room) {
-    const char *given;
-    if (!script_get_text(options, key, &given)) return false;
-    if (strlen(given) >= room)
-        script_fail(options->lua, "%s may have at most %zu bytes", key, room - 1);
-    memcpy(text, given, strlen(given) + 1);
-    return true;
-}
-
 bool script_get_choice(script_options *options, const char *key, const char *const *choices,
                        int32_t *value) {
     const int field = script_field(options, key);
@@ -115,4 +104,16 @@ bool script_get_rect(script_options *options, const char *key, karst_rect *value
     const int field = script_field(options, key);
     if (field) *value = script_to_rect(options->lua, field, key);
     return was_present(options, field);
+}
+
+karst_box script_get_region(script_options *options) {
+    lua_State *lua = options->lua;
+    const int field = script_field(options, "region");
+    if (!field) return karst_box_all();
+    if (!lua_istable(lua, field) || !lua_rawlen(lua, field))
+        return script_to_box(lua, field, "region");
+    double v[4];
+    script_to_numbers(lua, field, "region", "{x0, z0, x1, z1}", v, 4);
+    if (v[0] > v[2] || v[1] > v[3]) script_fail(lua, "region has its start beyond its end");
+    return (karst_box){{v[0], -HUGE_VAL, v[1]}, {v[2], HUGE_VAL, v[3]}};
 }

@@ -182,6 +182,8 @@ def test_landscape():
         step("sculpt", tool="smooth", path=[(20, 20)], invert=True, reach=3),
         step("sculpt", tool="flatten", path=[(40, 40)], height=12),
         step("sculpt", tool="ramp", path=[(5, 50), (30, 55)], height=3, end_height=9),
+        step("sculpt", tool="ramp", path=[(5, 40), (30, 45)], height=3),
+        step("sculpt", tool="ramp", path=[(5, 30), (30, 35)], end_height=-2),
         step("sculpt", tool="noise", brush="all", size=9, seed=4),
         step("sculpt", tool="stamp", path=[(32, 32)], image=ramp, amount=3),
         step("sculpt", tool="paste", path=[(32, 32)], source=BASE, source_rect=(0, 0, 9, 9)),
@@ -200,6 +202,25 @@ def test_landscape():
         step("select_components", (1, 0)), step("component", 1, 0), step("component", 9, 9),
         step("clear_selection"), step("add_components", (-1, 0, 1, 2)), step("delete_components", (-1, 0)),
         step("set_range", -20, 30), step("resample", 33), step("set_origin", 4, 5), step("paint_default"),
+    ])
+
+
+def test_the_tint_and_the_sky():
+    replay({"size": 33}, [
+        step("paint", tool="tint", path=[(9, 9)], color=(200, 90, 40)), step("has_tint"),
+        step("read_tint", (8, 8, 2, 2)), step("tint_at", (9, 0, 9)), step("clear_tint"), step("has_tint"),
+        step("set_sky", sun_from=90, haze=3), step("sky"),
+    ])
+
+
+def test_parts_of_a_world_are_read():
+    replay({"preset": "hills", "size": 64, "section_quads": 31}, [
+        step("set_plant_kind", "pine", collision_radius=0.3, collision_height=4),
+        step("add_plant", kind="pine", at=(24, 24)),
+        step("plant_bodies", {"min": (20, -99, 20), "max": (28, 99, 28)}),
+        step("read_base_weights", (3, 4, 3, 2), "grass"), step("hash_in", BOX),
+        step("read_overview", 3, (1, 2, 3, 2)), step("read_overview", 3, (1, 2, 3, 2), "grass"),
+        step("select_components", (1, 0)), step("selection"),
     ])
 
 
@@ -296,6 +317,34 @@ def test_the_generator():
     one.generate(preset="hills")
     other.generate(features=other.preset_features("hills"))
     assert one.hash() == other.hash() != karst.new(size=33).hash()
+
+
+def test_caves_and_ore_need_no_place():
+    features = [{"kind": "caves", "max_depth": 14}, {"kind": "ore", "material": "sand"}]
+    replay({"size": 65}, [step("generate", features=features), step("ores"), step("remove_ore", "sand")])
+    one, other = karst.new(size=33), karst.new(size=33)
+    one.generate(features=features[1:])
+    other.generate(features=one.ores())
+    assert one.hash() == other.hash()
+
+
+def test_an_engines_folder_and_a_map_of_erosion(flat):
+    flat.sculpt(path=[(32, 32)], amount=9, radius=20)
+    flat.sculpt(tool="hydraulic", brush="all", iterations=3)
+    flat.save("w.karst")
+    program("export", "w.karst", "-o", "theirs", "--for", "godot")
+    program("export", "w.karst", "-o", "theirs.png", "--erosion", "flow")
+    assert flat.export("ours", engine="godot").files > 2
+    assert sorted(os.listdir("ours")) == sorted(os.listdir("theirs"))
+    flat.export("ours.png", erosion="flow")
+    assert Path("ours.png").read_bytes() == Path("theirs.png").read_bytes()
+
+
+def test_art_is_looked_for_beside_the_last_save(flat):
+    os.mkdir("level")
+    flat.save(Path("level/w.karst"))
+    flat.save_changes("dug.karst-changes", flat.copy())
+    assert flat.folder() == karst.open("level/w.karst").folder() == os.path.join(os.getcwd(), "level", "")
 
 
 def test_files():

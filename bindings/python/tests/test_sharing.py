@@ -43,3 +43,24 @@ def test_a_replica_is_corrected_and_gets_its_yield_and_the_pieces(flat):
     assert server.status(player).materials == replica.status().materials
     event = replica.next_piece()
     assert (event.kind, event.at) == ("added", (1, 2, 3)) and event.piece.volume > 2
+
+
+def test_tools_go_by_name_and_a_bad_packet_is_ignored(flat):
+    shown = flat.copy()
+    server, replica = flat.server(flat, tools=["fill"]), shown.replica(shown)
+    player = server.add_player()
+    replica.submit(at=(10, 0, 10), radius=1)
+    replica.submit(tool="fill", at=(20, 0, 10), radius=1)
+    for _ in range(10):
+        assert all([server.receive(player, data) for data in replica.update(0.1)])
+        while server.next_request():
+            server.accept()
+        assert all([replica.receive(packet.data) for packet in server.update(0.1)])
+    assert [replica.next_outcome().verdict for _ in range(2)] == ["forbidden", "done"]
+    assert server.receive(player, b"nonsense") is False and replica.receive(b"nonsense") is False
+    assert server.receive(player + 1, b"late") is False
+    with pytest.raises(ValueError, match="each of tools is 'drill'"):
+        flat.server(flat, tools=["drill"])
+    replica.close()
+    with pytest.raises(ValueError, match="closed"):
+        replica.receive(b"")

@@ -38,7 +38,7 @@ def as_list(held: Type) -> Type:
 
 def member(old: Member) -> Member:
     held = old.type
-    if re.search(r"(^|_)(ids?|seed)$|^(shown|hidden)$", old.name):
+    if re.search(r"(^|_)(ids?|seed)$|^(shown|hidden|plant)$", old.name):
         held = as_ids(held)
     if old.name == "image" and held.kind == "either":
         held = IMAGE
@@ -84,7 +84,8 @@ def saving_to_bytes(calls: list[Call]) -> list[Call]:
 
 def in_javascript(model: Model) -> Model:
     core = saving_to_bytes([each for each in model.calls if each.library in LIBRARIES])
-    ids = {(each.owner, each.name) for each in core if [result.name for result in each.results] == ["id"]}
+    gives = {(it.owner, it.name): [result.name for result in it.results] for it in core if it.results}
+    ids = {place for place, names in gives.items() if names in (["id"], ["new_id"])}
     return replace(
         model,
         handles={name: handle for name, handle in model.handles.items() if handle.library in LIBRARIES},

@@ -4,6 +4,7 @@ import * as ground from "./composites/ground.js";
 import * as modifiers from "./composites/modifiers.js";
 import { inGroup, modulePart, part } from "./composites/parts.js";
 import * as plants from "./composites/plants.js";
+import * as sharing from "./composites/sharing.js";
 import * as splines from "./composites/splines.js";
 import * as strokes from "./composites/strokes.js";
 import * as worlds from "./composites/worlds.js";
@@ -12,7 +13,7 @@ import { mismatch, refuse } from "./errors.js";
 import type { Change, Snapshot, View, ViewOptions, World } from "./generated/api.js";
 import { invoke } from "./invoke.js";
 import { resourceOf } from "./lifetimes.js";
-import { subscribe } from "./listeners.js";
+import { type Progress, setProgress, subscribe } from "./listeners.js";
 import { type Call, inputsOf, model, type Values } from "./model.js";
 import { checkNames, isGiven, namesOf } from "./options.js";
 import { endLoans, nextEvent, startLoans } from "./view.js";
@@ -40,7 +41,10 @@ const WRITTEN: Record<string, Written | undefined> = {
     ...splines.onWorld,
     ...modifiers.onWorld,
     ...plants.onWorld,
+    ...sharing.onWorld,
   },
+  karst_server: sharing.onServer,
+  karst_replica: sharing.onReplica,
   karst_view: {
     nextEvent,
     update(view: View, snapshot: Snapshot): void {
@@ -108,6 +112,9 @@ function nativeWorld(engine: Engine): ThisType<World> {
     },
     subscribe(listener: (change: Change) => void) {
       return engine.run("subscribe", () => subscribe(this, listener));
+    },
+    setProgress(progress: Progress | null) {
+      engine.run("setProgress", () => setProgress(this, progress));
     },
     view(options: ViewOptions = {}) {
       return engine.run("view", () => {

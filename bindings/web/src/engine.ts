@@ -15,6 +15,8 @@ export class Engine {
   context: object | undefined;
   /** The call for which C is running, or whose arguments are being written. */
   frame: Frame | undefined;
+  /** Whether any world has been given a cap on memory. Until then no read can fail. */
+  paged = false;
   /** Calls of listeners and logs, which wait until C has returned. */
   readonly deferred: (() => void)[] = [];
   readonly #functions = new Map<string, (...args: Scalar[]) => Scalar>();

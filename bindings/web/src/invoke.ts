@@ -57,6 +57,7 @@ class Invocation implements Axes {
     this.#params = call.params ?? [];
     this.#members = inputsOf(call);
     this.#values = complete(this.#members, given);
+    if (this.#values.memory) frame.engine.paged = true;
   }
 
   #index(name?: string): number {
@@ -205,6 +206,16 @@ class Invocation implements Axes {
     return pick ? record[pick] : record;
   }
 
+  /** A call that cannot fail in C leaves out the pages that it could not read. */
+  #checkReads(): void {
+    const frame = this.#frame;
+    const snapshot = frame.snapshot();
+    if (!snapshot) return;
+    const context = frame.engine.call("karst_snapshot_context", [snapshot]);
+    const error = errorRoom(frame);
+    check(frame, frame.engine.call("karst_context_check_reads", [context, error]), error);
+  }
+
   run(): unknown {
     const { returns, results = [], consumes } = this.#call;
     this.#prepare();
@@ -223,6 +234,7 @@ class Invocation implements Axes {
     const status = returns === "status" ? returned : 0;
     if (consumes === "always" || (consumes && !status)) resourceOf(this.#self).forget();
     check(this.#frame, status, this.#error);
+    if (this.#frame.engine.paged && returns !== "status" && !consumes) this.#checkReads();
     if (returns === "found" && !returned) return null;
     const found = results.map((each) => [each.name, this.#result(each, returned, length)] as const);
     return found.length > 1

@@ -1,11 +1,11 @@
-// Word of a world's changes.
-import { connect, newToken, valuesOf } from "./callbacks.js";
+// Word of a world's changes, and of its progress.
+import { connect, hook, newToken, valuesOf } from "./callbacks.js";
 import { mismatch } from "./errors.js";
 import { Frame } from "./frame.js";
 import type { Change, World } from "./generated/api.js";
 import { check, errorRoom } from "./invoke.js";
 import { type Resource, resourceOf } from "./lifetimes.js";
-import { model } from "./model.js";
+import { model, Type } from "./model.js";
 
 type Listeners = Set<(change: Change) => void>;
 
@@ -38,4 +38,29 @@ export function subscribe(world: World, listener: (change: Change) => void): () 
   const own = (change: Change): void => listener(change);
   all.add(own);
   return () => void all.delete(own);
+}
+
+export type Progress = (task: string, done: number) => unknown;
+
+const REPORT = new Type({ kind: "callback", of: "karst_progress.report" });
+
+// Only the world keeps its function alive. Its resource knows how to end the link.
+const reporters = new WeakMap<World, Progress | null>();
+const unhooks = new WeakMap<Resource, (() => void)[]>();
+
+export function setProgress(world: World, progress: Progress | null): void {
+  const resource = resourceOf(world);
+  resource.engine.within(resource, (frame) => {
+    const pair = frame.heap.scratch(8);
+    if (progress !== null) hook(frame, "progress", REPORT, progress, pair);
+    frame.engine.call("karst_world_set_progress", [resource.use(), pair]);
+    if (!unhooks.has(resource)) resource.cleanUps.push(unhook.bind(null, resource));
+    unhook(resource);
+    unhooks.set(resource, frame.unhooks.splice(0));
+  });
+  reporters.set(world, progress);
+}
+
+function unhook(resource: Resource): void {
+  for (const each of unhooks.get(resource) ?? []) each();
 }

@@ -29,6 +29,8 @@ export interface NativeWorld {
    * before that call returns. Gives a function that unsubscribes.
    */
   subscribe(listener: (change: Change) => void): () => void;
+  /** Edits of the whole map, such as `resample`, report to `progress`. It cancels them by giving false. */
+  setProgress(progress: ((task: string, done: number) => unknown) | null): void;
   /** A view for this world, and for others of its context. */
   view(options?: Omit<ViewOptions, "context">): View;
 }

@@ -219,6 +219,42 @@ test("groups, listeners and progress run the user's code safely", () => {
   ok(world.dig(BALL).volume > 0 && world.closed);
 });
 
+test("an edit of the whole map reports, and can be cancelled", () => {
+  const world = karst.create({ size: 1100 });
+  const before = world.hash();
+  const heard: number[] = [];
+  world.setProgress(() => false);
+  refuses(() => world.resample(1300), /cancelled/, "cancelled");
+  equal(world.hash(), before);
+  world.setProgress((_, done) => heard.push(done));
+  world.resample(1300);
+  ok(heard.length > 0 && heard.every((done) => done >= 0 && done <= 1));
+  world.setProgress(null);
+  heard.length = 0;
+  world.resample(1100);
+  equal(heard.length, 0);
+});
+
+test("a plant's id and a file's stamp keep all their bits", () => {
+  const world = flat();
+  world.setPlantKind("pine", { collisionRadius: 0.5, collisionHeight: 4 });
+  const id: bigint = world.movePlant(world.addPlant({ kind: "pine", at: [5, 5] }), { at: [50, 9] });
+  equal(world.raycastWithPlants({ from: [40, 1, 9], dir: [1, 0, 0] }).plant, id);
+  equal(world.plantBodies([45, 5, 55, 15])[0].plant, id);
+  ok(/^[0-9a-f]{16}$/.test(karst.fileInspect(world.save()).info.stamp));
+});
+
+test("a damaged page of a capped world is an error, and never flat ground", () => {
+  const world = karst.create({ preset: "hills", size: [1025, 385] });
+  const file = world.save();
+  file[file.length >> 1] ^= 1;
+  const capped = karst.open(file, { memory: 1 << 20, context: karst.context() });
+  const walk = (): void => {
+    for (let x = 0; x < 1025; x += 32) for (let z = 0; z < 385; z += 32) capped.height(x, z);
+  };
+  refuses(walk, /damaged/, "damaged");
+});
+
 test("a live stroke is one undo step, and cannot outlive its world or its group", () => {
   const world = flat();
   const stroke = world.beginStroke({ tool: "raise", amount: 3 });

@@ -214,6 +214,27 @@ const STEPS: [string, (w: World) => unknown][] = [
     `w:sculpt{ tool = "hydraulic", brush = "all", feature_size = 16 }`,
     (w) => w.sculpt({ tool: "hydraulic", brush: "all", featureSize: 16 }),
   ],
+  [
+    `w:sculpt{ tool = "ramp", path = { {45, 45}, {60, 30} }, end_height = 3 }`,
+    (w) =>
+      w.sculpt({
+        tool: "ramp",
+        path: [
+          [45, 45],
+          [60, 30],
+        ],
+        endHeight: 3,
+      }),
+  ],
+  [
+    `w:paint{ tool = "tint", path = { {9, 9} }, color = {200, 90, 40} }`,
+    (w) => w.paint({ tool: "tint", path: [[9, 9]], color: [200, 90, 40] }),
+  ],
+  [`w:set_sky{ sun_from = 90 }`, (w) => w.setSky({ sunFrom: 90 })],
+  [
+    `w:generate{ features = { { kind = "ore", material = "øre" } } }`,
+    (w) => w.generate({ features: [{ kind: "ore", material: "øre" }] }),
+  ],
   [`w:clear_erosion()`, (w) => w.clearErosion()],
   [`w:set_data("note", "\\0\\1\\255")`, (w) => w.setData("note", Uint8Array.of(0, 1, 255))],
 ];

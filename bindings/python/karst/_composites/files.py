@@ -68,16 +68,27 @@ def import_paint(
     part("world_import_weights")(world, maps, list(weights), WHOLE, **flips)
 
 
+def limit_in_bytes(options: dict[str, Any]) -> None:
+    if "max_gib" in options:
+        options["max_bytes"] = int(min(to_number(options.pop("max_gib"), "max_gib"), 1e9) * 2**30)
+
+
+def export_engine(ground: Ground, path: Any, options: dict[str, Any]) -> Any:
+    known = ["engine", "region", "ground_only", "simplify", "texel", "textures", "max_gib", "progress"]
+    refuse_others(options, known, "an engine's folder")
+    limit_in_bytes(options)
+    return ground.export_engine(path, options.pop("engine"), **options)
+
+
 def export_mesh(ground: Ground, path: Any, options: dict[str, Any]) -> Any:
     known = [name for name in part("snapshot_export_mesh").rules.shown if name != "max_bytes"]
     refuse_others(options, ["mask", "max_gib", *known], "a mesh")
-    if "max_gib" in options:
-        options["max_bytes"] = int(min(to_number(options.pop("max_gib"), "max_gib"), 1e9) * 2**30)
+    limit_in_bytes(options)
     if "level" in options and "eye" in options:
         raise ArgumentError("give either level or eye")
     if "mask" not in options:
         return ground.export_mesh(path, **options)
-    for name in ("region", "tile", "level", "eye", "solid"):
+    for name in ("region", "tile", "level", "eye", "solid", "cover"):
         if name in options:
             raise ArgumentError(f"give either mask or {name}")
     mask = options.pop("mask")
@@ -112,6 +123,8 @@ def export_image(ground: Ground, path: Any, options: dict[str, Any]) -> None:
 
 def export(ground: Ground, path: Any, **options: Any) -> Any:
     ground = pinned(ground)
+    if "engine" in options:
+        return export_engine(ground, path, options)
     if part("path_is_mesh")(path):
         return export_mesh(ground, path, options)
     if os.fsdecode(path).lower().endswith(".csv"):
@@ -122,7 +135,7 @@ def export(ground: Ground, path: Any, **options: Any) -> Any:
     else:
         raise ArgumentError(
             f"{os.fsdecode(path)} has no extension that can be exported: use .glb, .obj or .stl for a mesh, "
-            ".png, .r16, .raw, .tif or .exr for heights, or .csv for plants"
+            ".png, .r16, .raw, .tif or .exr for heights, .csv for plants, or `engine` and a folder"
         )
     return None
 

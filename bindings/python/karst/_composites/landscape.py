@@ -48,7 +48,7 @@ def stroke_options(world: World, options: dict[str, Any]) -> dict[str, Any]:
     layout("karst_stroke_def").slots["brush"].codec.encode(brush, "brush", Scope())
     allowed = ["tool", "progress", *option_set(f"{tool.group}.{tool.name}")]
     allowed += option_set(f"brush.{brush}") if tool.gesture == "brush" else []
-    required = ["material"] * (tool.group == "paint")
+    required = ["material"] * (tool.group == "paint" and tool.name != "tint")
     required += ["image"] * (tool.needs_image or brush in ("alpha", "pattern"))
     allowed += required + ["source", "source_rect"] * (tool.name == "paste")
     refuse_others(options, list(dict.fromkeys(allowed)), f"the tool {tool.name}")
@@ -63,7 +63,13 @@ def stroke_options(world: World, options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
+def lacks_a_height(options: dict[str, Any]) -> bool:
+    return options["tool"] == "ramp" and ("height" in options) != ("end_height" in options)
+
+
 def begin_stroke(world: World, **options: Any) -> Any:
+    if lacks_a_height(options):
+        raise ArgumentTypeError("a live ramp needs both height and end_height, or neither")
     return part("stroke_begin")(world, **stroke_options(world, options))
 
 
@@ -79,6 +85,9 @@ def stroke(world: World, path: Any = None, invert: bool = False, **options: Any)
                 raise wrong("each point of path", "(x, z)", point)
             point = {"x": place[0], "z": place[1]}
         pointers.append({"invert": invert, **point})
+    if pointers and lacks_a_height(options):  # It takes the ground's at its other end.
+        name, end = ("end_height", pointers[-1]) if "height" in options else ("height", pointers[0])
+        options[name] = world.height(to_number(end.get("x"), "x"), to_number(end.get("z"), "z"))
     return part("world_stroke")(world, path=pointers, **options)
 
 

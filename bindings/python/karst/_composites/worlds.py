@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import raw
@@ -15,6 +17,8 @@ from .common import ids, option_set, part, record, refuse_others, take
 
 if TYPE_CHECKING:
     from .._api import Ground, World
+
+EVERYWHERE = ("noise", "terraces", "caves", "ore")  # The features that need no place.
 
 
 def context(**options: Any) -> Any:
@@ -55,11 +59,21 @@ def checked_feature(feature: Any) -> dict[str, Any]:
     kind = part("feature_describe")(given["kind"]).name
     allowed = option_set(f"feature.{kind}")
     refuse_others(given, ["kind", *allowed], f"the feature {kind}")
-    is_everywhere = given.get("radius", math.inf if kind in ("noise", "terraces") else 0) == math.inf
+    is_everywhere = given.get("radius", math.inf if kind in EVERYWHERE else 0) == math.inf
     for name in ["at"] * (not is_everywhere) + ["to"] * ("to" in allowed):
         if name not in given:
             raise ArgumentTypeError(f"{name} is missing from the feature {kind}")
     return given
+
+
+def as_used(feature: Any) -> Any:
+    """With only the values that its kind uses, so that it can be given back."""
+    used = {name: feature[name] for name in option_set(f"feature.{feature.kind}")}
+    return record("feature", **used, kind=feature.kind)
+
+
+def ores(ground: Ground) -> list[Any]:
+    return [as_used(ore) for ore in part("snapshot_ores")(ground)]
 
 
 def preset_features(ground: Ground, preset: str) -> list[Any]:
@@ -68,8 +82,7 @@ def preset_features(ground: Ground, preset: str) -> list[Any]:
     with part("recipe_create")(0, context=ground.context()) as recipe:
         recipe.add_preset(preset, ground)
         while feature := part("recipe_feature")(recipe, len(features), _names=ground):
-            used = {name: feature[name] for name in option_set(f"feature.{feature.kind}")}
-            features.append(record("feature", **used, kind=feature.kind))
+            features.append(as_used(feature))
     return features
 
 
@@ -117,10 +130,12 @@ def data_names(ground: Ground) -> list[str]:
 
 def save(ground: Ground, path: Any, force: bool = False, **options: Any) -> None:
     """Only a world knows which file it came from."""
-    if isinstance(ground, CLASSES["karst_world"]):
-        part("world_save")(ground, path, force=force, **options)
-    else:
+    if not isinstance(ground, CLASSES["karst_world"]):
         part("snapshot_save")(ground, path, **options)
+        return
+    part("world_save")(ground, path, force=force, **options)
+    if "base" not in options:  # From now on its art is looked for where it will be when the file is opened.
+        part("world_set_folder")(ground, os.path.join(Path(os.fsdecode(path)).absolute().parent, ""))
 
 
 def save_changes(ground: Ground, path: Any, base: Ground | None, **options: Any) -> None:

@@ -100,11 +100,11 @@ export const onWorld: OnWorld = {
   writeWeights(world, rect, weights) {
     if (typeof weights !== "object" || isList(weights))
       mismatch("weights", "an array for each material", weights);
-    part(world, "world_write_weights", {
-      rect,
-      materials: Object.keys(weights),
-      weights: Object.values(weights),
-    });
+
+    // In the order of their ids, since the order of the keys would change the rounding.
+    const idOf = (name: string): number => world.findMaterial(name) ?? 0;
+    const materials = Object.keys(weights).sort((one, other) => idOf(one) - idOf(other));
+    part(world, "world_write_weights", { rect, materials, weights: materials.map((name) => weights[name]) });
   },
   addLayer: (world, options) => (world.layer(part<number>(world, "world_add_layer", options)) as Layer).name,
   setStrata(world, options) {

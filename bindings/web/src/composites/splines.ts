@@ -59,6 +59,12 @@ export const onWorld: OnWorld = {
     const stored = options.spline === undefined ? undefined : find(world, options.spline);
     const points = toPoints(world, options, stored?.points);
     const sizes = { radius: options.radius ?? 0, detach: options.detach ?? 0 };
-    return part(world, "world_bore_spline_with", { ...stored, ...defined(options), points, ...sizes });
+    return part(world, "world_bore_spline_with", {
+      ...stored,
+      ...defined(options),
+      points,
+      ...sizes,
+      bridges: null,
+    });
   },
 };

@@ -54,28 +54,34 @@ function definition(world: World, tool: string, options: Values): Values {
   const info = describe(engineOf(world), tool);
   const def: Values = { ...options, tool, image: toStencil(options.image) };
   checkUse(info, options);
-  if (info.group === "paint" && options.material === undefined) refuse("material is missing");
+  if (optionsOf(info).includes("material") && options.material === undefined) refuse("material is missing");
   if (!def.image && (info.needsImage || def.brush === "alpha" || def.brush === "pattern"))
     refuse("image is missing");
   if (tool === "paste")
     def.sourceRect ??= part<{ vertices: object }>(def.source ?? world, "snapshot_info").vertices;
-
-  // A height that is given is meant to be used.
-  if (tool === "flatten" && isGiven(def.height)) def.to ??= "height";
-  if (tool === "ramp") def.typedHeights ??= isGiven(def.height) || isGiven(def.endHeight);
   return def;
 }
+
+const lacksAHeight = (def: Values): boolean =>
+  def.tool === "ramp" && isGiven(def.height) !== isGiven(def.endHeight);
 
 function strokeAlong(world: World, tool: string, options: Values): StrokeReport {
   const { invert, brush } = options;
   const points = options.path ?? (brush === "all" ? [[0, 0]] : undefined);
   if (!Array.isArray(points) || points.length === 0) refuse("path must be a list of one or more [x, z]");
-  const path = points.map((point: unknown) => {
+  const path = points.map((point: unknown): Values => {
     if (!isList(point)) return { invert, ...(point as object) };
     if (point.length !== 2) mismatch("each point of path", "[x, z], or an object", point);
     return { x: point[0], z: point[1], invert };
   });
-  return part(world, "world_stroke", { ...definition(world, tool, options), path });
+  const def = definition(world, tool, options);
+
+  // A ramp with one typed height takes the ground's at its other end.
+  if (lacksAHeight(def)) {
+    const [name, { x, z }] = isGiven(def.height) ? ["endHeight", path[path.length - 1]] : ["height", path[0]];
+    def[name] = world.height(x as number, z as number);
+  }
+  return part(world, "world_stroke", { ...def, path });
 }
 
 export const onKarst: OnKarst = {
@@ -93,6 +99,9 @@ export const onWorld: OnWorld = {
     const { tool = "paint" } = options;
     return strokeAlong(world, tool === "paint" ? tool : `paint_${tool}`, { ...options });
   },
-  beginStroke: (world, options) =>
-    part(world, "stroke_begin", definition(world, options.tool, { ...options })),
+  beginStroke(world, options) {
+    const def = definition(world, options.tool, { ...options });
+    if (lacksAHeight(def)) refuse("a live ramp needs both height and endHeight, or neither");
+    return part(world, "stroke_begin", def);
+  },
 };

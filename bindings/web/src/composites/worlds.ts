@@ -60,6 +60,7 @@ export const onSnapshot: OnSnapshot = {
     withRecipe(self, preset, 0, (recipe) =>
       countUp((index) => part<Feature | null>(recipe, "recipe_feature", { index }, self)),
     ),
+  ores: (self) => part(self, "snapshot_ores"),
   dataNames: (self) =>
     part<{ name: string }[]>(self, "snapshot_list_data")
       .map(({ name }) => name)
