@@ -75,6 +75,50 @@ check.case("a mesh has its own volume, however it is placed", function()
   within_2_percent(before - w:dig(whole).volume, 192, "carved")
 end)
 
+-- A ball of rings, and its volume as the sum of the pyramids from its middle to each triangle.
+local function ball(radius)
+  local mesh, volume, rings, around = { vertices = {}, triangles = {} }, 0, 8, 12
+  for ring = 0, rings do
+    for k = 0, around - 1 do
+      local down, turn = math.pi * ring / rings, 2 * math.pi * k / around
+      local out = radius * math.sin(down)
+      table.insert(mesh.vertices, { out * math.cos(turn), radius * math.cos(down), out * math.sin(turn) })
+      local here, beside = ring * around + k + 1, ring * around + (k + 1) % around + 1
+      if ring > 0 and ring < rings then table.insert(mesh.triangles, { here, beside, beside + around }) end
+      if ring < rings - 1 then table.insert(mesh.triangles, { here, beside + around, here + around }) end
+    end
+  end
+  for _, t in ipairs(mesh.triangles) do
+    local a, b, c = mesh.vertices[t[1]], mesh.vertices[t[2]], mesh.vertices[t[3]]
+    volume = volume + a[1] * (b[2] * c[3] - b[3] * c[2]) + a[2] * (b[3] * c[1] - b[1] * c[3]) + a[3] * (b[1] * c[2] - b[2] * c[1])
+  end
+  return mesh, math.abs(volume) / 6
+end
+
+check.case("small and thin meshes have their volume too, added or carved", function()
+  local cases = { { ball(0.5) }, { ball(0.8) }, { ball(2) } }
+  for _, cells in ipairs{ { 4, 4, 4 }, { 5, 5, 5 }, { 6, 9, 7 }, { 12, 12, 12 }, { 23, 23, 23 }, { 24, 24, 24 },
+                          { 4, 4, 30 }, { 24, 4, 24 }, { 2, 20, 20 }, { 20, 20, 1.5 } } do
+    local x, y, z = cells[1] / 4, cells[2] / 4, cells[3] / 4
+    table.insert(cases, { box({ -x / 2, -y / 2, -z / 2 }, { x, y, z }), x * y * z })
+  end
+  table.insert(cases, { box({ 0, 0, 0 }, { 1, 1, 1 }, box({ -0.5, -0.5, -0.5 }, { 1, 1, 1 })), 2 - 0.125 })
+
+  local w, around = check.flat(), { size = { 12, 12, 12 }, dry_run = true }
+  local function ground(y) return w:dig(with(around, { at = { 32, y, 32 } })).volume end
+  local rock = ground(-14)
+  for i, case in ipairs(cases) do
+    for _, off in ipairs{ { 0, 0, 0 }, { 0.125, 0.125, 0.125 }, { 0.06, 0, 0.19 } } do
+      for k, turn in ipairs{ { 0, 0, 0 }, { 0, 45, 0 }, { 90, 0, 2 }, { 20, 33, 71 } } do
+        local y = (i + k) % 2 == 0 and 14 or -14
+        w:add_modifier(with(case[1], { mode = y > 0 and "add" or "carve", turn = turn, at = { 32 + off[1], y + off[2], 32 + off[3] } }))
+        within_2_percent(y > 0 and ground(y) or rock - ground(y), case[2], "case " .. i)
+        w:undo()
+      end
+    end
+  end
+end)
+
 check.case("faces inside a mesh leave no crack", function()
   local w = check.flat()
   w:add_modifier(with(box({ 0, 0, 0 }, { 4, 4, 4 }, box({ -4, 0, 0 }, { 4, 4, 4 })), { at = DEEP }))

@@ -1,6 +1,10 @@
 // voxelise.c: a narrow-band signed distance field of a mesh. Each triangle is listed in the bricks
 // that its ramp reaches, a sample's distance is that to the nearest of them, and its sign comes
 // from the winding number. Places are in cells from the corner of the mesh's bricks.
+//
+// Such a field counts too much volume along edges and too little in hollows. In a small or thin
+// mesh that shows, so its whole surface is moved in or out until the samples hold the mesh's
+// volume.
 #include "tools/modifiers/voxelise.h"
 
 #include "base/map.h"
@@ -10,22 +14,37 @@
 
 #define APRON 2 // Samples around a brick whose signs are read.
 #define WIDE (KS_BRICK + 2 * APRON)
+#define FINE_AREA 0x1p15   // A mesh is measured at a size that gives it this area in cells,
+#define FINE_LENGTH 0x1p20 // or its longest edges this length, if that is less.
+#define BULKY 4.0          // Volume over area, in cells. From here up the error is under 0.6%.
+#define MOST_SHIFT 16 // Values: how far the surface may be moved, which is a quarter of a cell.
 
 // One triangle in one brick's list.
 typedef struct listing {
     uint32_t triangle, next; // One more than the next listing's place, or 0.
 } listing;
 
+// A brick that the surface's ramp reaches.
+typedef struct crossed_brick {
+    ks_key key;
+    uint32_t listing; // One more than the place of its first.
+    int32_t inside;   // How many of its samples are.
+} crossed_brick;
+
 typedef struct drawing {
     karst_context *context;
     const karst_modifier_def *def;
     const ks_closed_mesh *mesh;
     ks_shape bounds;
-    ks_key corner;    // The brick from which places count.
-    ks_key *vertices; // In KS_WINDING_STEPS of a cell.
-    ks_map lists;     // From a brick to one more than the place of its first listing.
+    ks_key corner;               // The brick from which places count.
+    ks_key *vertices;            // In KS_WINDING_STEPS of a cell.
+    double area, length, volume; // Of the triangles, their longest edges, and all parts together.
+    ks_map places;               // From a key to one more than its place in `crossed`.
+    KS_VEC(crossed_brick) crossed;
     KS_VEC(listing) listings;
     ks_winding winding;
+    uint8_t *ramps; // Of the crossed bricks.
+    int32_t shift;  // In values, outward.
 } drawing;
 
 typedef struct triangle {
@@ -94,10 +113,15 @@ static bool list_in(drawing *d, const triangle *t, uint32_t index, ks_span brick
         const ks_span rest = ks_span_halve(&bricks);
         return list_in(d, t, index, bricks) && list_in(d, t, index, rest);
     }
-    ks_map_entry *list = ks_map_add(d->context, &d->lists, ks_map_key(bricks.min));
-    if (!list || !KS_PUSH(d->context, d->listings, (listing){index, (uint32_t)list->number}))
-        return false;
-    list->number = d->listings.count;
+    ks_map_entry *place = ks_map_add(d->context, &d->places, ks_map_key(bricks.min));
+    if (!place) return false;
+    if (!place->number) {
+        if (!KS_PUSH(d->context, d->crossed, (crossed_brick){.key = bricks.min})) return false;
+        place->number = d->crossed.count;
+    }
+    crossed_brick *brick = &d->crossed.items[place->number - 1];
+    if (!KS_PUSH(d->context, d->listings, (listing){index, brick->listing})) return false;
+    brick->listing = (uint32_t)d->listings.count;
     return true;
 }
 
@@ -114,21 +138,7 @@ static bool list_all(drawing *d) {
     return ks_winding_finish(d->context, &d->winding);
 }
 
-// Drawing.
-
-static ks_key own_brick(const drawing *d, ks_key key) {
-    return (ks_key){key.x - d->corner.x, key.y - d->corner.y, key.z - d->corner.z};
-}
-
-static ks_cover cover(const void *user, ks_span bricks) {
-    const drawing *d = user;
-    if (ks_shape_cover(&d->bounds, bricks) == KS_MISSES) return KS_MISSES;
-    const ks_key own = own_brick(d, bricks.min);
-    if (!ks_key_equal(bricks.min, bricks.max) || ks_map_find(&d->lists, ks_map_key(own)))
-        return KS_CROSSES;
-    const ks_key sample = ks_brick_samples((ks_span){own, own}).min;
-    return ks_winding_column(&d->winding, sample, 1) ? KS_ENGULFS : KS_MISSES;
-}
+// The ramps.
 
 static void approach(const triangle *t, ks_span samples, double *squares) {
     const ks_span part = ks_span_meet(t->samples, samples);
@@ -162,12 +172,17 @@ static signs erode(const signs *from) {
     return to;
 }
 
-static void fill_ramp(const drawing *d, ks_key own, uint8_t *ramp) {
+static void fill_ramp(void *user, size_t index, int32_t lane) {
+    (void)lane;
+    const drawing *d = user;
+    crossed_brick *brick = &d->crossed.items[index];
+    uint8_t *ramp = d->ramps + index * KS_BRICK_SAMPLES;
+
     // Find each sample's distance, as far as the ramp goes.
-    const ks_span samples = ks_brick_samples((ks_span){own, own});
+    const ks_span samples = ks_brick_samples((ks_span){brick->key, brick->key});
     double squares[KS_BRICK_SAMPLES];
     for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) squares[i] = KS_RAMP_CELLS * KS_RAMP_CELLS;
-    for (uint64_t next = ks_map_find(&d->lists, ks_map_key(own))->number; next;) {
+    for (uint32_t next = brick->listing; next;) {
         const listing *each = &d->listings.items[next - 1];
         const triangle t = triangle_of(d, each->triangle);
         approach(&t, samples, squares);
@@ -188,17 +203,111 @@ static void fill_ramp(const drawing *d, ks_key own, uint8_t *ramp) {
         const uint32_t least =
             (one_deep.columns[z][x] >> y & 1) + (two_deep.columns[z][x] >> y & 1);
         const double distance = sqrt(squares[i]);
-        ramp[i] = ks_encode(inside.columns[z][x] >> y & 1 ? ks_fmax(distance, least) : -distance);
+        const bool is_inside = inside.columns[z][x] >> y & 1;
+        ramp[i] = ks_encode(is_inside ? ks_fmax(distance, least) : -distance);
+        brick->inside += is_inside;
     }
+}
+
+// Fitting the volume.
+
+// The move fades out in the ramp's outer halves, which hold no volume, so its ends stay.
+static uint8_t shifted(int32_t value, int32_t shift) {
+    return (uint8_t)(value + shift * ks_min(ks_min(value, 255 - value), 64) / 64);
+}
+
+// Parts may overlap, so the volume is measured by the winding rule too: on a finer lattice, which
+// is askew so that no face lies along it and rounding evens out. False when out of memory.
+static bool measure_volume(const drawing *d, double *volume) {
+    const double finer = ks_fmax(ks_fmin(sqrt(FINE_AREA / d->area), FINE_LENGTH / d->length), 1.0);
+    karst_point axes[3];
+    ks_turned_axes((karst_point){23.4, 31.7, 17.9}, axes);
+
+    // No place may be below zero.
+    double reach = 0.0;
+    for (size_t i = 0; i < d->mesh->vertex_count; i++) {
+        const ks_key v = d->vertices[i];
+        reach = ks_fmax(reach, ks_length((karst_point){v.x, v.y, v.z}) / KS_WINDING_STEPS);
+    }
+    const double scale = ks_fmin(finer, 0x1p16 / reach);
+
+    ks_winding winding = {.inside = NULL};
+    bool ok = true;
+    for (size_t i = 0; ok && i < d->mesh->triangle_count; i++) {
+        ks_key corners[3];
+        for (size_t k = 0; k < 3; k++) {
+            const karst_point p = corner_of(d, i, k);
+            const double steps = scale * KS_WINDING_STEPS;
+            corners[k] = (ks_key){ks_round((ks_dot(p, axes[0]) + reach) * steps),
+                                  ks_round((ks_dot(p, axes[1]) + reach) * steps),
+                                  ks_round((ks_dot(p, axes[2]) + reach) * steps)};
+        }
+        ok = ks_winding_add(d->context, &winding, corners);
+    }
+    ok = ok && ks_winding_finish(d->context, &winding);
+    if (ok) *volume = (double)ks_winding_count(&winding) / (scale * scale * scale);
+    ks_winding_free(d->context, &winding);
+    return ok;
+}
+
+// Chooses the shift that comes nearest. False when out of memory.
+static bool fit_volume(drawing *d) {
+    if (fabs(d->volume) >= BULKY * d->area) return true;
+    double wanted = 0.0;
+    if (!measure_volume(d, &wanted)) return false;
+
+    // The bricks that are not crossed hold their samples whatever the shift.
+    int64_t counts[256] = {0}, engulfed = ks_winding_count(&d->winding);
+    for (size_t i = 0; i < d->crossed.count; i++) engulfed -= d->crossed.items[i].inside;
+    for (size_t i = 0; i < d->crossed.count * KS_BRICK_SAMPLES; i++) counts[d->ramps[i]]++;
+
+    // Moves are tried from none up, and a larger one must be worth its while.
+    double least = HUGE_VAL;
+    for (int32_t turn = 0; turn <= 2 * MOST_SHIFT && least > 0.002 * wanted; turn++) {
+        const int32_t shift = turn & 1 ? -(turn + 1) / 2 : turn / 2;
+        int64_t sum = 128 * engulfed;
+        for (int32_t value = 0; value < 256; value++)
+            sum += counts[value] * ks_sample_volume(shifted(value, shift));
+        const double miss = fabs((double)sum / 128.0 - wanted);
+        if (miss < least) least = miss, d->shift = shift;
+    }
+    return true;
+}
+
+static bool make_ramps(drawing *d) {
+    if (!list_all(d)) return false;
+    d->ramps = ks_alloc(d->context, KARST_OWNER_SCRATCH, d->crossed.count, KS_BRICK_SAMPLES);
+    if (!d->ramps) return false;
+    karst_context_for_each(d->context, d->crossed.count, fill_ramp, d);
+    return fit_volume(d);
+}
+
+// Drawing.
+
+static ks_key own_brick(const drawing *d, ks_key key) {
+    return (ks_key){key.x - d->corner.x, key.y - d->corner.y, key.z - d->corner.z};
+}
+
+static ks_cover cover(const void *user, ks_span bricks) {
+    const drawing *d = user;
+    if (ks_shape_cover(&d->bounds, bricks) == KS_MISSES) return KS_MISSES;
+    const ks_key own = own_brick(d, bricks.min);
+    if (!ks_key_equal(bricks.min, bricks.max) || ks_map_find(&d->places, ks_map_key(own)))
+        return KS_CROSSES;
+    const ks_key sample = ks_brick_samples((ks_span){own, own}).min;
+    return ks_winding_column(&d->winding, sample, 1) ? KS_ENGULFS : KS_MISSES;
 }
 
 static void draw(const void *user, ks_key key, ks_cover how, ks_brick_planes *planes) {
     const drawing *d = user;
     uint8_t ramp[KS_BRICK_SAMPLES];
-    if (how == KS_CROSSES)
-        fill_ramp(d, own_brick(d, key), ramp);
-    else
+    if (how == KS_CROSSES) {
+        const size_t place = (size_t)ks_map_find(&d->places, ks_map_key(own_brick(d, key)))->number;
+        const uint8_t *plain = d->ramps + (place - 1) * KS_BRICK_SAMPLES;
+        for (int32_t i = 0; i < KS_BRICK_SAMPLES; i++) ramp[i] = shifted(plain[i], d->shift);
+    } else {
         memset(ramp, 255, sizeof ramp);
+    }
     ks_modifier_clamp(d->def, ramp, planes);
 }
 
@@ -213,15 +322,19 @@ static void place_vertices(drawing *d, double cell) {
     }
 }
 
-// The work goes by the area of the triangles, and for thin ones by their length.
-static karst_result check_work(const drawing *d, double cell, karst_error *error) {
-    double area = 0.0, length = 0.0;
+static void measure_triangles(drawing *d) {
     for (size_t i = 0; i < d->mesh->triangle_count; i++) {
-        const karst_point a = ks_sub(corner_of(d, i, 1), corner_of(d, i, 0));
-        const karst_point b = ks_sub(corner_of(d, i, 2), corner_of(d, i, 0));
-        area += 0.5 * ks_length(ks_cross(a, b));
-        length += ks_fmax(ks_fmax(ks_length(a), ks_length(b)), ks_length(ks_sub(a, b)));
+        const karst_point first = corner_of(d, i, 0);
+        const karst_point a = ks_sub(corner_of(d, i, 1), first),
+                          b = ks_sub(corner_of(d, i, 2), first);
+        d->area += 0.5 * ks_length(ks_cross(a, b));
+        d->length += ks_fmax(ks_fmax(ks_length(a), ks_length(b)), ks_length(ks_sub(a, b)));
+        d->volume += ks_dot(first, ks_cross(a, b)) / 6.0;
     }
+}
+
+// The work goes by the area of the triangles, and for thin ones by their length.
+static karst_result check_work(double area, double length, double cell, karst_error *error) {
     if (area > KARST_MAX_MODIFIER_AREA_CELLS)
         return KS_FAIL(error, KARST_ERR_LIMIT,
                        "the mesh's surface is %.0f square metres, past the limit of %.0f",
@@ -246,14 +359,17 @@ karst_result ks_modifier_mesh_draw(karst_snapshot *draft, uint32_t owner,
     if (!d.vertices) return KS_NO_MEMORY(error);
 
     place_vertices(&d, cell);
-    karst_result result = check_work(&d, cell, error);
+    measure_triangles(&d);
+    karst_result result = check_work(d.area, d.length, cell, error);
     if (result == KARST_OK && !def->hidden) {
         *bricks = source.bricks;
-        result = list_all(&d) ? ks_clamps_draw(draft, &source, error) : KS_NO_MEMORY(error);
+        result = make_ramps(&d) ? ks_clamps_draw(draft, &source, error) : KS_NO_MEMORY(error);
     }
     ks_free(context, d.vertices);
     ks_free(context, d.listings.items);
-    ks_map_free(context, &d.lists);
+    ks_free(context, d.crossed.items);
+    ks_free(context, d.ramps);
+    ks_map_free(context, &d.places);
     ks_winding_free(context, &d.winding);
     return result;
 }

@@ -100,6 +100,15 @@ uint32_t ks_winding_column(const ks_winding *winding, ks_key first, int32_t coun
     return bits;
 }
 
+// What is inside ends in the same column, so the two keys differ only in y.
+int64_t ks_winding_count(const ks_winding *winding) {
+    const uint64_t *crossings = winding->crossings.items;
+    uint64_t count = 0;
+    for (size_t i = 1; i < winding->crossings.count; i++)
+        if (winding->inside[i - 1]) count += (crossings[i] >> 1) - (crossings[i - 1] >> 1);
+    return (int64_t)count;
+}
+
 void ks_winding_free(karst_context *context, ks_winding *winding) {
     ks_free(context, winding->crossings.items);
     ks_free(context, winding->inside);

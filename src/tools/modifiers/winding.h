@@ -21,6 +21,8 @@ bool ks_winding_finish(karst_context *context, ks_winding *winding);
 // Bit i is set if the sample i above `first` is inside. `count` is at most 32.
 uint32_t ks_winding_column(const ks_winding *winding, ks_key first, int32_t count);
 
+int64_t ks_winding_count(const ks_winding *winding); // Of all the samples that are inside.
+
 void ks_winding_free(karst_context *context, ks_winding *winding);
 
 #endif
