@@ -32,7 +32,8 @@ static void assert_cone(const karst_world *world, karst_point foot, double volum
         const double share = i & 1 ? 0.7 : 0.3, out = share * height / slope, turn = 0.55 * i;
         const karst_point over = {foot.x + out * cos(turn), foot.y + height + 0.3,
                                   foot.z + out * sin(turn)};
-        assert_near(ground_under(world, over) - foot.y, (1.0 - share) * height, 0.1);
+        assert_near(ground_under(world, over) - foot.y, (1.0 - share) * height,
+                    fmax(0.1, 0.025 * height));
     }
 }
 
@@ -58,6 +59,31 @@ TEST(a_column_of_sand_slumps_to_a_cone_of_its_volume) {
         free(before.samples);
         karst_world_destroy(world);
     }
+}
+
+// These slide for long enough to go to the coarser grids.
+TEST(a_great_heap_is_a_cone_too_and_a_thin_wall_holds_it) {
+    karst_world *world = test_flat_world(NULL);
+    const double volume =
+        fill(world, karst_cylinder(P(32, 0, 32), P(32, 12, 32), 5.0), KARST_SAND).change_m3;
+    const karst_shape around = slab(P(32, 5, 32), P(28, 16, 28));
+    const karst_edit_report report = settle(world, around, 34.0);
+    assert_true(report.change_m3 == 0.0 && report.material_change_m3[KARST_SAND] == 0.0);
+    assert_cone(world, P(32, 0, 32), volume, 34.0);
+    assert_int_equal(karst_snapshot_material_at(NOW(world), P(39, 1, 32)), KARST_SAND);
+    assert_int_equal(settle(world, around, 34.0).samples, 0);
+
+    for (int step = 0; step < 2; step++) {
+        assert_ok(karst_world_undo(world, &test_error));
+        const karst_shape wall = slab(P(39.1 + 0.25 * step, 2, 32), P(0.5, 4, 40));
+        karst_world_begin_group(world, "Wall", NULL);
+        fill(world, wall, KARST_ROCK);
+        settle(world, around, 34.0);
+        karst_world_end_group(world);
+        assert_true(ground_under(world, P(38.5, 5, 32)) > 2.5);
+        assert_near(ground_under(world, P(40.3, 5, 32)), 0.0, 0.03);
+    }
+    karst_world_destroy(world);
 }
 
 TEST(spoil_falls_and_slumps_in_a_cave_and_rock_stays) {
@@ -198,6 +224,7 @@ TEST(a_point_has_the_material_around_it) {
 }
 
 TEST_MAIN(T(a_column_of_sand_slumps_to_a_cone_of_its_volume),
+          T(a_great_heap_is_a_cone_too_and_a_thin_wall_holds_it),
           T(spoil_falls_and_slumps_in_a_cave_and_rock_stays),
           T(only_loose_materials_slump_and_walls_hold_them),
           T(settling_any_ground_keeps_each_material), T(settling_survives_any_failed_allocation),

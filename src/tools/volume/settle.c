@@ -86,7 +86,7 @@ static void drop(settling *work, ks_bed *bed) {
             can_move(work, bed->column, y) ? ks_sample_volume(value_at(work, bed->column, y)) : 0;
         if (!volume) continue;
         const int32_t from = ks_max(bed->top / KS_BED_CELL, bed->first);
-        bed->top = ks_min(bed->top + volume, (bed->last + 1) * KS_BED_CELL);
+        bed->top = ks_min(bed->top + volume, bed->roof);
         for (int32_t row = from;
              row <= ks_max((bed->top - 1) / KS_BED_CELL, from) && row <= bed->last; row++)
             work->talus.materials[index_of(work, bed->column, row)] =
@@ -96,6 +96,7 @@ static void drop(settling *work, ks_bed *bed) {
 
 static ks_bed measure_bed(settling *work, int32_t column, int32_t first, int32_t last) {
     ks_bed bed = {.column = column, .first = first, .last = last, .highest = first - 1};
+    bed.roof = (last + 1) * KS_BED_CELL;
     bed.floor = (first - 1) * KS_BED_CELL + ks_sample_volume(value_at(work, column, first - 1));
     if (!can_move(work, column, first))
         bed.floor += ks_sample_volume(value_at(work, column, first));
@@ -115,7 +116,7 @@ static ks_bed measure_bed(settling *work, int32_t column, int32_t first, int32_t
     if (bed.hollow || rests < first) {
         drop(work, &bed);
     } else if (rests == last) {
-        bed.top = (last + 1) * KS_BED_CELL;
+        bed.top = bed.roof;
     } else {
         const int32_t under = value_at(work, column, rests),
                       over = value_at(work, column, rests + 1);
@@ -146,9 +147,7 @@ static void forget(settling *work) {
     karst_context *context = work->draft->context;
     ks_free(context, work->samples);
     ks_free(context, work->reaches);
-    ks_free(context, work->talus.beds.items);
-    ks_free(context, work->talus.first_beds);
-    ks_free(context, work->talus.materials);
+    ks_talus_free(context, &work->talus);
 }
 
 // Reads the shape's samples, and `fall` rows under them.
