@@ -90,7 +90,7 @@ static uint64_t tail_bytes(const ks_block *block) {
            (record->tail & KS_SPLINE_BRIDGES ? ((uint64_t)count + 1) * sizeof count : 0);
 }
 
-static karst_spline_def def_of(const ks_block *block) {
+karst_spline_def ks_spline_def_of(const ks_block *block) {
     const ks_spline *record = ks_block_data(block);
     const size_t tail = (size_t)tail_bytes(block);
     karst_spline_def def = {.size = sizeof def,
@@ -119,7 +119,7 @@ static karst_spline_def def_of(const ks_block *block) {
 bool karst_snapshot_spline(const karst_snapshot *snapshot, int32_t id, karst_spline_def *def) {
     const ks_block *block = ks_get(snapshot, KS_SPLINES, (ks_key){id, 0, 0});
     if (!block) return false;
-    const karst_spline_def full = def_of(block);
+    const karst_spline_def full = ks_spline_def_of(block);
     ks_struct_write(def, &full, sizeof full);
     return true;
 }
@@ -148,7 +148,7 @@ bool ks_spline_valid(const karst_snapshot *snapshot, ks_key key, const ks_block 
         (block->size - sizeof(ks_spline) - tail_bytes(block)) % sizeof(karst_spline_point))
         return false;
     const ks_spline *record = ks_block_data(block);
-    const karst_spline_def def = def_of(block);
+    const karst_spline_def def = ks_spline_def_of(block);
     for (size_t i = 1; i < def.bridge_count; i++)
         if (def.bridges[i - 1] >= def.bridges[i]) return false;
     return (def.raise | def.lower | def.keep_plants_off | def.closed | record->joins) <= 1 &&

@@ -164,6 +164,10 @@ static bool find_meeting(const joining *j, const ks_line *line, int32_t station,
             continue;
         meeting found = {.line = &survey->lines.items[chunk->line]};
         for (found.piece = chunk->first; found.piece < chunk->end; found.piece++) {
+            const ks_section *start = &survey->stations.items[found.piece].is;
+            if (ks_fmax(fabs(start->at.x - at.x), fabs(start->at.z - at.z)) >
+                own_reach + chunk->half + start->length + 1e-3)
+                continue;
             const int32_t rank = rank_of(j, found.line, found.piece);
             const bool ahead = rank < own_rank || (rank == own_rank && found.piece < station);
             if ((ahead_only && !ahead) || rank > best_rank ||

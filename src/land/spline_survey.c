@@ -53,19 +53,29 @@ static int32_t pieces_of(const karst_spline_def *def, int32_t span, double spaci
                     ks_spline_is_bridge(def, span) ? 2 : 1, ks_span_piece_limit(def));
 }
 
-double ks_survey_margin_m(const karst_snapshot *snapshot) {
-    const double spacing = spacing_of(ks_layout_of(snapshot));
-    double reach = 0.0, piece = 0.0, headwall = 0.0;
-    for (int32_t id = 0; (id = karst_snapshot_next_spline(snapshot, id)) != 0;) {
-        const karst_spline_def def = def_of(snapshot, id);
-        headwall = ks_fmax(headwall, headwall_m(def.tunnel_under_m, spacing));
-        for (int32_t span = 0; span < ks_spline_spans(&def); span++) {
-            reach = ks_fmax(reach, reach_of(&def, span));
-            piece = ks_fmax(piece, ks_spline_chord(&def, span) / pieces_of(&def, span, spacing));
-        }
+// The largest of each, over all splines.
+typedef struct extremes {
+    double spacing, reach, piece, headwall;
+} extremes;
+
+static bool add_extremes(void *user, ks_key key, const ks_block *block) {
+    (void)key;
+    extremes *most = user;
+    const karst_spline_def def = ks_spline_def_of(block);
+    most->headwall = ks_fmax(most->headwall, headwall_m(def.tunnel_under_m, most->spacing));
+    for (int32_t span = 0; span < ks_spline_spans(&def); span++) {
+        most->reach = ks_fmax(most->reach, reach_of(&def, span));
+        most->piece = ks_fmax(most->piece,
+                              ks_spline_chord(&def, span) / pieces_of(&def, span, most->spacing));
     }
-    return KS_JUNCTION_PASSES * KS_RAMP_M + KS_BRANCH_M + FULLY_PRESENT * headwall +
-           6.0 * (reach + piece + spacing);
+    return true;
+}
+
+double ks_survey_margin_m(const karst_snapshot *snapshot) {
+    extremes most = {.spacing = spacing_of(ks_layout_of(snapshot))};
+    ks_tree_scan(snapshot->trees[KS_SPLINES], ks_span_all(), add_extremes, &most);
+    return KS_JUNCTION_PASSES * KS_RAMP_M + KS_BRANCH_M + FULLY_PRESENT * most.headwall +
+           6.0 * (most.reach + most.piece + most.spacing);
 }
 
 // Setting out.
@@ -278,18 +288,31 @@ static bool add_line(ks_survey *survey, ks_line line) {
     return line.first == line.end || KS_PUSH(survey->context, survey->lines, line);
 }
 
-bool ks_survey_make(const karst_snapshot *snapshot, karst_box window, ks_survey *survey) {
+bool ks_survey_make_of(const karst_snapshot *snapshot, const ks_spline_ids *ids, karst_box window,
+                       ks_survey *survey) {
     const ks_layout *layout = ks_layout_of(snapshot);
     *survey =
         (ks_survey){.context = snapshot->context, .layout = layout, .spacing = spacing_of(layout)};
-    for (int32_t id = 0; (id = karst_snapshot_next_spline(snapshot, id)) != 0;) {
-        const karst_spline_def def = def_of(snapshot, id);
-        ks_line line = {.id = id,
-                        .record = ks_spline_of(snapshot, id),
+    for (size_t i = 0; i < ids->count; i++) {
+        ks_line line = {.id = ids->items[i],
+                        .record = ks_spline_of(snapshot, ids->items[i]),
                         .first = (int32_t)survey->stations.count};
+        if (!line.record) continue;
+        const karst_spline_def def = def_of(snapshot, line.id);
         if (!set_out(survey, &def, window, &line) || !add_line(survey, line)) return false;
     }
     return find_all_tunnels(snapshot, survey) && ks_survey_join(survey);
+}
+
+bool ks_survey_make(const karst_snapshot *snapshot, karst_box window, ks_survey *survey) {
+    *survey = (ks_survey){.context = NULL};
+    ks_spline_ids all = {.count = 0};
+    bool ok = true;
+    for (int32_t id = 0; ok && (id = karst_snapshot_next_spline(snapshot, id)) != 0;)
+        ok = KS_PUSH(snapshot->context, all, id);
+    ok = ok && ks_survey_make_of(snapshot, &all, window, survey);
+    ks_free(snapshot->context, all.items);
+    return ok;
 }
 
 void ks_survey_free(ks_survey *survey) {
@@ -300,7 +323,14 @@ void ks_survey_free(ks_survey *survey) {
 }
 
 const ks_line *ks_survey_line(const ks_survey *survey, int32_t id) {
-    for (size_t i = 0; i < survey->lines.count; i++)
-        if (survey->lines.items[i].id == id) return &survey->lines.items[i];
-    return NULL;
+    size_t low = 0;
+    for (size_t end = survey->lines.count; low < end;) {
+        const size_t middle = (low + end) / 2;
+        if (survey->lines.items[middle].id < id)
+            low = middle + 1;
+        else
+            end = middle;
+    }
+    const bool found = low < survey->lines.count && survey->lines.items[low].id == id;
+    return found ? &survey->lines.items[low] : NULL;
 }

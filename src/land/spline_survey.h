@@ -6,7 +6,7 @@
 #ifndef KS_SPLINE_SURVEY_H
 #define KS_SPLINE_SURVEY_H
 
-#include "land/spline.h"
+#include "land/spline_network.h"
 
 #define KS_RAMP_M 40.0    // The longest stretch over which a road bends to meet another.
 #define KS_BRANCH_M 30.0  // A road that ends on another counts as its branch for this far.
@@ -67,6 +67,9 @@ int32_t ks_span_piece_limit(const karst_spline_def *def);
 
 // False when out of memory. Free the survey either way.
 bool ks_survey_make(const karst_snapshot *snapshot, karst_box window, ks_survey *survey);
+// The same for some splines only, of which any may be absent.
+bool ks_survey_make_of(const karst_snapshot *snapshot, const ks_spline_ids *ids, karst_box window,
+                       ks_survey *survey);
 void ks_survey_free(ks_survey *survey);
 bool ks_survey_join(ks_survey *survey); // A step of making it.
 

@@ -39,8 +39,7 @@ static void bore_hill(ks_survey *survey, const ks_line *line, karst_box hill) {
     }
 }
 
-bool ks_survey_with_hills(const karst_snapshot *snapshot, karst_box window, ks_survey *survey) {
-    if (!ks_survey_make(snapshot, window, survey)) return false;
+void ks_survey_bore_hills(const karst_snapshot *snapshot, karst_box window, ks_survey *survey) {
     bool may_tunnel = false;
     for (size_t i = 0; i < survey->lines.count; i++)
         may_tunnel |= survey->lines.items[i].record->tunnel_under_m > 0.0;
@@ -51,5 +50,4 @@ bool ks_survey_with_hills(const karst_snapshot *snapshot, karst_box window, ks_s
             if (survey->lines.items[i].record->tunnel_under_m > 0.0)
                 bore_hill(survey, &survey->lines.items[i], hill);
     }
-    return true;
 }

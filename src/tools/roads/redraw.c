@@ -108,13 +108,37 @@ static bool erase_spline(redrawing *r, int32_t id, const ks_spline *record) {
             ks_clamps_erase(r->draft, ks_clamp_owner(KS_CLAMP_TUNNEL, id), ks_span_all()));
 }
 
-// Holds all that a change within `cause` can alter, and all that goes into drawing that.
-static karst_box window_around(const karst_snapshot *before, const karst_snapshot *draft,
-                               karst_box cause) {
+// Surveys, before and after, all that a change within `cause` can alter, and all that goes into
+// drawing that. False when out of memory.
+static bool survey_around(redrawing *r, const karst_snapshot *before, karst_box cause,
+                          const ks_network_seeds *seeds) {
+    const karst_snapshot *draft = r->draft;
     const ks_layout *layout = ks_layout_of(draft);
-    const double margin = ks_fmax(ks_survey_margin_m(before), ks_survey_margin_m(draft));
+    double margin = ks_survey_margin_m(draft);
+    if (ks_spline_of(before, seeds->id)) margin = ks_fmax(margin, ks_survey_margin_m(before));
     const double tile = KS_TILE * ks_fmax(layout->spacing_x, layout->spacing_z);
-    return ks_box_upright(ks_box_grow(cause, 2.0 * margin + tile));
+    const karst_box window = ks_box_upright(ks_box_grow(cause, 2.0 * margin + tile));
+
+    ks_spline_ids ids = {.count = 0};
+    const bool ok = ks_network_find(before, draft, seeds, window, &ids) &&
+                    ks_survey_make_of(before, &ids, window, &r->was) &&
+                    ks_survey_make_of(draft, &ids, window, &r->is);
+    ks_free(draft->context, ids.items);
+    if (!ok) return false;
+    ks_survey_bore_hills(before, window, &r->was);
+    ks_survey_bore_hills(draft, window, &r->is);
+    return true;
+}
+
+// Most lines of a survey are as they were.
+static bool is_unchanged(const redrawing *r, const ks_line *was, const ks_line *is) {
+    if (!was || was->record != is->record || was->end - was->first != is->end - is->first)
+        return false;
+    const ks_station *a = r->was.stations.items + was->first, *b = r->is.stations.items + is->first;
+    for (int32_t i = 0; i < is->end - is->first; i++)
+        if (memcmp((const uint8_t *)&a[i].is, (const uint8_t *)&b[i].is, sizeof a->is) != 0)
+            return false;
+    return true;
 }
 
 // Draws each line that differs between the surveys, and all of the one that is `erased`.
@@ -122,7 +146,7 @@ static karst_result redraw_lines(redrawing *r, int32_t erased, karst_error *erro
     for (size_t i = 0; i < r->is.lines.count; i++) {
         const ks_line *is = &r->is.lines.items[i];
         const ks_line *was = is->id == erased ? NULL : ks_survey_line(&r->was, is->id);
-        if (is->record->joins) KS_TRY(redraw_line(r, was, is, error));
+        if (is->record->joins && !is_unchanged(r, was, is)) KS_TRY(redraw_line(r, was, is, error));
     }
     if (!ks_recombine(r->draft, &r->touched)) return KS_NO_MEMORY(error);
     if (r->clamped) ks_note_clamped(r->draft, r->clamped);
@@ -175,12 +199,11 @@ static karst_result redraw_spline(redrawing *r, const karst_snapshot *before, in
     karst_snapshot *draft = r->draft;
     const ks_spline *was = ks_spline_of(before, id), *is = ks_spline_of(draft, id);
     const karst_box stretch = changed_stretch(before, draft, id);
-    const karst_box window = window_around(before, draft, stretch);
 
     // Other options can change how the same planes are laid, so then all of it is laid anew.
     const bool erased = was && (!is || hash_options(was) != hash_options(is));
-    if (!ks_survey_with_hills(before, window, &r->was) ||
-        !ks_survey_with_hills(draft, window, &r->is) || (erased && !erase_spline(r, id, was)))
+    if (!survey_around(r, before, stretch, &(ks_network_seeds){id, ks_box_none()}) ||
+        (erased && !erase_spline(r, id, was)))
         return KS_NO_MEMORY(error);
     KS_TRY(redraw_lines(r, erased ? id : 0, error));
 
@@ -208,7 +231,8 @@ static karst_result redraw_all(redrawing *r, karst_error *error) {
         if (record->joins && !erase_spline(r, id, record)) return KS_NO_MEMORY(error);
         KS_TRY(ks_claims_follow(draft, draft, id, karst_box_all(), error));
     }
-    if (!ks_survey_with_hills(draft, karst_box_all(), &r->is)) return KS_NO_MEMORY(error);
+    if (!ks_survey_make(draft, karst_box_all(), &r->is)) return KS_NO_MEMORY(error);
+    ks_survey_bore_hills(draft, karst_box_all(), &r->is);
     return redraw_lines(r, 0, error);
 }
 
@@ -270,10 +294,8 @@ static karst_result follow_hills(redrawing *r, const karst_snapshot *before, kar
     ks_tree_diff(before->trees[KS_HOLES], draft->trees[KS_HOLES], add_changed_tile, &holes);
     const karst_box changed = ks_box_join(changed_ground(before, draft), holes.box);
     if (ks_box_empty(changed)) return KARST_OK;
-    const karst_box window = window_around(before, draft, changed);
-    if (!ks_survey_with_hills(before, window, &r->was) ||
-        !ks_survey_with_hills(draft, window, &r->is))
-        return KS_NO_MEMORY(error);
+    const ks_network_seeds seeds = {0, ks_box_grow(changed, KS_BRICK * holes.layout->cell)};
+    if (!survey_around(r, before, changed, &seeds)) return KS_NO_MEMORY(error);
 
     // A hole changes no station, but takes a tunnel's floor away.
     for (size_t i = 0; i < r->is.lines.count; i++)

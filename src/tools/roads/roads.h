@@ -19,8 +19,8 @@ extern const ks_module ks_roads_module;
 // Holds a modifier that adds ground. Empty for any other.
 karst_box ks_hill_box(const karst_snapshot *snapshot, int32_t id);
 
-// Like ks_survey_make(), and also bores the pieces that run into such modifiers.
-bool ks_survey_with_hills(const karst_snapshot *snapshot, karst_box window, ks_survey *survey);
+// Bores the pieces of a finished survey that run into such modifiers.
+void ks_survey_bore_hills(const karst_snapshot *snapshot, karst_box window, ks_survey *survey);
 
 // The height of a tunnel's crown over its floor.
 double ks_tunnel_height_m(const ks_spline *spline, double half);
