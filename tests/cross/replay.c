@@ -103,6 +103,83 @@ static void fill(karst_world *world) {
     OK(karst_world_flatten_volume(world, &flatten, NULL, &error));
 }
 
+// A rough rock, a small mesh that carves, and a road that tunnels through the rock.
+static void modify(karst_world *world) {
+    karst_modifier_def rock = karst_modifier_def_default(KARST_MODIFIER_BOULDER);
+    rock.at = ground(world, 104.3, 20.6, 1.0);
+    rock.size_m = (karst_point){9.0, 11.0, 7.0};
+    rock.turn_deg.y = 31.0;
+    OK(karst_world_add_modifier(world, &rock, NULL, &error));
+
+    static const float corners[] = {0, 0, 0, 0, 0, 2, 2, 0, 0, 0, 2, 0};
+    static const uint32_t faces[] = {0, 2, 1, 0, 1, 3, 1, 2, 3, 2, 0, 3};
+    karst_modifier_def pit = karst_modifier_def_default(KARST_MODIFIER_MESH);
+    pit.at = ground(world, 110.2, 34.9, -1.0);
+    pit.turn_deg = (karst_point){13.0, -47.0, 8.0};
+    pit.vertices = corners;
+    pit.triangles = faces;
+    pit.vertex_count = pit.triangle_count = 4;
+    OK(karst_world_add_modifier(world, &pit, NULL, &error));
+
+    const karst_spline_point points[] = {{ground(world, 94.0, 19.0, 0.0), 3.0, 2.0},
+                                         {ground(world, 115.0, 22.0, 0.0), 3.0, 2.0}};
+    karst_spline_def road = karst_spline_def_default();
+    road.points = points;
+    road.count = 2;
+    road.tunnel_under_m = 4.0;
+    OK(karst_world_add_spline(world, &road, NULL, &error));
+}
+
+static void rules(karst_world *world) {
+    karst_rule paint = karst_rule_default();
+    paint.material = KARST_SNOW;
+    paint.min_slope_deg = 12.0;
+    paint.max_slope_deg = 30.0;
+    paint.min_noise = 0.4;
+    OK(karst_world_add_rule(world, &paint, NULL, &error));
+    karst_rule bushes = karst_rule_default();
+    bushes.kind = KARST_BUSH;
+    bushes.density = 0.01;
+    bushes.max_road_distance_m = 9.0;
+    OK(karst_world_add_rule(world, &bushes, NULL, &error));
+}
+
+// A pillar is cut, tumbles, and is put back where it rests. Then a heap of sand slumps.
+static void pieces(karst_world *world) {
+    const karst_point foot = ground(world, 108.4, 108.7, -1.0);
+    karst_fill_def pillar = karst_fill_def_default(
+        karst_cylinder(foot, (karst_point){foot.x + 1.5, foot.y + 5.0, foot.z + 0.4}, 0.7));
+    pillar.material = KARST_ROCK;
+    OK(karst_world_fill(world, &pillar, NULL, &error));
+    karst_dig_def cut = karst_dig_def_default(karst_ball(ground(world, 108.8, 108.8, 0.4), 1.2));
+    cut.detach_m3 = 50.0;
+    karst_edit_report report = {.size = sizeof report};
+    OK(karst_world_dig(world, &cut, &report, &error));
+    need(report.piece_count == 1, "detaching");
+
+    const karst_piece *piece = report.pieces[0];
+    uint64_t hash = FNV_START;
+    mix(&hash, piece->data, piece->bytes);
+    mix(&hash, piece->inertia, sizeof piece->inertia);
+    mix(&hash, piece->axes, sizeof piece->axes);
+    mix(&hash, piece->hull_points, piece->hull_point_count * 3 * sizeof(float));
+    print("piece", hash);
+
+    const karst_snapshot *now = karst_world_snapshot(world);
+    karst_rubble *rubble;
+    OK(karst_rubble_create(karst_snapshot_context(now), NULL, &rubble, &error));
+    OK(karst_rubble_add(rubble, now, piece->data, piece->bytes, NULL, &error));
+    OK(karst_rubble_update(rubble, world, NULL, KARST_MAX_FALL_S, &error));
+    karst_rubble_destroy(rubble);
+
+    karst_fill_def sand = karst_fill_def_default(karst_ball(ground(world, 98.2, 112.5, 3.0), 1.3));
+    sand.material = KARST_SAND;
+    OK(karst_world_fill(world, &sand, NULL, &error));
+    const karst_settle_def settle =
+        karst_settle_def_default(karst_ball(ground(world, 98.2, 112.5, 1.0), 4.5));
+    OK(karst_world_settle(world, &settle, NULL, &error));
+}
+
 static void water(karst_world *world) {
     OK(karst_world_pour(world, ground(world, 20.1, 80.3, -1.0), 60.0, NULL, &error));
     const karst_source_def spring = karst_spring(ground(world, 28.0, 70.0, 1.0), 1.5);
@@ -203,7 +280,8 @@ static karst_world *play(karst_context *context) {
         const char *name;
         void (*run)(karst_world *world);
     } steps[] = {{"sculpt", sculpt}, {"author", author}, {"dig", dig},
-                 {"fill", fill},     {"water", water},   {"plants", plants}};
+                 {"fill", fill},     {"modify", modify}, {"rules", rules},
+                 {"pieces", pieces}, {"water", water},   {"plants", plants}};
     karst_world_def def = karst_world_def_default();
     karst_preset_suggest(KARST_PRESET_CAVES, &def);
     def.context = context;

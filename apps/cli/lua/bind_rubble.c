@@ -40,7 +40,7 @@ static int update(lua_State *lua) {
     return 0;
 }
 
-static int pose_of(lua_State *lua) {
+static int get_pose(lua_State *lua) {
     const karst_rubble *rubble = self(lua);
     karst_rubble_pose pose = {.size = sizeof pose};
     if (!karst_rubble_get_pose(rubble, piece_id(lua), &pose)) {
@@ -80,7 +80,7 @@ static int make(lua_State *lua) {
 void bind_rubble(lua_State *lua) {
     static const luaL_Reg functions[] = {{"rubble", make}, {NULL, NULL}};
     static const luaL_Reg methods[] = {{"add", add},       {"remove", remove_piece},
-                                       {"update", update}, {"pose", pose_of},
+                                       {"update", update}, {"pose", get_pose},
                                        {"count", count},   {NULL, NULL}};
     script_add_type(lua, RUBBLE, methods);
     script_add_functions(lua, functions);
