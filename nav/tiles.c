@@ -135,9 +135,8 @@ karst_result kn_tiles_want(karst_nav *nav, karst_point a, karst_point b, double 
     return want_near(nav, a, b, radius_m, &count, error);
 }
 
-// An anchor keeps a tile until it is a tile further away, so that pacing rebuilds nothing.
-static void keep_near(karst_nav *nav, karst_anchor anchor) {
-    const double radius_m = anchor.radius_m + nav->agent.tile_m;
+static void keep_near(karst_nav *nav, karst_anchor anchor, double slack_m) {
+    const double radius_m = anchor.radius_m + slack_m;
     const karst_rect near =
         kn_tiles_under(&nav->agent, kn_box_grow((karst_box){anchor.at, anchor.at}, radius_m));
     for (size_t i = place_of(nav, near.x, near.z); i < nav->tiles.count; i++) {
@@ -149,9 +148,9 @@ static void keep_near(karst_nav *nav, karst_anchor anchor) {
     }
 }
 
-karst_result kn_tiles_follow_anchors(karst_nav *nav, karst_error *error) {
+static karst_result follow(karst_nav *nav, double slack_m, karst_error *error) {
     for (size_t i = 0; i < nav->tiles.count; i++) nav->tiles.items[i].distance_m = HUGE_VAL;
-    for (size_t i = 0; i < nav->anchors.count; i++) keep_near(nav, nav->anchors.items[i]);
+    for (size_t i = 0; i < nav->anchors.count; i++) keep_near(nav, nav->anchors.items[i], slack_m);
     for (size_t i = 0; i < nav->tiles.count; i++) {
         kn_tile *tile = &nav->tiles.items[i];
         if (!tile->wanted || tile->distance_m < HUGE_VAL) continue;
@@ -167,6 +166,13 @@ karst_result kn_tiles_follow_anchors(karst_nav *nav, karst_error *error) {
         KN_TRY(want_near(nav, anchor.at, anchor.at, anchor.radius_m, &count, error));
     }
     return KARST_OK;
+}
+
+// An anchor keeps a tile until it is a tile further away, so that pacing rebuilds nothing. Such
+// tiles give way to those that are needed.
+karst_result kn_tiles_follow_anchors(karst_nav *nav, karst_error *error) {
+    if (follow(nav, nav->agent.tile_m, NULL) == KARST_OK) return KARST_OK;
+    return follow(nav, 0.0, error);
 }
 
 // Marking.
@@ -221,25 +227,29 @@ static void note_change(void *user, const karst_change *change) {
 
 typedef struct plant_watch {
     karst_nav *nav;
-    const karst_snapshot *after;
+    const karst_snapshot *before, *after;
 } plant_watch;
 
-// A plant moves only up and down, so its new place serves for the old.
-static void note_plant(void *user, karst_plant_event event, const karst_plant *plant) {
-    (void)event;
-    const plant_watch *watch = user;
+static void mark_plant(karst_nav *nav, const karst_snapshot *snapshot, const karst_plant *plant) {
     karst_plant_kind kind = {.size = sizeof kind};
-    if (!karst_snapshot_plant_kind(watch->after, plant->kind, &kind) ||
-        kind.collision_radius_m == 0.0)
+    if (!karst_snapshot_plant_kind(snapshot, plant->kind, &kind) || kind.collision_radius_m == 0.0)
         return;
     const double reach_m = kind.collision_radius_m + kind.collision_height_m;
-    mark_box(watch->nav, kn_box_grow((karst_box){plant->at, plant->at}, reach_m * plant->scale));
+    mark_box(nav, kn_box_grow((karst_box){plant->at, plant->at}, reach_m * plant->scale));
+}
+
+static void note_plant(void *user, karst_plant_event event, const karst_plant *plant) {
+    const plant_watch *watch = user;
+    mark_plant(watch->nav, watch->after, plant);
+    karst_plant was;
+    if (event == KARST_PLANT_MOVED && karst_snapshot_plant(watch->before, plant->id, &was))
+        mark_plant(watch->nav, watch->before, &was);
 }
 
 karst_result kn_tiles_mark(karst_nav *nav, const karst_snapshot *before,
                            const karst_snapshot *after, karst_error *error) {
     karst_snapshot_compare(before, after, note_change, nav);
-    plant_watch watch = {nav, after};
+    plant_watch watch = {nav, before, after};
     if (nav->agent.def.plants)
         karst_snapshot_compare_plants(before, after, NULL, note_plant, &watch);
     const karst_result result = karst_context_check_reads(nav->context, error);

@@ -202,6 +202,18 @@ TEST(a_tree_in_the_door_blocks_only_those_who_ask) {
     assert_ok(karst_world_undo(world, &test_error));
     catch_up(nav, world);
     assert_int_equal(way_on(nav, west, east).count, 0);
+
+    // A giant that shrinks frees all the ground that it took.
+    karst_plant_move move = karst_plant_move_default();
+    move.at = middle;
+    for (int i = 0; i < 2; i++) {
+        move.scale = i ? 0.1 : 5;
+        assert_ok(karst_world_move_plant(world, tree, &move, &tree, &test_error));
+        catch_up(nav, world);
+    }
+    karst_nav *fresh = nav_around(world, &def, middle, 30);
+    assert_int_equal(mesh_hash(nav), mesh_hash(fresh));
+    karst_nav_destroy(fresh);
     karst_nav_destroy(nav);
     karst_world_destroy(world);
 }

@@ -26,6 +26,23 @@ TEST(a_dig_rebuilds_only_the_tiles_around_it) {
     karst_world_destroy(world);
 }
 
+TEST(an_anchor_that_fits_max_tiles_may_move_anywhere) {
+    karst_world *world = test_flat_world(NULL);
+    karst_nav_def def = karst_nav_def_default();
+    def.max_tiles = 16;
+    karst_nav *nav = nav_around(world, &def, middle, 10);
+    for (int step = 0; step < 8; step++) {
+        const karst_anchor anchor = {P(16 + 4 * step, 0, 16 + 4 * step), 10};
+        assert_ok(karst_nav_set_anchors(nav, &anchor, 1, &test_error));
+        catch_up(nav, world);
+        assert_int_equal(way_on(nav, anchor.at, P(anchor.at.x + 9, 0, anchor.at.z)).count, 2);
+    }
+    assert_ok(karst_nav_set_anchors(nav, &(karst_anchor){middle, 30}, 1, &test_error));
+    assert_fails(karst_nav_wait(nav, &test_error), KARST_ERR_LIMIT, "max_tiles");
+    karst_nav_destroy(nav);
+    karst_world_destroy(world);
+}
+
 TEST(a_mesh_that_follows_edits_is_always_like_a_fresh_one) {
     for (uint64_t number = 0, seed = 7; number < 2; number++) {
         karst_world_def small = test_flat_def();
@@ -107,6 +124,7 @@ TEST(a_failed_allocation_is_made_good_by_the_next_call) {
 }
 
 TEST_MAIN(T(a_dig_rebuilds_only_the_tiles_around_it),
+          T(an_anchor_that_fits_max_tiles_may_move_anywhere),
           T(a_mesh_that_follows_edits_is_always_like_a_fresh_one),
           T(a_game_finds_the_same_ways_with_its_own_detour),
           T(a_failed_allocation_is_made_good_by_the_next_call))
