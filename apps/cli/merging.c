@@ -43,6 +43,7 @@ static void print_place(const karst_world *world, karst_point min, karst_point m
 typedef struct merge_request {
     int32_t prefer;
     option_list except;
+    karst_bool force;
 } merge_request;
 
 static const option merge_items[] = {
@@ -50,6 +51,8 @@ static const option merge_items[] = {
      .help = "whose work stays in a conflict (default ours)", .choices = sides},
     {"except", OPTION_LIST, offsetof(merge_request, except), "N",
      .help = "settle the conflict of this number for the other side; may be repeated"},
+    {"force", OPTION_SWITCH, offsetof(merge_request, force),
+     .help = "merge even a side that looks like another map"},
 };
 
 static const option_table merge_options[] = {{OPTION_ITEMS(merge_items)}, {0}};
@@ -92,7 +95,7 @@ static karst_result merge_files(const invocation *call, const karst_merge_def *d
 }
 
 karst_result run_merge(invocation *call, karst_error *error) {
-    merge_request request = {KARST_SIDE_OURS, {0}};
+    merge_request request = {.prefer = KARST_SIDE_OURS};
     int32_t exceptions[COUNT(request.except.items)];
     if (!command_parse(call, merge_options, &request)) return KARST_OK;
     if (!read_exceptions(&request.except, exceptions))
@@ -101,6 +104,7 @@ karst_result run_merge(invocation *call, karst_error *error) {
         return command_misused(call, "this writes a world, so give -o a name like W.karst");
     karst_merge_def def = karst_merge_def_default();
     def.prefer = (karst_side)request.prefer;
+    def.force = request.force;
     def.exceptions = exceptions;
     def.exception_count = request.except.count;
 

@@ -94,11 +94,15 @@ karst_result ks_merge_layouts(ks_merge *m, karst_error *error) {
         !ks_channel_differs(m->version[KS_BASE], m->version[KS_THEIRS], KS_LAYOUT))
         return KARST_OK;
     karst_world *worlds[KS_VERSIONS] = {NULL};
-    karst_result result = fit_all(m, worlds, NULL);
-    if (result == KARST_OK) result = take_fitted(m, worlds, NULL);
+    karst_error cause;
+    karst_result result = fit_all(m, worlds, &cause);
+    if (result == KARST_OK) result = take_fitted(m, worlds, &cause);
     for (int32_t v = 0; v < KS_VERSIONS; v++) karst_world_destroy(worlds[v]);
     if (result == KARST_OK) return KARST_OK;
-    if (result == KARST_ERR_MEMORY) return KS_NO_MEMORY(error);
+
+    // A page that cannot be read is no conflict, or one side's work would be dropped for it.
+    if (result != KARST_ERR_STATE && result != KARST_ERR_ARGUMENT && result != KARST_ERR_LIMIT)
+        return KS_FAIL(error, result, "%s", cause.message);
 
     const int32_t side = ks_merge_conflict(m, KS_LAYOUT, (ks_key){0, 0, 0}, ks_box_none(),
                                            ks_say("the whole world, since the grids differ"));

@@ -124,6 +124,7 @@ static karst_result run_stages(ks_merge *m, const karst_snapshot *const worlds[K
     if (!ks_content_differs(m->version[KS_THEIRS], m->version[KS_BASE]) ||
         !ks_content_differs(m->version[KS_THEIRS], m->version[KS_OURS]))
         return start_from(m, KS_OURS, error);
+    if (!m->force) KS_TRY(ks_merge_check_kinship(m, error));
     if (!ks_content_differs(m->version[KS_OURS], m->version[KS_BASE]))
         return start_from(m, KS_THEIRS, error);
     KS_TRY(ks_merge_layouts(m, error));
@@ -212,8 +213,10 @@ karst_result karst_world_merge(karst_world *world, const karst_snapshot *base,
     KS_TRY(ks_world_begin(world, &draft, error));
 
     ks_map exceptions = {0};
-    ks_merge m = {
-        .context = world->context, .prefer = (int32_t)full.prefer, .exceptions = &exceptions};
+    ks_merge m = {.context = world->context,
+                  .prefer = (int32_t)full.prefer,
+                  .force = full.force != 0,
+                  .exceptions = &exceptions};
     const karst_snapshot *const worlds[KS_VERSIONS] = {world->now, theirs, base};
     karst_result result = run_with_exceptions(&m, worlds, &full, &exceptions, error);
     if (result == KARST_OK) result = take_result(world, m.out, draft, error);

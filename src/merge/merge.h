@@ -30,6 +30,7 @@ typedef struct ks_removal {
 typedef struct ks_merge {
     karst_context *context;
     int32_t prefer;
+    bool force;
     const ks_map *exceptions; // The identities of conflicts that go to the other side.
     // Drafts that share their memory. Stages edit the sides until they agree on their records.
     karst_snapshot *version[KS_VERSIONS];
@@ -77,9 +78,9 @@ bool ks_merge_fields(karst_params params, size_t size, void *const defs[KS_VERSI
 // A name like `name`, with a number after it.
 void ks_merge_numbered_name(const char name[64], int32_t number, char numbered[64]);
 
-// The stages, in their order. The first may leave one side's whole world in `out`, and end it all.
+// The stages, in their order. The second may leave one side's whole world in `out`, and end it all.
 typedef karst_result ks_merge_stage(ks_merge *m, karst_error *error);
-ks_merge_stage ks_merge_layouts, ks_merge_renumber;
+ks_merge_stage ks_merge_check_kinship, ks_merge_layouts, ks_merge_renumber;
 ks_merge_stage ks_merge_tables, ks_merge_layers, ks_merge_drawn; // On the sides.
 ks_merge_stage ks_merge_blocks, ks_merge_sheets, ks_merge_bricks, ks_merge_roads, ks_merge_water,
     ks_merge_plants, ks_merge_removals;

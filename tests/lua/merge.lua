@@ -163,6 +163,51 @@ check.case("a side that has grown the map or changed its range keeps the other's
   check.near(w:height(40, 20), want:height(40, 20), 0.01)
 end)
 
+local function hills(seed, size) return karst.new { preset = "hills", size = size or 65, seed = seed } end
+
+check.case("another map is refused, and nothing changes", function()
+  local base = hills(1)
+  local ours = base:copy()
+  ours:dig { at = { 10, ours:height(10, 20), 20 }, radius = 2 }
+  local before = ours:hash()
+  for _, other in ipairs { hills(2), hills(3, 129), check.flat() } do
+    check.fails("theirs is another map than the base: it has none", ours.merge, ours, base, other)
+    check.fails("ours is another map", other.merge, other, base, ours)
+  end
+  check.fails("its cells are 0.5 m", ours.merge, ours, base, karst.new { preset = "hills", size = 65, cell = 0.5 })
+  check.fails("theirs is another map", ours.merge, ours, check.flat(), hills(3, 129))
+  check.equal(ours:hash(), before)
+
+  -- A new heightmap looks the same, and the dig survives it.
+  ours:merge(base, hills(2), { force = true })
+  assert(ours:height(40, 40) == hills(2):height(40, 40) and not ours:is_solid { 10, base:height(10, 20) - 1, 20 })
+end)
+
+check.case("a side that has changed every height is still no other map", function()
+  local function everywhere(tool, amount)
+    return function(w) w:sculpt { tool = tool, path = { { 32, 32 } }, radius = 60, amount = amount } end
+  end
+  local function replace(w) w:write_heights(w:info().vertices, hills(2):read_heights()) end
+  local function nothing() end
+  for _, steps in ipairs {
+    { nothing, everywhere("raise", 9) },
+    { nothing, everywhere("hydraulic") },
+    { nothing, function(w) w:resample(100, 100) end },
+    { nothing, function(w) w:set_origin(500, -500) end },
+    { nothing, function(w) w:add_layer { name = "Rough" } everywhere("noise", 40)(w) end },
+    { function(w) w:dig { at = { 30, w:height(30, 30) - 5, 30 }, radius = 1 } end, replace },
+  } do
+    local base = hills(1)
+    steps[1](base)
+    local ours, theirs = base:copy(), base:copy()
+    ours:add_material { name = "ore" }
+    steps[2](theirs)
+    ours:merge(base, theirs)
+    assert(theirs:hash() ~= base:hash())
+    check.equal(ours:read_heights(), theirs:read_heights())
+  end
+end)
+
 check.case("a diff says what changed and where", function()
   local base = check.flat()
   local w = base:copy()

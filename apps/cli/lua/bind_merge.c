@@ -78,6 +78,7 @@ static int merge(lua_State *lua) {
     int32_t prefer = KARST_SIDE_OURS;
     script_get_choice(&options, "prefer", sides, &prefer);
     def.prefer = (karst_side)prefer;
+    script_get_bool(&options, "force", &def.force);
     const int exceptions = script_field(&options, "exceptions");
     if (exceptions) read_exceptions(lua, exceptions, &def);
     script_end(&options);

@@ -111,6 +111,7 @@ static karst_result merge_in_background(void *data, karst_progress progress, kar
 
     def = karst_merge_def_default();
     def.prefer = KARST_SIDE_THEIRS;
+    def.force = true; // Both outcomes are known to come from one base.
     g_clear_pointer(&job->world, karst_world_destroy);
     TRY(karst_world_from_snapshot(job->now, &job->world, error));
     return karst_world_merge(job->world, job->previous, job->made->result, &def, NULL, NULL, NULL,
