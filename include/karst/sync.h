@@ -144,8 +144,8 @@ typedef struct karst_request {
 /// Gives the oldest command that waits, or is false if none does. Answer it with one of the next
 /// three functions: until then it is given again.
 KARST_API bool karst_server_next_request(karst_server *server, karst_request *request);
-/// Carries it out. `report` is the player's yield, and may be NULL. If the tool fails, so does
-/// this, and the player is told.
+/// Carries it out. `report`, which may be NULL, is the player's yield: its volumes leave out its
+/// pieces. It is empty if the command makes no sense to its tool, and the player is then told.
 KARST_API karst_result karst_server_accept(karst_server *server, karst_edit_report *report,
                                            karst_error *error);
 /// The same with another command in its place, to which no cap applies.

@@ -132,7 +132,30 @@ static void write_sector(karst_server *server, const ks_sector *sector, uint64_t
     }
 }
 
-// Returns the bytes that were posted.
+// These return the bytes that were posted.
+static size_t send_sector(karst_server *server, ks_player *player, uint32_t index);
+
+// Sends the sectors in a box ahead of their turn. They stay in the queue, and then cost nothing.
+static size_t send_ground_in(karst_server *server, ks_player *player, karst_box box) {
+    const ks_queue *queue = &player->queues[KS_QUEUE_GROUND];
+    size_t bytes = 0;
+    for (size_t i = 0; i < queue->count && ks_player_is_fed(player); i++) {
+        const uint32_t index = queue->items[i].index;
+        if (ks_boxes_touch(server->journal.sectors.items[index].box, box))
+            bytes += send_sector(server, player, index);
+    }
+    return bytes;
+}
+
+// A piece must not show while the ground still has it, nor go before the ground has it again.
+static size_t send_ground_of(karst_server *server, ks_player *player, const ks_shared_piece *piece,
+                             uint64_t held) {
+    const size_t bytes =
+        held && held < piece->gone ? send_ground_in(server, player, piece->landed) : 0;
+    return bytes +
+           (piece->data && held < piece->born ? send_ground_in(server, player, piece->left) : 0);
+}
+
 static size_t send_sector(karst_server *server, ks_player *player, uint32_t index) {
     const ks_sector *sector = &server->journal.sectors.items[index];
     const uint64_t held = ks_player_held(player, index);
@@ -140,13 +163,16 @@ static size_t send_sector(karst_server *server, ks_player *player, uint32_t inde
 
     // Other blocks name materials and the like, so the tables go first.
     if (index != KS_TABLES_INDEX) send_sector(server, player, KS_TABLES_INDEX);
-    if (ks_sector_kind_of(sector->id) == KS_SECTOR_PIECE)
+    size_t ahead = 0;
+    if (ks_sector_kind_of(sector->id) == KS_SECTOR_PIECE) {
+        ahead = send_ground_of(server, player, &server->pieces.items[sector->piece], held);
         ks_piece_write(server, sector, held, player->compresses);
-    else
+    } else {
         write_sector(server, sector, held, player->compresses);
+    }
     ks_player_post(server, player);
     ks_player_hold(server, player, index, sector->version);
-    return server->out.bytes.count;
+    return ahead + server->out.bytes.count;
 }
 
 // Steps.

@@ -7,15 +7,18 @@
 static bool hear_hello(karst_server *server, ks_player *player, ks_reader *in) {
     uint64_t signature, map_hash;
     ks_read_bytes(in, &signature, sizeof signature);
-    ks_read_bytes(in, &map_hash, sizeof map_hash);
-    player->compresses = ks_read_whole(in, 1) != 0;
-    player->centre = player->viewer = ks_read_point(in);
-    if (player->stage != KS_STAGE_GREETING || !ks_read_ended(in)) return false;
+    if (player->stage != KS_STAGE_GREETING || in->damaged) return false;
 
-    player->refusal = signature != server->journal.catalogue.signature
-                          ? KARST_CONNECTION_OTHER_VERSION
-                      : map_hash != server->map_hash ? KARST_CONNECTION_OTHER_MAP
-                                                     : KARST_CONNECTION_LIVE;
+    // What another release says after its signature may mean anything.
+    player->refusal = KARST_CONNECTION_OTHER_VERSION;
+    if (signature == server->journal.catalogue.signature) {
+        ks_read_bytes(in, &map_hash, sizeof map_hash);
+        player->compresses = ks_read_whole(in, 1) != 0;
+        player->centre = player->viewer = ks_read_point(in);
+        if (!ks_read_ended(in)) return false;
+        player->refusal =
+            map_hash == server->map_hash ? KARST_CONNECTION_LIVE : KARST_CONNECTION_OTHER_MAP;
+    }
     player->may_survey = player->refusal == KARST_CONNECTION_LIVE;
     player->stage = player->may_survey ? KS_STAGE_SURVEYING : KS_STAGE_REFUSED;
     ks_write_begin(&server->out, KS_SAY_WELCOME);
@@ -116,9 +119,9 @@ static bool hear_request(karst_server *server, ks_player *player, ks_reader *in)
 }
 
 static bool hear(karst_server *server, ks_player *player, ks_reader *in) {
+    if (player->stage == KS_STAGE_REFUSED) return true;
     const ks_message kind = (ks_message)ks_read_whole(in, KS_SAY_REQUEST);
     if (in->damaged) return false;
-    if (player->stage == KS_STAGE_REFUSED) return true;
     if (kind == KS_SAY_HELLO) return hear_hello(server, player, in);
     if (kind == KS_SAY_SURVEY) return hear_survey(server, player, in);
     if (!ks_player_is_fed(player)) return false;

@@ -155,6 +155,7 @@ karst_result ks_link_receive(ks_link *link, const void *data, size_t bytes, kars
         link->peer = p.sender;
         link->other_protocol = p.protocol != KS_PROTOCOL;
         link->owes_ack = true;
+        link->called_s = link->now_s;
         return KARST_OK;
     }
 

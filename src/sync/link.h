@@ -31,7 +31,7 @@ typedef struct ks_link {
     bool calls; // This end speaks first.
     uint32_t nonce, peer;
     bool connected, other_protocol, owes_ack;
-    double now_s, heard_s, acked_s, spoke_s, round_trip_s, jitter_s;
+    double now_s, called_s, heard_s, acked_s, spoke_s, round_trip_s, jitter_s;
     double budget, tokens; // Bytes a second, and those that may go now.
     uint64_t bytes_sent, bytes_received;
     // Outwards. `outbox` starts at `outbox_offset` of the stream, and `cut` is where segments end.

@@ -104,7 +104,8 @@ karst_result karst_replica_create(karst_world *world, const karst_snapshot *map,
         return KS_FAIL(error, KARST_ERR_ARGUMENT,
                        "`viewer` must be finite, and `timeout_s` from 1");
     if (!map || map->context != world->context)
-        return KS_FAIL(error, KARST_ERR_ARGUMENT, "the map must belong to the world's context");
+        return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                       "the map must belong to the world's context: open both with one `context`");
     KS_TRY(ks_check_fits_map(world->now, map, error));
 
     karst_context *context = world->context;

@@ -81,6 +81,7 @@ void ks_replica_free_pieces(karst_replica *replica) {
 }
 
 bool karst_replica_next_piece(karst_replica *replica, karst_piece_event *event) {
+    if (replica->outdated) return false; // The ground that goes with the news is not shown yet.
     for (; replica->next_piece < replica->pieces.count; replica->next_piece++) {
         ks_replica_piece *slot = &replica->pieces.items[replica->next_piece];
         if (!slot->stale && (!slot->piece || (slot->told && !slot->moved))) continue;

@@ -39,7 +39,7 @@ static ks_sector_kind kind_of(ks_channel channel) {
 }
 
 void ks_catalogue_init(ks_catalogue *catalogue) {
-    *catalogue = (ks_catalogue){0};
+    *catalogue = (ks_catalogue){.signature = KARST_VERSION_NUMBER};
     for (size_t i = 0; i < KS_SHARED_CHANNELS; i++) catalogue->kinds[i] = KS_SECTOR_NONE;
     catalogue->kinds[KS_LEVELS] = KS_SECTOR_WATER;
     ks_stored_cursor cursor = {ks_world_modules, 0};

@@ -40,7 +40,7 @@ typedef struct ks_catalogue {
     const ks_stored *list[KS_CHANNEL_COUNT], *by_channel[KS_SHARED_CHANNELS];
     size_t count;
     ks_sector_kind kinds[KS_SHARED_CHANNELS];
-    uint64_t signature; // Differs between releases whose blocks do.
+    uint64_t signature; // Differs between releases, whose codings and tools may.
 } ks_catalogue;
 
 void ks_catalogue_init(ks_catalogue *catalogue);

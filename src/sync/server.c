@@ -6,6 +6,7 @@
 #define SAVED_COMMANDS_S 2.0
 #define STEP_SHARE 0.75        // Of the budget may go to commands from afar.
 #define INWARD_BUDGET 131072.0 // Bytes a second from each player, who may save up for one.
+#define HUNG_UP_S 1.0          // A caller who has been quiet for this long has had its answer.
 #define MAX_MESSAGE (2 << 20)  // From a player.
 
 #define FIELD(name, member, min, max, unit, help)                                                  \
@@ -49,7 +50,8 @@ karst_result karst_server_create(karst_world *world, const karst_snapshot *map,
     KS_TRY(karst_def_read(&full, sizeof full, def, error));
     KS_TRY(karst_params_check((karst_params){limits, KS_COUNT(limits)}, &full, error));
     if (!map || map->context != world->context)
-        return KS_FAIL(error, KARST_ERR_ARGUMENT, "the map must belong to the world's context");
+        return KS_FAIL(error, KARST_ERR_ARGUMENT,
+                       "the map must belong to the world's context: open both with one `context`");
     karst_context *context = world->context;
     karst_server *made = ks_alloc_zero(context, KARST_OWNER_OTHER, 1, sizeof *made);
     if (!made) return KS_NO_MEMORY(error);
@@ -163,7 +165,7 @@ karst_result karst_server_receive(karst_server *server, int32_t player, const vo
                                   size_t bytes, karst_error *error) {
     ks_player *sender = find(server, player);
     if (!sender) return KS_FAIL(error, KARST_ERR_ARGUMENT, "there is no player %d", (int)player);
-    if (sender->connection > KARST_CONNECTION_LIVE && !sender->link.other_protocol)
+    if (sender->connection > KARST_CONNECTION_LIVE)
         return KS_FAIL(error, KARST_ERR_STATE, "the player's connection has ended");
     if (sender->inward_tokens <= 0.0)
         return KS_FAIL(error, KARST_ERR_LIMIT, "the player sends too many bytes a second");
@@ -189,10 +191,7 @@ static void answer(karst_server *server, karst_verdict verdict, const karst_edit
     ks_write_begin(&server->out, KS_SAY_OUTCOME);
     ks_write_whole(&server->out, verdict);
     for (size_t id = 0; report && id < KS_COUNT(report->material_change_m3); id++) {
-        // What falls is no yield, or it could be both carried and put back.
-        double change_m3 = report->material_change_m3[id];
-        for (size_t i = 0; i < report->piece_count; i++)
-            change_m3 += report->pieces[i]->material_m3[id];
+        const double change_m3 = report->material_change_m3[id];
         if (change_m3 == 0.0) continue;
         player->material_change_m3[id] += change_m3;
         ks_write_whole(&server->out, id);
@@ -237,6 +236,15 @@ static karst_result run(karst_server *server, const karst_command *command, ks_p
     return KARST_OK;
 }
 
+// What falls is no yield, or it could be both carried and put back.
+static void leave_out_pieces(karst_edit_report *report) {
+    for (size_t i = 0; i < report->piece_count; i++) {
+        report->change_m3 += report->pieces[i]->volume_m3;
+        for (size_t id = 0; id < KS_COUNT(report->material_change_m3); id++)
+            report->material_change_m3[id] += report->pieces[i]->material_m3[id];
+    }
+}
+
 // The ticket that was last given may be of a player who has left since.
 static karst_result carry_out(karst_server *server, const karst_command *other,
                               karst_edit_report *report, karst_error *error) {
@@ -246,12 +254,20 @@ static karst_result carry_out(karst_server *server, const karst_command *other,
     server->offers = false;
     const ks_ticket ticket = server->tickets.items[server->first_ticket];
     karst_edit_report full = {.size = sizeof full};
+    karst_error cause;
     const karst_result result =
-        run(server, other ? other : &ticket.command, ticket.player, &full, error);
+        run(server, other ? other : &ticket.command, ticket.player, &full, &cause);
+    leave_out_pieces(&full);
     answer(server, result == KARST_OK ? KARST_VERDICT_DONE : KARST_VERDICT_FAILED,
            result == KARST_OK ? &full : NULL);
-    if (result == KARST_OK) ks_struct_write(report, &full, sizeof full);
-    return result;
+
+    // A player's nonsense is no failure of the server's, or anyone could end a game's loop.
+    if (result == KARST_ERR_ARGUMENT || result == KARST_ERR_LIMIT)
+        karst_context_note(server->context, "a player's command failed: %s", cause.message);
+    else if (result != KARST_OK)
+        return KS_FAIL(error, result, "%s", cause.message);
+    ks_struct_write(report, &full, sizeof full);
+    return KARST_OK;
 }
 
 karst_result karst_server_accept(karst_server *server, karst_edit_report *report,
@@ -299,14 +315,14 @@ static void update_player(karst_server *server, ks_player *player, double second
     player->inward_tokens = ks_fmin(player->inward_tokens + INWARD_BUDGET * seconds, INWARD_BUDGET);
     player->step_tokens = ks_fclamp(player->step_tokens + STEP_SHARE * link->budget * seconds,
                                     -link->budget, STEP_SHARE * link->budget);
-    if (player->connection > KARST_CONNECTION_LIVE && !link->other_protocol) return;
+    if (player->connection > KARST_CONNECTION_LIVE) return;
     if (ks_player_is_fed(player)) ks_player_feed(server, player);
     to.player = player->id;
     ks_link_flush(link, send_packet, &to);
 
     // A game removes a player whose connection has ended, so a refusal must have arrived by then.
     const bool silent = ks_link_silence_s(link) > server->def.timeout_s;
-    if (link->other_protocol)
+    if (link->other_protocol && (silent || link->now_s - link->called_s > HUNG_UP_S))
         player->connection = KARST_CONNECTION_OTHER_VERSION;
     else if (player->stage == KS_STAGE_REFUSED && (silent || !ks_link_unacked(link)))
         player->connection = player->refusal;

@@ -65,9 +65,12 @@ typedef struct ks_ticket {
 
 typedef struct ks_shared_piece {
     const ks_block *data; // NULL for a free place.
-    uint64_t born;        // A version.
+    uint64_t born, gone;  // Versions. The second may be of an earlier one of its id.
     karst_point at;
     double rotation[4];
+    double radius_m; // Of a ball around `at` that holds it.
+    // Around the ground that it has left, and that which an earlier one of its id has become.
+    karst_box left, landed;
 } ks_shared_piece;
 
 struct karst_server {

@@ -1,5 +1,7 @@
 // shared_pieces.c: the server's loose pieces. Each is a sector, so that it is sent nearest first,
 // and a player who lags gets only its latest pose.
+#include "field/brick.h"
+#include "pieces/body.h"
 #include "sync/server.h"
 
 #define MAX_BYTES (128 << 20)
@@ -39,6 +41,24 @@ static karst_result check_place(karst_point at, karst_error *error) {
     return KS_FAIL(error, KARST_ERR_ARGUMENT, "`at` is not finite");
 }
 
+// Checks a piece's data, and finds where it lay and how far it reaches from its centre of mass.
+static karst_result measure(const karst_server *server, const void *data, size_t bytes,
+                            ks_shared_piece *piece, karst_error *error) {
+    ks_body body = {0};
+    const karst_result result =
+        ks_body_decode_one(karst_world_snapshot(server->world), data, bytes, &body, error);
+    if (result == KARST_OK) {
+        piece->left = ks_samples_box(ks_brick_samples(ks_body_bricks(&body)), body.cell);
+        const karst_point centre = ks_scale(ks_body_centre(&body), body.cell);
+        const karst_point low = ks_sub(centre, piece->left.min),
+                          high = ks_sub(piece->left.max, centre);
+        piece->radius_m = ks_length(
+            (karst_point){ks_fmax(low.x, high.x), ks_fmax(low.y, high.y), ks_fmax(low.z, high.z)});
+    }
+    ks_body_free(&body);
+    return result;
+}
+
 karst_result karst_server_add_piece(karst_server *server, const void *data, size_t bytes,
                                     karst_point at, int32_t *id, karst_error *error) {
     KS_TRY(check_place(at, error));
@@ -49,14 +69,21 @@ karst_result karst_server_add_piece(karst_server *server, const void *data, size
     if (place == KARST_MAX_SHARED_PIECES)
         return KS_FAIL(error, KARST_ERR_LIMIT, "a server shares at most %d pieces at once",
                        KARST_MAX_SHARED_PIECES);
-    const ks_block *block = NULL;
+    ks_shared_piece piece = {.born = server->journal.version + 1,
+                             .at = ks_wire_round_point(at),
+                             .rotation = {0.0, 0.0, 0.0, 1.0}};
+    KS_TRY(measure(server, data, bytes, &piece, error));
     if (KS_RESERVE(server->context, server->pieces, place + 1) &&
         ks_journal_add(&server->journal, sector_of(place)))
-        block = ks_block_from(server->context, KARST_OWNER_OTHER, data, bytes);
-    if (!block) return KS_NO_MEMORY(error);
-    server->pieces.count += place == server->pieces.count;
-    server->pieces.items[place] = (ks_shared_piece){
-        block, server->journal.version + 1, ks_wire_round_point(at), {0.0, 0.0, 0.0, 1.0}};
+        piece.data = ks_block_from(server->context, KARST_OWNER_OTHER, data, bytes);
+    if (!piece.data) return KS_NO_MEMORY(error);
+    if (place == server->pieces.count) {
+        server->pieces.count++;
+    } else {
+        piece.gone = server->pieces.items[place].gone;
+        piece.landed = server->pieces.items[place].landed;
+    }
+    server->pieces.items[place] = piece;
     announce(server, place);
     if (id) *id = (int32_t)place + 1;
     return KARST_OK;
@@ -93,8 +120,11 @@ karst_result karst_server_move_piece(karst_server *server, int32_t id, karst_poi
 
 karst_result karst_server_remove_piece(karst_server *server, int32_t id, karst_error *error) {
     KS_TRY(require(server, id, error));
-    ks_block_release(server->context, server->pieces.items[id - 1].data);
-    server->pieces.items[id - 1].data = NULL;
+    ks_shared_piece *piece = &server->pieces.items[id - 1];
+    ks_block_release(server->context, piece->data);
+    piece->data = NULL;
+    piece->gone = server->journal.version + 1;
+    piece->landed = ks_box_grow((karst_box){piece->at, piece->at}, piece->radius_m);
     announce(server, (size_t)id - 1);
     return KARST_OK;
 }

@@ -6,14 +6,15 @@
 #include "base/context.h"
 #include "base/maths.h"
 
-// Raise it with any change to a packet or a message.
+// Raise it with any change to a packet, to the start of HELLO up to its signature, or to WELCOME.
+// Two releases get no further than those, so all else may change freely.
 #define KS_PROTOCOL 1
 
 #define KS_MAX_STEP_SECTORS 256
 
 typedef enum ks_message {
     // To the server.
-    KS_SAY_HELLO,   // The version's signature, the map's hash, whether zstd is there, the viewer.
+    KS_SAY_HELLO,   // The release's signature, the map's hash, whether zstd is there, the viewer.
     KS_SAY_SURVEY,  // The digest of each district in which the replica differs from the map.
     KS_SAY_DETAIL,  // The digests of the sectors in the districts that were asked for.
     KS_SAY_MISSED,  // The digests of sectors that came out wrong.

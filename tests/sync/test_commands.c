@@ -1,5 +1,6 @@
 // A player's command shows at once, and the server has the last word.
 #include "session.h"
+#include "sync/replica.h"
 
 static bool solid(const karst_world *world, double x, double y, double z) {
     return karst_snapshot_is_solid(NOW(world), P(x, y, z));
@@ -140,6 +141,10 @@ static void share_pieces(session *s, const karst_request *request) {
     assert_int_equal(report.piece_count, 1);
     const karst_piece *piece = report.pieces[0];
     *(double *)s->user = piece->volume_m3;
+
+    // The yield is the 2.2 m of the pillar that the ball takes, without the piece above.
+    assert_near(-report.change_m3, 2.2 * M_PI * 0.6 * 0.6, 0.4);
+    assert_true(report.material_change_m3[KARST_SOIL] == report.change_m3);
     assert_ok(karst_server_add_piece(s->server, piece->data, piece->bytes, piece->center, NULL, E));
 }
 
@@ -184,8 +189,76 @@ TEST(loose_pieces_come_with_their_poses_also_to_those_who_join_late) {
     session_end(&s);
 }
 
+// Gives the kind of the first event that comes, with the ground as it is at that moment.
+static karst_piece_event_kind await_news(session *s) {
+    karst_piece_event event = {.size = sizeof event};
+    while (!karst_replica_next_piece(s->seats[0].replica, &event)) {
+        assert_true(s->now_s < 60);
+        tick(s);
+    }
+    return event.kind;
+}
+
+// The slab spans many sectors, which take a while on so thin a line.
+TEST(a_piece_comes_after_its_ground_has_gone_and_goes_after_it_is_ground_again) {
+    karst_world *world = test_flat_world(NULL);
+    const karst_fill_def slab =
+        karst_fill_def_default(karst_turned_box(P(32, 9, 32), P(40, 0.8, 1), P(0, 0, 0)));
+    assert_ok(karst_world_fill(world, &slab, NULL, E));
+    karst_server_def def = karst_server_def_default();
+    def.budget_bytes_s = 4096;
+    session s;
+    session_start(&s, world, &def);
+    join(&s, 0, P(12, 0, 32));
+    settle(&s);
+
+    // Other work, nearer to the player, has its turn first.
+    karst_edit_report report = {.size = sizeof report};
+    assert_ok(karst_world_detach(world, NULL, &report, E));
+    assert_int_equal(report.piece_count, 1);
+    const karst_piece *piece = karst_piece_retain(report.pieces[0]);
+    const karst_dig_def pit = karst_dig_def_default(karst_ball(P(16, -12, 32), 6));
+    assert_ok(karst_world_dig(world, &pit, NULL, E));
+    int32_t id;
+    assert_ok(karst_server_add_piece(s.server, piece->data, piece->bytes, piece->center, &id, E));
+    assert_int_equal(await_news(&s), KARST_PIECE_ADDED);
+    assert_false(solid(s.seats[0].world, 50, 9, 32));
+    settle(&s);
+
+    const karst_place_piece_def rest = karst_place_piece_def_default(P(32, 3, 32));
+    assert_ok(karst_world_place_piece(world, piece->data, piece->bytes, &rest, NULL, E));
+    assert_ok(karst_server_remove_piece(s.server, id, E));
+    assert_int_equal(await_news(&s), KARST_PIECE_REMOVED);
+    assert_true(solid(s.seats[0].world, 50, 3, 32));
+
+    assert_fails(karst_server_add_piece(s.server, "rock", 4, piece->center, &id, E),
+                 KARST_ERR_DAMAGED, "not the data of a piece");
+    karst_piece_release(piece);
+    session_end(&s);
+}
+
+// A replica would refuse it itself, so it is slipped past that.
+TEST(a_players_nonsense_fails_for_the_player_and_not_for_the_game) {
+    session s;
+    start_two(&s, NULL);
+    karst_replica *replica = s.seats[0].replica;
+    karst_command nonsense = karst_command_default(karst_ball(P(10, 0, 10), 1));
+    nonsense.tool = KARST_VOLUME_FILL;
+    nonsense.material = 99;
+    ks_write_begin(&replica->out, KS_SAY_REQUEST);
+    ks_command_write(&replica->out, &nonsense);
+    assert_true(ks_link_post(&replica->link, &replica->out));
+    replica->pending[replica->submitted++] = nonsense;
+    settle(&s);
+    assert_int_equal(outcome_of(&s, 0).verdict, KARST_VERDICT_FAILED);
+    assert_true(test_hash(s.world) == karst_snapshot_hash(s.map));
+    session_end(&s);
+}
+
 TEST_MAIN(T(a_dig_shows_at_once_and_is_not_rebuilt_when_it_was_right),
           T(the_game_vetoes_or_changes_a_command_and_the_player_is_corrected),
           T(caps_hold_for_size_tool_place_and_rate), T(two_who_dig_one_place_do_not_both_get_it),
           T(every_tool_is_replayed_to_the_same_bits),
-          T(loose_pieces_come_with_their_poses_also_to_those_who_join_late))
+          T(loose_pieces_come_with_their_poses_also_to_those_who_join_late),
+          T(a_piece_comes_after_its_ground_has_gone_and_goes_after_it_is_ground_again),
+          T(a_players_nonsense_fails_for_the_player_and_not_for_the_game))

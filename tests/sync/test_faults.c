@@ -1,6 +1,6 @@
 // Bad packets change nothing, a stranger is told why, and no lack of memory loses an edit.
 #include "session.h"
-#include "sync/link.h"
+#include "sync/replica.h"
 
 static karst_result hand_over(session *s, bool inwards, const void *data, size_t size) {
     return inwards ? karst_server_receive(s->server, s->seats[0].player, data, size, E)
@@ -102,6 +102,56 @@ TEST(another_map_or_version_is_told_so_and_silence_times_out) {
         session_end(&s);
         karst_world_destroy(other);
     }
+}
+
+static karst_connection connection_of(const session *s, int32_t player) {
+    karst_sync_status status = {.size = sizeof status};
+    assert_true(karst_server_get_status(s->server, player, &status));
+    return status.connection;
+}
+
+static void keep_answer(void *user, int32_t player, const void *data, size_t bytes) {
+    (void)player;
+    packet *kept = user;
+    memcpy(kept->bytes, data, kept->size = bytes);
+}
+
+// These bytes stand for all later releases, so they must never change.
+TEST(a_caller_of_a_later_protocol_is_answered_until_it_hangs_up) {
+    static const uint8_t call[] = {'K',  200,  1,    2,    3,    4,    0,    0,    0,    0,
+                                   0xff, 0xff, 0x62, 0xbb, 0x60, 0x3c, 0x66, 0xbd, 0x53, 0x69};
+    session s;
+    session_start(&s, test_flat_world(NULL), NULL);
+    int32_t player;
+    assert_ok(karst_server_add_player(s.server, &player, E));
+
+    // Its first answers may be lost, so the game must not remove it yet.
+    packet answer;
+    for (int i = 0; i < 30; i++) {
+        answer.size = 0;
+        assert_ok(karst_server_receive(s.server, player, call, sizeof call, E));
+        assert_ok(karst_server_update(s.server, 0.1, keep_answer, &answer, E));
+        assert_true(answer.size >= 18 && answer.bytes[0] == 'K' && answer.bytes[1] == 1);
+        assert_memory_equal(answer.bytes + 6, call + 2, 4);
+        assert_int_equal(connection_of(&s, player), KARST_CONNECTION_JOINING);
+    }
+    run_for(&s, 1.5);
+    assert_int_equal(connection_of(&s, player), KARST_CONNECTION_OTHER_VERSION);
+    session_end(&s);
+}
+
+TEST(another_release_is_told_so_whatever_follows_its_signature) {
+    session s;
+    session_start(&s, test_flat_world(NULL), NULL);
+    join(&s, 0, P(0, 0, 0));
+    ks_link *link = &s.seats[0].replica->link;
+    uint8_t hello[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 99}, unknown[] = {77, 1};
+    link->outbox.count = 0;
+    assert_true(ks_link_post(link, &(ks_writer){.bytes = {hello, sizeof hello, sizeof hello}}));
+    assert_true(ks_link_post(link, &(ks_writer){.bytes = {unknown, 2, 2}}));
+    run_for(&s, 11);
+    assert_ended(&s, KARST_CONNECTION_OTHER_VERSION, "another version");
+    session_end(&s);
 }
 
 static void to_replica(void *user, int32_t player, const void *data, size_t bytes) {
@@ -218,5 +268,7 @@ TEST(each_allocation_may_fail) {
 
 TEST_MAIN(T(damaged_repeated_late_and_oversized_packets_change_nothing),
           T(another_map_or_version_is_told_so_and_silence_times_out),
+          T(a_caller_of_a_later_protocol_is_answered_until_it_hangs_up),
+          T(another_release_is_told_so_whatever_follows_its_signature),
           T(paged_worlds_are_shared_and_an_unreadable_page_is_never_taken_for_ground),
           T(each_allocation_may_fail))
