@@ -10,14 +10,15 @@
 #define BALLS 8
 #define BALL_RADIUS_M 0.4
 #define STEP_S (1.0 / 120.0)
-#define MAX_PIECES 1024
+#define MAX_PATCHES 1024
 #define MAX_CONTACTS 8
 
-typedef struct piece {
+// One node's triangles.
+typedef struct patch {
     dGeomID geom;
     dTriMeshDataID data;
     dTriIndex *indices;
-} piece;
+} patch;
 
 typedef struct scene {
     karst_world *world;
@@ -26,7 +27,7 @@ typedef struct scene {
     dSpaceID space;
     dJointGroupID contacts;
     dBodyID balls[BALLS];
-    piece pieces[MAX_PIECES]; // By karst_mesh_slot().
+    patch patches[MAX_PATCHES]; // By karst_mesh_slot().
     karst_error error;
 } scene;
 
@@ -40,7 +41,7 @@ static void check(const scene *s, karst_result result) {
 }
 
 // ODE borrows the positions, which karst keeps until the mesh is released.
-static void cook(scene *s, piece *p, const karst_mesh *mesh) {
+static void cook(scene *s, patch *p, const karst_mesh *mesh) {
     p->indices = malloc(mesh->index_count * sizeof *p->indices);
     if (!p->indices) fail("out of memory");
     for (uint32_t i = 0; i < mesh->index_count; i++) p->indices[i] = karst_mesh_index(mesh, i);
@@ -53,7 +54,7 @@ static void cook(scene *s, piece *p, const karst_mesh *mesh) {
     dGeomDisable(p->geom);
 }
 
-static void discard(piece *p) {
+static void discard(patch *p) {
     if (!p->geom) return;
     dGeomDestroy(p->geom);
     dGeomTriMeshDataDestroy(p->data);
@@ -61,9 +62,9 @@ static void discard(piece *p) {
     p->geom = NULL;
 }
 
-static piece *piece_of(scene *s, karst_mesh_id id) {
-    if (karst_mesh_slot(id) >= MAX_PIECES) fail("too many meshes");
-    return &s->pieces[karst_mesh_slot(id)];
+static patch *patch_of(scene *s, karst_mesh_id id) {
+    if (karst_mesh_slot(id) >= MAX_PATCHES) fail("too many meshes");
+    return &s->patches[karst_mesh_slot(id)];
 }
 
 static karst_point place_of(dBodyID ball) {
@@ -78,13 +79,13 @@ static void follow_ground(scene *s) {
     check(s, karst_view_update(s->view, karst_world_snapshot(s->world), &s->error));
     karst_view_wait(s->view); // With no frame to draw, physics would outrun the jobs.
     for (const karst_event *event; (event = karst_view_next_event(s->view));) {
-        if (event->kind == KARST_EVENT_PREPARE) cook(s, piece_of(s, event->id), event->mesh);
-        if (event->kind == KARST_EVENT_RELEASE) discard(piece_of(s, event->id));
+        if (event->kind == KARST_EVENT_PREPARE) cook(s, patch_of(s, event->id), event->mesh);
+        if (event->kind == KARST_EVENT_RELEASE) discard(patch_of(s, event->id));
         if (event->kind != KARST_EVENT_SWITCH) continue;
         for (size_t i = 0; i < event->hidden_count; i++)
-            dGeomDisable(piece_of(s, event->hidden[i])->geom);
+            dGeomDisable(patch_of(s, event->hidden[i])->geom);
         for (size_t i = 0; i < event->shown_count; i++)
-            dGeomEnable(piece_of(s, event->shown[i])->geom);
+            dGeomEnable(patch_of(s, event->shown[i])->geom);
     }
 }
 
@@ -119,7 +120,7 @@ static void start_physics(scene *s) {
 }
 
 static void stop_physics(scene *s) {
-    for (int i = 0; i < MAX_PIECES; i++) discard(&s->pieces[i]);
+    for (int i = 0; i < MAX_PATCHES; i++) discard(&s->patches[i]);
     dJointGroupDestroy(s->contacts);
     dSpaceDestroy(s->space);
     dWorldDestroy(s->physics);

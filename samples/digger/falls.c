@@ -45,6 +45,10 @@ karst_result falls_update(falls *f, karst_world *world, const karst_snapshot *sh
     return result;
 }
 
+bool falls_any(const falls *f) {
+    return f->rubble && karst_rubble_count(f->rubble) > 0;
+}
+
 void falls_stop(falls *f) {
     for (int i = 0; i < MOST_FALLS; i++) karst_piece_release(f->list[i].piece);
     karst_rubble_destroy(f->rubble);

@@ -27,6 +27,7 @@ karst_result falls_add(falls *f, karst_world *world, const karst_edit_report *re
 // `shown` is the view's snapshot, or NULL on a server.
 karst_result falls_update(falls *f, karst_world *world, const karst_snapshot *shown, double seconds,
                           falls_fn *tell, void *user, karst_error *error);
+bool falls_any(const falls *f);
 void falls_stop(falls *f);
 
 #endif

@@ -1,7 +1,8 @@
 // A small digging game on the cave hill.
 //
 //   W A S D walk, Space jumps, the mouse looks. The left button digs, and the right one puts back
-//   what you have dug. The wheel sets the size. Z undoes, and Esc ends. What you cut loose falls.
+//   what you have dug. The wheel sets the size. What you cut loose falls. Z undoes, once nothing
+//   is falling, and Esc ends.
 //
 // With --host [ADDRESS[:PORT]] others can play too, by default only on this computer, and they give
 // --join ADDRESS[:PORT]. There is then no undo.
@@ -47,6 +48,15 @@ typedef struct game {
     karst_error error;
 } game;
 
+// What the player carries is kept in the world too, or digging and undoing would make ground.
+static void undo(game *g) {
+    if (g->joined.replica || falls_any(&g->falling)) return;
+    karst_world_undo(g->world, NULL);
+    const void *kept = karst_snapshot_data(karst_world_snapshot(g->world), "carried", NULL);
+    g->carried_m3 = 0.0;
+    if (kept) memcpy(&g->carried_m3, kept, sizeof g->carried_m3);
+}
+
 static void read_input(game *g) {
     controls *c = &g->input;
     for (SDL_Event e; SDL_PollEvent(&e);) {
@@ -60,8 +70,7 @@ static void read_input(game *g) {
             c->yaw += 0.003 * e.motion.xrel;
             c->pitch = SDL_clamp(c->pitch - 0.003 * e.motion.yrel, -1.55, 1.55);
         }
-        if (e.type == SDL_KEYDOWN && e.key.keysym.scancode == SDL_SCANCODE_Z && !g->joined.replica)
-            karst_world_undo(g->world, NULL);
+        if (e.type == SDL_KEYDOWN && e.key.keysym.scancode == SDL_SCANCODE_Z) undo(g);
         c->quit |= e.type == SDL_QUIT || c->keys[SDL_SCANCODE_ESCAPE];
     }
 }
@@ -83,7 +92,7 @@ static karst_result walk(game *g, double seconds) {
     if (g->player.grounded) g->rising_m_s = c->keys[SDL_SCANCODE_SPACE] ? JUMP_M_S : 0.0;
     if (g->player.hit_roof) g->rising_m_s = fmin(g->rising_m_s, 0.0);
     g->rising_m_s -= GRAVITY_M_S2 * seconds;
-    if (g->rising_m_s < -60.0) { // Over the rim.
+    if (g->rising_m_s < -60.0) { // Over the rim, or buried for a while.
         g->player = karst_mover_at(g->spawn);
         g->rising_m_s = 0.0;
     }
@@ -93,24 +102,11 @@ static karst_result walk(game *g, double seconds) {
     return karst_snapshot_move(karst_view_snapshot(g->view), NULL, &g->player, motion, &g->error);
 }
 
-static karst_result use_tool(game *g, double seconds) {
-    const controls *c = &g->input;
-    karst_aim_def look = karst_aim_def_default(eye_of(g), gaze_of(c));
-    look.radius_m = c->radius_m;
-    if (!c->digging) look.sink = 0.0;
-    karst_result result = karst_aim_update(&g->aim, karst_view_snapshot(g->view), &look,
-                                           c->digging || c->filling, seconds, &g->error);
-    if (result != KARST_OK || !g->aim.fire) return result;
-    const double work = 3.0 * c->radius_m * c->radius_m; // Rock gives way more slowly than soil.
-    if (g->joined.replica) {
-        karst_command command = karst_command_default(g->aim.shape);
-        command.tool = c->digging ? KARST_VOLUME_DIG : KARST_VOLUME_FILL;
-        command.amount = c->digging ? work : fmax(g->carried_m3, 0.0);
-        result = karst_replica_submit(g->joined.replica, &command, NULL, NULL);
-        return result == KARST_ERR_MEMORY ? result : KARST_OK; // The server may only be slow.
-    }
+static karst_result edit_alone(game *g, double work) {
+    karst_result result = karst_world_begin_group(g->world, "Tool", &g->error);
+    if (result != KARST_OK) return result;
     karst_edit_report report = {.size = sizeof report};
-    if (c->digging) {
+    if (g->input.digging) {
         karst_dig_def dig = karst_dig_def_default(g->aim.shape);
         dig.work = work;
         dig.detach_m3 = DETACH_M3;
@@ -122,7 +118,32 @@ static karst_result use_tool(game *g, double seconds) {
     }
     g->carried_m3 -= report.change_m3;
     for (size_t i = 0; i < report.piece_count; i++) g->carried_m3 -= report.pieces[i]->volume_m3;
-    return result == KARST_OK ? falls_add(&g->falling, g->world, &report, &g->error) : result;
+    if (result == KARST_OK) result = falls_add(&g->falling, g->world, &report, &g->error);
+    if (result == KARST_OK)
+        result = karst_world_set_data(g->world, "carried", &g->carried_m3, sizeof g->carried_m3,
+                                      &g->error);
+    karst_world_end_group(g->world);
+    return result;
+}
+
+static karst_result use_tool(game *g, double seconds) {
+    const controls *c = &g->input;
+    karst_aim_def look = karst_aim_def_default(eye_of(g), gaze_of(c));
+    look.radius_m = c->radius_m;
+    if (!c->digging) look.sink = 0.0;
+    karst_result result = karst_aim_update(&g->aim, karst_view_snapshot(g->view), &look,
+                                           c->digging || c->filling, seconds, &g->error);
+    if (result != KARST_OK || !g->aim.fire) return result;
+    const double work = 3.0 * c->radius_m * c->radius_m; // Rock gives way more slowly than soil.
+    if (!g->joined.replica) return edit_alone(g, work);
+    karst_command command = karst_command_default(g->aim.shape);
+    command.tool = c->digging ? KARST_VOLUME_DIG : KARST_VOLUME_FILL;
+    command.amount = c->digging ? work : fmax(g->carried_m3, 0.0);
+    result = karst_replica_submit(g->joined.replica, &command, NULL, NULL);
+
+    // Any other failure may only mean that the server is slow.
+    return result == KARST_ERR_MEMORY ? karst_error_set(&g->error, result, "out of memory")
+                                      : KARST_OK;
 }
 
 static karst_result show_piece(void *user, const karst_piece_event *event, karst_error *error) {
