@@ -26,6 +26,12 @@ RENAMED = {
     "karst_task": "WorkerTask", "karst_timer": "ViewTimer",
 }
 
+# What only C needs, for its own hooks and memory. Karst.Native.Api has them.
+RAW_ONLY = ("karst_def_read", "karst_error_set", "karst_nav_path_free")
+
+# A stranger's packet is no exception, and must not end a game's loop. These return their Result.
+NEVER_THROW = ("karst_replica_receive", "karst_server_receive")
+
 KEYWORDS = set("""
     abstract as base bool break byte case catch char checked class const continue decimal default delegate do
     double else enum event explicit extern false finally fixed float for foreach goto if implicit in int
@@ -70,6 +76,11 @@ def is_error(item: Entry) -> bool:
 
 def is_text(item: Entry) -> bool:
     return item["type"] == "char" and stars(item) == 1 and bool(item.get("const")) and "length" not in item
+
+
+def is_quaternion(item: Entry) -> bool:
+    four = "4" in (str(item.get("array")), item.get("length"))
+    return four and item["type"] == "double" and item.get("name") in ("rotation", "axes")
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -138,11 +149,12 @@ class Api:
 
         plain: it has the layout of C, and is passed as it is.
         hook: a callback with its `user`, which shows as a delegate.
-        lent: karst owns it and what it points to, so it is read in place for as long as it lasts.
+        lent: karst owns it and the arrays that it points to, so it is read in place for as long as it lasts.
         rich: it has texts, arrays, handles or callbacks, which are converted for each call.
         """
         fields = self.structs[struct]["fields"]
-        if self.structs[struct].get("grows") == "owner" and any(stars(field) for field in fields):
+        points_on = any(stars(field) and not is_text(field) for field in fields)
+        if self.structs[struct].get("grows") == "owner" and points_on:
             return "lent"
         if len(fields) == 2 and self.has_delegates(fields):
             return "hook"
@@ -165,11 +177,13 @@ class Api:
         return bool(callbacks) and any(map(is_user, items)) and all(map(self.is_delegate, callbacks))
 
     def is_delegate(self, callback: str) -> bool:
-        """Whether a callback only takes values to read, and gives no pointer back."""
+        """Whether a callback only reads values and fills arrays, and gives no pointer back."""
         entry = self.callbacks[callback]
         given = [param for param in entry["params"] if not is_user(param) and not is_error(param)]
         return any(map(is_user, entry["params"])) and not stars(entry["result"]) and not any(
-            param["type"] in self.callbacks or param.get("opaque") or param.get("out") for param in given)
+            param["type"] in self.callbacks or param.get("opaque")
+            or (param.get("out") and "length" not in param)
+            for param in given)
 
     def delegate_name(self, callback: str) -> str:
         owner = callback.split(".")[0]

@@ -14,7 +14,7 @@ def taken(api: Api, entry: Entry) -> list[tuple[str, str]]:
     for param in params:
         name, raw = camel(param["name"]), escaped(param["name"])
         if is_span(api, param):
-            span = f"ReadOnlySpan<{api.element(param)}>"
+            span = f"{'Span' if param.get('out') else 'ReadOnlySpan'}<{api.element(param)}>"
             count = api.length(param["length"], scope)
             found.append((f"{span} {name}", f"new {span}((void*){raw}, checked((int){count}))"))
         elif not (is_user(param) or is_error(param) or param["name"] in counts):

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import callbacks
 import raw
-from api import Api, block, type_name
-from methods import Method, Place, class_name, place
+from api import RAW_ONLY, Api, block, type_name
+from methods import Method
+from places import Place, class_name, place
 from structs import struct_type
 
 OPENING = """\
@@ -18,6 +19,8 @@ OPENING = """\
 #nullable enable
 #pragma warning disable CS0108, CS0169, CS0649, CS1591, CS8618, CS8981
 using System;
+using System.Collections;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using Karst.Interop;
 using Karst.Native;
@@ -59,7 +62,7 @@ def checked_layer(api: Api, by_hand: set[str]) -> list[str]:
     disposals = {entry.get("free") for entry in api.handles.values() if not takes_back(entry.get("free", ""))}
     methods: dict[str, list[str]] = {owner: [] for owner in ["", *api.handles, *api.structs]}
     for name, at in places.items():
-        if name not in by_hand and name not in disposals:
+        if name not in by_hand and name not in disposals and name not in RAW_ONLY:
             methods[at.owner] += Method(api, name, at).lines()
 
     lines = ["/// <summary>The functions that belong to no class.</summary>",

@@ -3,20 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from api import Api, Entry, Scope, block, camel, is_error, is_user, pascal, stars, type_name
-from callbacks import bind, slots
+from api import NEVER_THROW, Api, Entry, Scope, block, camel, is_error, is_quaternion, is_user, stars
+from callbacks import bind, slots, taken
+from places import Place
 from values import Form, form, is_span
-
-
-@dataclass
-class Place:
-    owner: str  # The C type whose member it is, or "" for Library.
-    name: str
-    receiver: Entry | None = None  # The parameter that is `this`.
-
-
-def class_name(owner: str) -> str:
-    return "Library" if not owner else "WorldState" if owner == "karst_snapshot" else type_name(owner)
 
 
 def name_of(declaration: str) -> str:
@@ -25,33 +15,6 @@ def name_of(declaration: str) -> str:
 
 def is_written(item: Entry) -> bool:
     return bool(item.get("out") or item.get("inout")) and not item.get("opaque")
-
-
-def place(api: Api, function: str) -> Place:
-    """karst_noun_verb is Noun.Verb, and a function that makes a struct belongs to that struct."""
-    entry = api.functions[function]
-    params, result = entry["params"], entry["result"]
-    if entry.get("twin", "").endswith("_init") and api.sort_of(result) in ("plain", "rich"):
-        name = pascal(function.removeprefix(result["type"] + "_"))
-        if all(pascal(each["name"]) != name for each in api.structs[result["type"]]["fields"]):
-            return Place(result["type"], name)
-    for owner in sorted([*api.handles, *api.structs], key=len, reverse=True):
-        if not function.startswith(owner + "_"):
-            continue
-        rest = function.removeprefix(owner + "_").removeprefix("get_")
-        if owner in api.structs:
-            taken = any(each["name"] == rest for each in api.structs[owner]["fields"])
-            first = params[0] if params else {"type": ""}
-            filled = first.get("out") or "length" in first
-            if first["type"] == owner and not taken and not filled and api.sort(owner) != "hook":
-                return Place(owner, pascal(rest), first)
-            continue
-        own = [each for each in params if each["type"] == owner and stars(each) == 1]
-        receiver = next((each for each in own if each.get("consumed") or not each.get("nullable")), None)
-        gives_it = any(rest in each["type"] for each in params if each.get("out"))
-        name = "TryGet" * (gives_it and result["type"] == "bool") + pascal(rest)
-        return Place(owner, name + "Value" * (name == class_name(owner)), receiver)
-    return Place("", pascal(function))
 
 
 @dataclass
@@ -117,6 +80,9 @@ class Method:
             self.add_callback(param, name)
         elif param["name"] in self.counted:
             self.add_count(param)
+        elif is_quaternion(param):
+            self.declared.append(f"QuaternionD {name}")
+            self.local(param, f"(double*)call.Copy({name})")
         elif is_span(api, param) and self.is_array(param):
             self.add_span(param, name)
         elif "each" in param:
@@ -131,7 +97,7 @@ class Method:
 
     def add_callback(self, param: Entry, name: str) -> None:
         delegate = self.api.delegate_name(param["type"])
-        if param.get("nullable"):
+        if param.get("nullable") and not self.gathered():
             self.optional.append(f"{delegate}? {name} = null")
         else:
             self.declared.append(f"{delegate} {name}")
@@ -209,8 +175,8 @@ class Method:
             if param.get("nullable") and value.shown.endswith("?") and (
                     self.api.sort_of(param) or param["type"] == "karst_context"):
                 self.optional.append(f"{value.shown} {name} = null")
-            elif name == "force" and value.shown == "bool":  # Or World.Save(path) would be the snapshot's.
-                self.optional.append("bool force = false")
+            elif name in ("force", "built") and value.shown == "bool":
+                self.optional.append(f"bool {name} = false")  # Or World.Save(path) would be the snapshot's.
             else:
                 self.declared.append(f"{value.shown} {name}")
         if self.entry.get("variadic") and param is self.params[-1]:
@@ -234,6 +200,7 @@ class Method:
 
         # A handle that the call frees is closed, before or after a failure is thrown.
         fails = result["type"] == "karst_result" and any(map(is_error, self.params))
+        fails = fails and self.function not in NEVER_THROW
         consumed = [param["consumed"] for param in self.params if "consumed" in param]
         body += ["call.CloseConsumed();"] * (True in consumed) + ["call.Check(returned);"] * fails
         body += ["call.CloseConsumed();"] * ("on success" in consumed) + self.after
@@ -269,7 +236,40 @@ class Method:
         makes_object = any("call.Own" in line for line in body)
         if not declared and only_reads and shown != "void" and not fails and not makes_object:
             return [*head, *block(start, block("get", body))]
-        return [*head, *block(f"{start}({listed})", body), *self.allocating(shown, declared, summary)]
+        overloads = self.allocating(shown, declared, summary) + self.gathering(declared, summary)
+        return [*head, *block(f"{start}({listed})", body), *overloads]
+
+    def gathered(self) -> str:
+        """The type that its one callback is given, if that can be kept and is all that the call gives."""
+        api, callbacks = self.api, slots(self.api, self.params)
+        others = [each["name"] for each in self.params if is_written(each) and not is_error(each)]
+        if len(callbacks) != 1 or callbacks[0].get("kept") or others not in ([], ["count"]):
+            return ""
+        entry = api.callbacks[callbacks[0]["type"]]
+        given = taken(api, entry)
+        fleeting = [each for each in entry["params"] if api.sort_of(each) == "lent"
+                    and f"{each['type']}_retain" not in api.functions]
+        shown = given[0][0].split()[0] if len(given) == 1 and not fleeting else ""
+        return "" if shown == "ReadOnlySpan<byte>" else shown  # Packets must stay apart.
+
+    def gathering(self, declared: list[str], summary: list[str]) -> list[str]:
+        """For a method that visits things, an overload that gives them as an array."""
+        given = self.gathered()
+        if not given:
+            return []
+        (callback,) = slots(self.api, self.params)
+        item = re.sub("ReadOnlySpan<(.*)>", r"\1", given)
+        add = "all.Add(each);" if item == given else "all.AddRange(each.ToArray());"
+        go_on = " return true;" * (self.api.callbacks[callback["type"]]["result"]["type"] == "bool")
+        name = camel(callback["name"])
+        arguments = [f"each => {{ {add}{go_on} }}" if each == name else each
+                     for each in map(name_of, declared)]
+        listed = ", ".join(each for each in declared if name_of(each) != name)
+        return [*summary, "/// <returns>All that the other overload visits.</returns>",
+                *block(f"public {item}[] {self.place.name}({listed})", [
+                    f"var all = new List<{item}>();",
+                    f"{self.place.name}({', '.join(arguments)});",
+                    "return all.ToArray();"])]
 
     def allocating(self, shown: str, declared: list[str], summary: list[str]) -> list[str]:
         """For a method that fills one span of a known length, an overload that gives a new array."""

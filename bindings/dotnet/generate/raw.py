@@ -2,7 +2,7 @@
 
 import json
 
-from api import Api, Entry, block, escaped, pascal, stars, type_name
+from api import Api, Entry, block, escaped, is_quaternion, pascal, stars, type_name
 
 NOT_FINITE = {"inf": "double.PositiveInfinity", "-inf": "double.NegativeInfinity", "nan": "double.NaN"}
 
@@ -37,6 +37,8 @@ def enums(api: Api) -> list[str]:
 def stored_type(api: Api, field: Entry) -> str:
     if "array" not in field:
         return api.raw_type(field)
+    if is_quaternion(field):
+        return "QuaternionD"
     if field["type"] == "char" and not stars(field):
         return f"Text{field['array']}"
     element = stored_element(api, field)
@@ -55,24 +57,29 @@ def fixed_array(api: Api, field: Entry) -> list[str]:
     else:
         body, first = [f"private {element} {', '.join(f'item{i}' for i in range(count))};"], "item0"
     body += [f"private Span<{element}> Items => MemoryMarshal.CreateSpan(ref {first}, {count});"]
+    head = f"public unsafe struct {name}"
     if name.startswith("Text"):
         body += ["public override string ToString() => Utf8.Read(Items);",
                  "public void Set(string text, string name) => Utf8.Write(text, Items, name);"]
     else:
+        head += f" : IReadOnlyList<{element}>"
         body += [
             f"public int Length => {count};",
+            f"int IReadOnlyCollection<{element}>.Count => {count};",
+            f"public IEnumerator<{element}> GetEnumerator() => "
+            f"((IEnumerable<{element}>)ToArray()).GetEnumerator();",
+            "IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();",
             f"public {element} this[int index] {{ get => Items[index]; set => Items[index] = value; }}",
             f"public {element}[] ToArray() => Items.ToArray();",
             "/// <summary>Takes the first values from an array. The rest are zero.</summary>",
             *block(f"public static implicit operator {name}({element}[] values)",
                    [f"{name} made = default;", "values.CopyTo(made.Items);", "return made;"])]
-    return [f"/// <summary>Holds {count} of <c>{element}</c> in place.</summary>",
-            *block(f"public unsafe struct {name}", body)]
+    return [f"/// <summary>Holds {count} of <c>{element}</c> in place.</summary>", *block(head, body)]
 
 
 def fixed_arrays(api: Api) -> list[str]:
     fields = [field for struct in api.structs.values() for field in struct["fields"] if "array" in field]
-    distinct = {stored_type(api, field): field for field in fields}
+    distinct = {stored_type(api, field): field for field in fields if not is_quaternion(field)}
     return [line for field in distinct.values() for line in fixed_array(api, field)]
 
 

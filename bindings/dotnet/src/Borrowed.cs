@@ -1,4 +1,6 @@
 using System;
+using System.Collections;
+using System.Collections.Generic;
 using Karst.Interop;
 
 namespace Karst;
@@ -7,7 +9,7 @@ namespace Karst;
 /// One of karst's arrays, read in place. Any thread may read it. Once karst has released it, reading
 /// throws <see cref="ObjectDisposedException"/>.
 /// </summary>
-public readonly unsafe struct Borrowed<T> where T : unmanaged
+public readonly unsafe struct Borrowed<T> : IReadOnlyList<T> where T : unmanaged
 {
     private readonly void* items;
     private readonly Lease lease;
@@ -21,6 +23,8 @@ public readonly unsafe struct Borrowed<T> where T : unmanaged
 
     /// <summary>The number of values: 0 for an array that was not asked for.</summary>
     public int Length { get; }
+
+    int IReadOnlyCollection<T>.Count => Length;
 
     /// <summary>One value. For many, <see cref="CopyTo"/> is much faster.</summary>
     public T this[int index]
@@ -42,6 +46,11 @@ public readonly unsafe struct Borrowed<T> where T : unmanaged
     {
         using (lease.Hold()) return new ReadOnlySpan<T>(items, Length).ToArray();
     }
+
+    /// <summary>Goes through a copy.</summary>
+    public IEnumerator<T> GetEnumerator() => ((IEnumerable<T>)ToArray()).GetEnumerator();
+
+    IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
 
     /// <summary>
     /// The memory itself, to upload with no copy. Only this call is checked: be done with the span

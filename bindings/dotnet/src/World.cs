@@ -9,6 +9,8 @@ public sealed unsafe partial class World
 {
     private Closure? listener; // C knows this one, which tells all of `listeners`.
     private ChangeCallback? listeners;
+    private Closure? watcher; // C knows this one, which tells `progress`.
+    private ProgressCallback? progress;
     private double owedSteps; // The part of a step of water that is left over.
 
     /// <summary>
@@ -33,6 +35,28 @@ public sealed unsafe partial class World
         }
         remove => listeners -= value;
     }
+
+    /// <summary>
+    /// Has the edits that rewrite many tiles, such as <see cref="Resample"/>, report to
+    /// <paramref name="report"/>, which cancels them by returning false. Null ends that.
+    /// </summary>
+    [Wraps("karst_world_set_progress")]
+    public void SetProgress(ProgressCallback? report)
+    {
+        using Call call = Call.Begin();
+        IntPtr world = call.Read(this, "this");
+        if (watcher == null)
+        {
+            watcher = call.NewClosure().Keep();
+            watcher.Bind(0, new ProgressCallback(Report), IntPtr.Zero);
+        }
+        progress = report;
+        var hook = new karst_progress { report = Trampolines.karst_progress_report_0, user = watcher.User };
+        Api.karst_world_set_progress(world, report == null ? default : hook);
+    }
+
+    /// <summary>Makes a piece ground again. The world gains its volume, less the report's <c>Left</c>.</summary>
+    public EditReport PlacePiece(Piece piece, PlacePieceDef def) => PlacePiece(piece.Data.ToArray(), def);
 
     /// <summary>Makes a world from a preset, at the size that suits it.</summary>
     public static World Create(Preset preset, ulong seed = 1, Context? context = null)
@@ -76,11 +100,19 @@ public sealed unsafe partial class World
     [Wraps("karst_world_unsubscribe")]
     private protected override void Closing(IntPtr pointer)
     {
+        if (watcher != null)
+        {
+            Api.karst_world_set_progress(pointer, default);
+            watcher.Drop();
+            (watcher, progress) = (null, null);
+        }
         if (listener == null) return;
         Api.karst_world_unsubscribe(pointer, Trampolines.karst_change_fn_0, listener.User);
         listener.Drop();
         (listener, listeners) = (null, null);
     }
+
+    private bool Report(string task, double done) => progress?.Invoke(task, done) ?? true;
 
     private void Tell(Change change) => listeners?.Invoke(change);
 }

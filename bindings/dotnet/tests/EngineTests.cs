@@ -81,6 +81,15 @@ internal static class EngineTests
         Near(0, Vector3.Distance(Vector3.Transform(tip, turn) * mirror, Vector3.Transform(tip * mirror, matrix[0])), 1e-4);
     }
 
+    public static void A_rotation_is_mirrored_there_and_back()
+    {
+        var space = new EngineSpace<Vector3>(Convention.Unity);
+        Quaternion turn = Quaternion.Normalize(new Quaternion(1, 2, 3, 4)), there = space.RotationToEngine<Quaternion>(turn);
+        Vector3 tip = new(5, 6, 7), mirror = new(1, 1, -1);
+        Near(0, Vector3.Distance(Vector3.Transform(tip, turn) * mirror, Vector3.Transform(tip * mirror, there)), 1e-4);
+        Equal<QuaternionD>(turn, space.RotationToKarst(there));
+    }
+
     public static void The_loops_follow_digs_and_undo()
     {
         using World world = Flat();
@@ -135,7 +144,7 @@ internal static class EngineTests
                 aim.Update(view.Shown ?? world, new AimDef(eye, (0, -1, -2)), true, 0.1);
                 if (aim.Fire) world.Dig(new DigDef(aim.Shape));
                 world.AdvanceWater(1.0 / 30);
-                world.WaterAt(eye, out _);
+                world.TryGetWaterAt(eye, out _);
                 world.ReadHeights(new GridRect(0, 0, 4, 4), heights);
                 view.SetViewer(eye);
                 view.SetAnchor(new Anchor(eye, 4));

@@ -28,7 +28,7 @@ internal static class LifetimeTests
         world.Dispose();
         That(piece.Mesh.IndexCount > 0 && piece.HullPoints.Length == 3 * piece.HullPointCount);
         using World other = Flat();
-        Equal(piece.VolumeM3, other.PlacePiece(piece.Data.ToArray(), new PlacePieceDef((20, 5, 20))).ChangeM3);
+        Equal(piece.VolumeM3, other.PlacePiece(piece, new PlacePieceDef((20, 5, 20))).ChangeM3);
         GroundMesh mesh = piece.Mesh;
         piece.Dispose();
         piece.Dispose();

@@ -8,10 +8,9 @@ internal static class SharingTests
         using World start = Flat(), ours = Flat(), theirs = Flat();
         ours.Dig(Ball(10, 0, 10, 2));
         theirs.Fill(new FillDef(Shape.Ball((10, 0, 10), 2)));
-        var said = new List<string>();
-        Equal(1, ours.Merge(start, theirs, new MergeDef { Exceptions = [0] }, conflict => said.Add(conflict.What)));
-        ours.Diff(start, difference => said.Add(difference.What));
-        Equal("volume edits, ground filled", string.Join(", ", said));
+        Conflict conflict = ours.Merge(start, theirs, new MergeDef { Exceptions = [0] }).Single();
+        That(conflict is { What: "volume edits", Side: Side.Theirs });
+        Equal("ground filled", ours.Diff(start).Single().What);
         Equal(theirs.Hash, ours.Hash);
     }
 
@@ -38,5 +37,20 @@ internal static class SharingTests
         That(shown.IsSolid((20, -0.5, 10)) && !shown.IsSolid((10, -0.5, 10)));
         That(replica.NextOutcome(out Outcome outcome) && outcome.MaterialChangeM3[Constants.Grass] < 0);
         That(replica.NextOutcome(out outcome) && outcome.Verdict == Verdict.Refused);
+    }
+
+    public static void A_bad_packet_is_no_exception()
+    {
+        using World world = Flat(), shown = Flat();
+        using Server server = Server.Create(world, world);
+        using Replica replica = Replica.Create(shown, shown);
+        Equal(Result.ErrDamaged, server.Receive(server.AddPlayer(), [1, 2, 3]));
+        Equal(Result.ErrLimit, replica.Receive(new byte[2000]));
+    }
+
+    public static void Tools_are_allowed_by_name()
+    {
+        Equal("Dig Fill", string.Join(" ", new ServerDef().AllowedTools));
+        Equal(0b101U, new ServerDef { AllowedTools = [VolumeTool.Flatten, VolumeTool.Dig] }.Tools);
     }
 }

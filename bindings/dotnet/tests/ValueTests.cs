@@ -109,6 +109,62 @@ internal static class ValueTests
         Near(5, aim.Hit.DistanceM, 0.01);
     }
 
+    public static void A_mover_asks_for_obstacles_until_they_fit()
+    {
+        using World world = Flat();
+        var post = new Obstacle { Id = 7, At = (33, 0, 30), To = (33, 3, 30), RadiusM = 0.5 };
+        var def = new MoverDef
+        {
+            FindObstacles = (box, found) =>
+            {
+                That(box.Min.X < 30 && box.Max.X > 33);
+                found.Fill(post);
+                return 300;
+            },
+        };
+        Mover mover = Mover.At((30, 0.01, 30));
+        world.Move(ref mover, (5, 0, 0), def);
+        Near(33 - 0.5 - def.RadiusM, mover.Feet.X, 0.05);
+        Equal(7, mover.HitObstacle);
+        def.FindObstacles = (_, _) => throw new FormatException();
+        Throws<FormatException>(() => world.Move(ref mover, (1, 0, 0), def));
+    }
+
+    public static void What_is_visited_also_comes_as_an_array()
+    {
+        using World world = Flat();
+        using Snapshot bare = world.Snapshot();
+        ulong pine = world.AddPlant(new PlantDef(Constants.Pine, (9, 0, 9)));
+        Equal(pine, world.Plants(Box.All).Single().Id);
+        Equal(ChangeKind.Plants, world.Compare(bare).Single().Kind);
+        That(world.Triangles(new Box((1, -1, 1), (3, 1, 3))).Length >= 2 * 8 * 8);
+
+        int first = world.AddSource(SourceDef.Spring((5, 1, 5), 1)), second = world.AddSource(SourceDef.Drain((7, 0, 7), 1));
+        world.SetData("score", [1]);
+        Equal($"{first} {second}", string.Join(" ", world.SourceIds()));
+        Equal("1 2 3 4 5 6 128", string.Join(" ", world.MaterialIds()));
+        Equal("score", world.DataNames().Single());
+        EditReport report = world.Dig(Ball(30, 0, 30, 3));
+        Equal(report.ChangeM3, report.MaterialChangeM3.Sum());
+    }
+
+    public static void Progress_outlasts_its_call_and_can_cancel()
+    {
+        using World world = World.Create(Preset.Hills);
+        ulong before = world.Hash;
+        int calls = 0;
+        world.SetProgress((_, _) => ++calls < 0);
+        world.Compare(null, _ => GC.KeepAlive(world)); // Another callback must not take its place.
+        GC.Collect();
+        Equal(Result.ErrCancelled, Throws<KarstException>(() => world.Resample(200, 200)).Code);
+        world.SetProgress((_, _) => throw new FormatException());
+        Throws<FormatException>(() => world.Resample(200, 200));
+        That(calls == 1 && world.Hash == before);
+        world.SetProgress(null);
+        world.Resample(200, 200);
+        Equal(200, world.Info.Vertices.Width);
+    }
+
     public static void Exceptions_of_callbacks_reach_the_caller()
     {
         using World world = Flat();

@@ -79,13 +79,13 @@ public sealed class KarstTerrain : MonoBehaviour, IMeshHost<GameObject>, IPlantH
         mesh.SetColors(buffer.Colors, 0, buffer.VertexCount);
         mesh.SetTriangles(buffer.Indices, 0, buffer.IndexCount, 0);
 
-        var piece = new GameObject("karst");
-        piece.SetActive(false);
-        piece.transform.position = buffer.Origin;
-        piece.AddComponent<MeshFilter>().sharedMesh = mesh;
-        if (prepare.Use == MeshUse.Collide) piece.AddComponent<MeshCollider>().sharedMesh = mesh;
-        else piece.AddComponent<MeshRenderer>().sharedMaterial = prepare.Use == MeshUse.Water ? waterMaterial : groundMaterial;
-        return piece;
+        var node = new GameObject("karst");
+        node.SetActive(false);
+        node.transform.position = buffer.Origin;
+        node.AddComponent<MeshFilter>().sharedMesh = mesh;
+        if (prepare.Use == MeshUse.Collide) node.AddComponent<MeshCollider>().sharedMesh = mesh;
+        else node.AddComponent<MeshRenderer>().sharedMaterial = prepare.Use == MeshUse.Water ? waterMaterial : groundMaterial;
+        return node;
     }
 
     public void SetShown(GameObject mesh, bool shown)

@@ -62,6 +62,22 @@ public sealed unsafe class EngineSpace<TVector> where TVector : unmanaged
         return new Point(vector.X, vector.Y, vector.Z * SignOfZ);
     }
 
+    /// <summary>One of karst's rotations, such as a falling piece's, in the engine.</summary>
+    /// <typeparam name="T">The engine's quaternion of four floats: x, y, z and w.</typeparam>
+    public T RotationToEngine<T>(QuaternionD rotation) where T : unmanaged
+    {
+        CheckQuaternion<T>();
+        Quaternion turn = Mirrored((Quaternion)rotation);
+        return *(T*)&turn;
+    }
+
+    /// <summary>One of the engine's rotations, such as that of a piece at rest, in karst.</summary>
+    public QuaternionD RotationToKarst<T>(T rotation) where T : unmanaged
+    {
+        CheckQuaternion<T>();
+        return Mirrored(*(Quaternion*)&rotation);
+    }
+
     /// <summary>Writes a transform for each plant of a batch, from its model to the engine's space.</summary>
     /// <typeparam name="T">Floats, or the engine's matrix.</typeparam>
     public void CopyTransforms<T>(PlantBatch batch, Span<T> transforms) where T : unmanaged
@@ -77,11 +93,17 @@ public sealed unsafe class EngineSpace<TVector> where TVector : unmanaged
         }
     }
 
+    private static void CheckQuaternion<T>() where T : unmanaged
+    {
+        if (sizeof(T) != sizeof(Quaternion)) throw new NotSupportedException($"{typeof(T).Name} is not four floats.");
+    }
+
+    // A mirror turns the other way about the two axes that lie in it.
+    private Quaternion Mirrored(Quaternion turn) => new(turn.X * SignOfZ, turn.Y * SignOfZ, turn.Z, turn.W);
+
     private Matrix4x4 Transform(PlantInstance plant, Point tile)
     {
-        // A mirror turns the other way about the two axes that lie in it.
-        var turn = new Quaternion(
-            plant.Rotation[0] * SignOfZ, plant.Rotation[1] * SignOfZ, plant.Rotation[2], plant.Rotation[3]);
+        Quaternion turn = Mirrored(new(plant.Rotation[0], plant.Rotation[1], plant.Rotation[2], plant.Rotation[3]));
         Matrix4x4 matrix = Matrix4x4.CreateScale(plant.Scale) * Matrix4x4.CreateFromQuaternion(turn);
         TVector place = ToEngine(tile + new Point(plant.Position[0], plant.Position[1], plant.Position[2]));
         matrix.Translation = *(Vector3*)&place;
