@@ -47,7 +47,7 @@ local function commands(s)
   function env.MERGE(prefer, ...) -- Theirs has these edits since the mark.
     local was, theirs = w:hash(), s.mark:copy()
     for _, edit in ipairs { ... } do pcall(edit, theirs) end
-    local ok, why = pcall(w.merge, w, s.mark, theirs, { prefer = prefer })
+    local ok, why = pcall(w.merge, w, s.mark, theirs, { prefer = prefer, force = true })
     if not ok then return fail("merge", "%s", why) end
     s:note(was) jumped "merge"
     if s.thorough then check.stack(w) end
