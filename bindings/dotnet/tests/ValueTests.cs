@@ -150,19 +150,20 @@ internal static class ValueTests
 
     public static void Progress_outlasts_its_call_and_can_cancel()
     {
-        using World world = World.Create(Preset.Hills);
+        using World world = Flat();
+        world.WriteHeights(new GridRect(3, 4, 1, 1), [40000]);
         ulong before = world.Hash;
         int calls = 0;
         world.SetProgress((_, _) => ++calls < 0);
         world.Compare(null, _ => GC.KeepAlive(world)); // Another callback must not take its place.
         GC.Collect();
-        Equal(Result.ErrCancelled, Throws<KarstException>(() => world.Resample(200, 200)).Code);
+        Equal(Result.ErrCancelled, Throws<KarstException>(() => world.Resample(1100, 1100)).Code);
         world.SetProgress((_, _) => throw new FormatException());
-        Throws<FormatException>(() => world.Resample(200, 200));
+        Throws<FormatException>(() => world.Resample(1100, 1100));
         That(calls == 1 && world.Hash == before);
         world.SetProgress(null);
-        world.Resample(200, 200);
-        Equal(200, world.Info.Vertices.Width);
+        world.Resample(1100, 1100);
+        Equal(1100, world.Info.Vertices.Width);
     }
 
     public static void Exceptions_of_callbacks_reach_the_caller()
