@@ -118,30 +118,41 @@ static karst_result add_side(glazing *job, karst_point corner, karst_point along
     return KARST_OK;
 }
 
-// Only volume edits have ceilings.
-static karst_result add_top(glazing *job, karst_box edits, karst_error *error) {
+// The layer that the top of the box cuts, or NULL.
+static const karst_water_layer *cut_layer(const column *here, double y, bool only_flooded) {
+    for (const karst_water_layer *layer = here->layers; layer < here->layers + here->count; layer++)
+        if ((layer->flooded || !only_flooded) && y >= layer->bottom_m && y <= layer->top_m)
+            return layer;
+    return NULL;
+}
+
+static karst_result add_top(glazing *job, karst_box within, bool only_flooded, karst_error *error) {
     const double y = job->box.max.y;
-    if (y < edits.min.y || y > edits.max.y) return KARST_OK;
-    const karst_point low = kr_bounds_nearest(job->box, edits.min),
-                      size = kr_minus(kr_bounds_nearest(job->box, edits.max), low);
+    if (y < within.min.y || y > within.max.y) return KARST_OK;
+    const karst_point low = kr_bounds_nearest(job->box, within.min),
+                      size = kr_minus(kr_bounds_nearest(job->box, within.max), low);
     const double step_m =
         job->column_m * fmax(1.0, ceil(fmax(size.x, size.z) / job->column_m / MOST_ACROSS));
-    const double reach_m = 0.9 * step_m;
+    const double reach_m = 0.9 * step_m, first_x = floor(low.x / step_m) * step_m;
+    const int32_t count = (int32_t)(size.x / step_m) + 2;
     column here;
     for (int32_t row = 0; row <= (int32_t)(size.z / step_m) + 1; row++) {
-        for (int32_t i = 0; i <= (int32_t)(size.x / step_m) + 1; i++) {
-            const double x = (floor(low.x / step_m) + i) * step_m,
-                         z = (floor(low.z / step_m) + row) * step_m;
-            read_column(job, kr_point(x, y, z), &here);
-            for (const karst_water_layer *layer = here.layers; layer < here.layers + here.count;
-                 layer++) {
-                if (!layer->flooded || y < layer->bottom_m || y > layer->top_m) continue;
-                const karst_point corners[] = {{x - reach_m, y, z - reach_m},
-                                               {x - reach_m, y, z + reach_m},
-                                               {x + reach_m, y, z - reach_m},
-                                               {x + reach_m, y, z + reach_m}};
-                KR_TRY(add_quad(job, corners, kr_point(0, 1, 0), y - layer->bottom_m, error));
-            }
+        // Each run of wet columns is one quad.
+        const double z = (floor(low.z / step_m) + row) * step_m;
+        double depth_m = 0.0;
+        for (int32_t i = 0, run = 0; i <= count; i++) {
+            read_column(job, kr_point(first_x + i * step_m, y, z), &here);
+            const karst_water_layer *layer = i < count ? cut_layer(&here, y, only_flooded) : NULL;
+            if (layer) depth_m = fmax(run++ ? depth_m : 0.0, y - layer->bottom_m);
+            if (layer || !run) continue;
+            const double west = first_x + (i - run) * step_m - reach_m,
+                         east = first_x + (i - 1) * step_m + reach_m;
+            const karst_point corners[] = {{west, y, z - reach_m},
+                                           {west, y, z + reach_m},
+                                           {east, y, z - reach_m},
+                                           {east, y, z + reach_m}};
+            KR_TRY(add_quad(job, corners, kr_point(0, 1, 0), depth_m, error));
+            run = 0;
         }
     }
     return KARST_OK;
@@ -153,7 +164,9 @@ static karst_result add_all(glazing *job, const karst_world_info *world, karst_e
     KR_TRY(add_side(job, kr_point(low.x, 0, high.z), kr_point(1, 0, 0), size.x, error));
     KR_TRY(add_side(job, kr_point(low.x, 0, low.z), kr_point(0, 0, 1), size.z, error));
     KR_TRY(add_side(job, kr_point(high.x, 0, low.z), kr_point(0, 0, 1), size.z, error));
-    return world->has_volume_edits ? add_top(job, world->edits, error) : KARST_OK;
+    karst_box land = world->bounds;
+    land.min.y = -HUGE_VAL, land.max.y = KARST_MAX_CELLS_UP * world->cell_m;
+    return add_top(job, land, false, error);
 }
 
 // Narrows `span` to where `from` + t * `along` lies between `low` and `high`.
@@ -171,7 +184,7 @@ static karst_result add_plane(glazing *job, const karst_world_info *world, karst
     at = kr_along(at, normal, -INSET_M);
     if (fabs(normal.y) > 1.0 - SQUARE) {
         job->box.max.y = at.y;
-        return world->has_volume_edits ? add_top(job, world->edits, error) : KARST_OK;
+        return world->has_volume_edits ? add_top(job, world->edits, true, error) : KARST_OK;
     }
     const karst_point along = kr_point(-normal.z, 0.0, normal.x);
     double span[2] = {-HUGE_VAL, HUGE_VAL};

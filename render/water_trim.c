@@ -14,14 +14,12 @@ typedef struct trim {
 } trim;
 
 // A bit for each side that a vertex is on or beyond: west, east, north, south, then below, above.
-// Water that reaches down into the box is not above it.
 static uint32_t sides_of(const trim *job, uint32_t vertex) {
     const karst_point at = kr_point_of(job->mesh->positions + 3 * (size_t)vertex);
     const karst_box box = job->box;
     return (at.x < box.min.x + SLACK_M ? 1U : 0U) | (at.x > box.max.x - SLACK_M ? 2U : 0U) |
            (at.z < box.min.z + SLACK_M ? 4U : 0U) | (at.z > box.max.z - SLACK_M ? 8U : 0U) |
-           (at.y < box.min.y ? 16U : 0U) |
-           (at.y - job->mesh->depths[vertex] > box.max.y ? 32U : 0U);
+           (at.y < box.min.y ? 16U : 0U) | (at.y > box.max.y ? 32U : 0U);
 }
 
 // A copy of a vertex, inside the box.

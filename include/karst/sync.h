@@ -90,7 +90,7 @@ typedef struct karst_server_def {
     double command_rate_hz; ///< Of each player, who may save up for 2 s. Default 10.
     double max_radius_m;    ///< Of a ball that holds a player's shape. Default 2.5.
     double detach_m3;       ///< Goes into each player's command. Default 0.
-    double water_rate_hz;   ///< How often levels of water are sent. Default 5.
+    double water_rate_hz;   ///< How often levels of water may be sent. Default 30.
     double timeout_s;       ///< Of silence. Default 10.
     uint32_t tools;         ///< Bit n allows players tool n. Default: dig and fill.
     int32_t reserved;       ///< Zero.
@@ -103,7 +103,7 @@ static inline karst_server_def karst_server_def_default(void) {
     def.budget_bytes_s = 131072.0;
     def.command_rate_hz = 10.0;
     def.max_radius_m = 2.5;
-    def.water_rate_hz = 5.0;
+    def.water_rate_hz = 30.0;
     def.timeout_s = 10.0;
     def.tools = 1U << KARST_VOLUME_DIG | 1U << KARST_VOLUME_FILL;
     return def;

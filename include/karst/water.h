@@ -67,9 +67,9 @@ KARST_API karst_result karst_world_tick_water(karst_world *world, int32_t steps,
 KARST_API karst_result karst_world_start_water(karst_world *world, int32_t steps,
                                                karst_error *error);
 
-/// Makes the started steps count, exactly as karst_world_tick_water() would here, waiting for them
-/// if need be. If water or the ground near it has been changed since they were started, it does
-/// them anew on this thread. So finish, then edit, then start. On failure they stay started.
+/// Makes the started steps count, waiting for them if need be. They come before whatever has been
+/// dug, poured or pumped since, which the water then follows again. An undo, load or merge that has
+/// replaced the water drops them, as do its settings. On failure they stay started.
 KARST_API karst_result karst_world_finish_water(karst_world *world, karst_error *error);
 
 /// Whether finishing would not have to wait for a worker.
@@ -237,9 +237,9 @@ KARST_API void karst_snapshot_water_ledger(const karst_snapshot *snapshot,
 
 // Surfaces.
 
-/// A patch of the water's surface, counter-clockwise seen from the air. It reaches a little into
-/// the shore, so draw it after the ground, with the depth test on. karst owns it, and may add
-/// fields.
+/// A patch of the water's surface, counter-clockwise seen from the air. It reaches into the shore,
+/// so draw it after the ground, with the depth test on. A pool at rest is a few rectangles, which
+/// run on under its banks and all have its mean depth. karst owns it, and may add fields.
 typedef struct karst_water_mesh {
     karst_point origin; ///< Positions are relative to it.
     karst_box bounds;   ///< Of the vertices, in world space.

@@ -153,12 +153,14 @@ void main() {
     float slant = max(-dot(level, view), 0.02), footprint = range * frame.forward.w * inversesqrt(slant);
 
     // The ground behind says exactly where the shore is, however coarse the water's mesh. But coarse
-    // ground may rise through a stream or a pond, so from afar the water's own depth counts.
+    // ground may rise through a stream, so from afar its own depth counts. Not so for still water,
+    // which runs on under its banks.
     Spot bed = spot_at(ivec2(gl_FragCoord.xy));
     float behind = (bed.ahead - ahead) * range / ahead, own_depth = max(v_position.w, 0.0);
     float cell = bed.kind < 0.2 ? cell_at(ivec2(gl_FragCoord.xy)) : 0.0, afar = smoothstep(0.5, 2.0, cell);
-    if (cut_away(p) || -behind * max(slant, 0.2) >= 0.7 * cell * afar) discard;
-    float depth = mix(clamp(behind * slant, 0.0, own_depth * 2.0 + 0.05), own_depth, afar);
+    float trusted = v_velocity == vec3(0.0) ? 0.0 : afar;
+    if (cut_away(p) || -behind * max(slant, 0.2) >= 0.7 * cell * trusted) discard;
+    float depth = mix(clamp(behind * slant, 0.0, mix(own_depth * 2.0 + 0.05, own_depth, afar)), own_depth, trusted);
     float way = mix(clamp(behind, 0.0, depth * 3.0), depth * 3.0, afar);
 
     vec4 bounce;

@@ -22,18 +22,6 @@ uint32_t ks_water_patch_vertex(ks_water_patch *patch, int32_t x, int32_t z, doub
     return index;
 }
 
-uint32_t ks_water_patch_level_vertex(ks_water_patch *patch, int32_t x, int32_t z, int64_t level,
-                                     double depth_m) {
-    const uint64_t key = KS_MAP_NOT_ZERO | (uint64_t)(level + KS_MAX_HEAD) << 18 |
-                         ks_map_field(x, 9, 9) | ks_map_field(z, 0, 9);
-    ks_map_entry *entry = ks_map_add(patch->water.context, &patch->shared, key);
-    if (!ks_water_need(&patch->water, entry != NULL)) return 0;
-    if (!entry->number)
-        entry->number = 1 + (uint64_t)ks_water_patch_vertex(patch, x, z, ks_units_m(level), depth_m,
-                                                            (karst_point){0.0, 1.0, 0.0});
-    return (uint32_t)(entry->number - 1);
-}
-
 static void add_indices(ks_water_patch *patch, uint32_t a, uint32_t b, uint32_t c) {
     ks_water *water = &patch->water;
     if (!ks_water_need(water, KS_RESERVE(water->context, patch->indices, patch->indices.count + 3)))

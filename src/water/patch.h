@@ -1,15 +1,15 @@
 // patch.h: the three kinds of patch, and the mesh that each is built into.
 // All are made of the squares between the centres of four columns. A square belongs to the tile
-// of its north-west corner. The sea's patches have the tiles that are not stored, those of still
-// water have the covers, and those of columns have the rest.
+// of its north-west corner. The sea's patches have the tiles that are not stored, a pool's have the
+// tiles in which it is at rest (see lake.h), and those of columns have the rest.
 #ifndef KS_WATER_PATCH_H
 #define KS_WATER_PATCH_H
 
 #include "water/work.h"
 
-#define KS_PATCH_SHIFT 2       // A patch of columns is 4 x 4 tiles,
-#define KS_STILL_PATCH_SHIFT 5 // and one of still water 32 x 32.
-#define KS_DEEP_M 16.0         // Beyond this depth, water looks the same.
+#define KS_PATCH_SHIFT 2 // A patch of columns is 4 x 4 tiles.
+#define KS_THINNEST 4096 // Less water than 4 mm is not drawn.
+#define KS_DEEP_M 16.0   // Beyond this depth, water looks the same.
 
 typedef struct ks_water_vertex {
     float position[3], normal[3], depth, velocity[3];
@@ -49,28 +49,12 @@ static inline ks_span ks_water_patch_tiles(ks_key key, int32_t shift) {
                      {key.x * side + side - 1, 0, key.z * side + side - 1}};
 }
 
-// Whether a depth may be drawn as another, which is blended from the corners of a square.
-static inline bool ks_depth_will_do(double depth_m, double drawn_m) {
-    return ks_fmin(depth_m, drawn_m) >= KS_DEEP_M ||
-           fabs(depth_m - drawn_m) <= 0.01 * depth_m * (1.0 + 4.0 * depth_m);
-}
-
-// Corners are in the order of ks_corner_x and ks_corner_z; `u` runs east and `v` south, up to 1.
-static inline double ks_blend_corners(const double corners[4], double u, double v) {
-    return (corners[0] * (1.0 - v) + corners[1] * v) * (1.0 - u) +
-           (corners[3] * (1.0 - v) + corners[2] * v) * u;
-}
-
-// A vertex of still water over a column, which squares at one level share.
-uint32_t ks_water_patch_level_vertex(ks_water_patch *patch, int32_t x, int32_t z, int64_t level,
-                                     double depth_m);
 void ks_water_patch_square(ks_water_patch *patch, const uint32_t corners[4]);
 
 void ks_water_patch_add_columns(ks_water_patch *patch, ks_span tiles);
-void ks_water_patch_add_covers(ks_water_patch *patch, ks_span tiles);
 
-// Draws what it can of the top sheet of a tile as large level squares, and returns the mask of the
-// small ones that those stand for.
+// Draws what it can of a pool in a tile's top sheet as level squares, unless its rectangles have
+// the tile. Returns the mask of the small squares that those stand for.
 uint64_t ks_water_patch_add_level_squares(ks_water_patch *patch, ks_live *live);
 
 int32_t ks_sea_patch_shift(const ks_water_grid *grid);

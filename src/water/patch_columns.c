@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "water/patch.h"
+#include "water/lake.h"
 
-#define THINNEST 4096                     // Less water than 4 mm is not drawn.
 #define REACH ((1 << KS_PATCH_SHIFT) + 2) // Tiles: the patch's, and one each side.
 
 static const karst_point up = {0.0, 1.0, 0.0};
@@ -21,6 +20,9 @@ typedef struct builder {
     ks_key first;
     ks_live *lives[REACH][REACH];
     uint32_t (*surfaces)[REACH][KS_WATER_COLUMNS]; // Of those: each column's sheets that have one.
+    ks_key tile;                                   // Whose squares are being drawn.
+    uint32_t asked[4]; // Pools that have lately been met there, by their ids' low bits,
+    bool is_lake[4];   // and whether their rectangles have the tile.
 } builder;
 
 // A span as it is shown.
@@ -41,7 +43,7 @@ static inline shown shown_at(builder *b, ks_place place) {
     const int64_t top =
         pool ? ks_max64(pool->is.shown, floor) : floor + ks_marks_units(s->shown_depth[i]);
     const bool headroom = top < ks_marks_units(s->ceiling[i]) - KS_HEADROOM;
-    return (shown){top, headroom, headroom && top - floor > (pool ? 0 : THINNEST)};
+    return (shown){top, headroom, headroom && top - floor > (pool ? 0 : KS_THINNEST)};
 }
 
 static ks_live *load(builder *b, ks_key key, uint32_t *surfaces) {
@@ -243,6 +245,15 @@ static void add_sheet(builder *b, int32_t x, int32_t z, int32_t first, ks_place 
     if (!half) add_triangle(b->patch, corners[1], corners[2], corners[3]);
 }
 
+static bool is_left_to_lake(builder *b, uint32_t pool) {
+    const size_t slot = pool % KS_COUNT(b->asked);
+    if (pool && b->asked[slot] != pool) {
+        b->asked[slot] = pool;
+        b->is_lake[slot] = ks_lake_draws(b->water, pool, b->tile);
+    }
+    return pool && b->is_lake[slot];
+}
+
 // `ranks` has a bit for each sheet that is to be looked at.
 static void add_square(builder *b, int32_t x, int32_t z, uint32_t ranks, bool with_sea) {
     uint32_t drawn[4] = {0};
@@ -251,7 +262,9 @@ static void add_square(builder *b, int32_t x, int32_t z, uint32_t ranks, bool wi
         const column c = column_at(b, cx, cz);
         for (uint32_t left = c.surfaces & ranks & ~drawn[corner]; left; left &= left - 1) {
             const ks_place place = first_of(c, left);
-            if ((with_sea || !ks_air_at(place).kind) && ks_column_on_land(&b->water->grid, cx, cz))
+            if ((with_sea || !ks_air_at(place).kind) &&
+                ks_column_on_land(&b->water->grid, cx, cz) &&
+                !is_left_to_lake(b, ks_pool_at(place)))
                 add_sheet(b, x, z, corner, place, drawn);
         }
     }
@@ -275,6 +288,8 @@ static void add_tile(builder *b, ks_key key) {
     const ks_key first = ks_column_in_tile(key, 0);
     ks_live *live = column_at(b, first.x, first.z).top.live;
     if (!live) return;
+    b->tile = key;
+    memset(b->asked, 0, sizeof b->asked);
     const uint64_t level = ks_water_patch_add_level_squares(b->patch, live);
     for (int32_t i = 0; i < KS_WATER_COLUMNS; i++)
         add_square(b, first.x + (i & 7), first.z + (i >> 3), ~(uint32_t)(level >> i & 1),

@@ -1,87 +1,43 @@
-// patch_still.c: the surface of pools, as quadtrees of level squares.
-// A square is split only where its corners would misstate the depth under it.
-#include "land/surface.h"
-#include "water/patch.h"
+// patch_still.c: a pool's surface in a tile that is awake or not plain, as a quadtree of level
+// squares. A square is split only where its corners would misstate the depth under it.
+#include "water/lake.h"
 
-#define SIDE (1 << KS_STILL_PATCH_SHIFT)
 #define SHORE_SQUARE 4 // Columns. On unedited landscape, the land hides what is drawn under it.
 #define CORNERS (KS_WATER_EDGE + 1)
 
-static bool level_of(ks_water *water, uint32_t id, int64_t *level) {
-    const ks_live_pool *pool = ks_water_pool_get(water, id);
-    *level = pool ? pool->is.shown : 0;
-    return pool && pool->is.spans > 0;
+// Whether a depth may be drawn as another, which is blended from the corners of a square.
+static bool depth_will_do(double depth_m, double drawn_m) {
+    return ks_fmin(depth_m, drawn_m) >= KS_DEEP_M ||
+           fabs(depth_m - drawn_m) <= 0.01 * depth_m * (1.0 + 4.0 * depth_m);
+}
+
+// Corners are in the order of ks_corner_x and ks_corner_z; `u` runs east and `v` south, up to 1.
+static double blend_corners(const double corners[4], double u, double v) {
+    return (corners[0] * (1.0 - v) + corners[1] * v) * (1.0 - u) +
+           (corners[3] * (1.0 - v) + corners[2] * v) * u;
+}
+
+// Squares at one level share it.
+static uint32_t level_vertex(ks_water_patch *patch, int32_t x, int32_t z, int64_t level,
+                             double depth_m) {
+    const uint64_t key = KS_MAP_NOT_ZERO | (uint64_t)(level + KS_MAX_HEAD) << 18 |
+                         ks_map_field(x, 9, 9) | ks_map_field(z, 0, 9);
+    ks_map_entry *entry = ks_map_add(patch->water.context, &patch->shared, key);
+    if (!ks_water_need(&patch->water, entry != NULL)) return 0;
+    if (!entry->number)
+        entry->number = 1 + (uint64_t)ks_water_patch_vertex(patch, x, z, ks_units_m(level), depth_m,
+                                                            (karst_point){0.0, 1.0, 0.0});
+    return (uint32_t)(entry->number - 1);
 }
 
 static void add_square(ks_water_patch *patch, int32_t x, int32_t z, int32_t side, int64_t level,
                        const double depths[4]) {
     uint32_t corners[4];
     for (int32_t i = 0; i < 4; i++)
-        corners[i] = ks_water_patch_level_vertex(patch, x + ks_corner_x(i) * side,
-                                                 z + ks_corner_z(i) * side, level, depths[i]);
+        corners[i] = level_vertex(patch, x + ks_corner_x(i) * side, z + ks_corner_z(i) * side,
+                                  level, depths[i]);
     ks_water_patch_square(patch, corners);
 }
-
-// Covers.
-
-typedef struct covers {
-    ks_key first;
-    const ks_water_cover *at[SIDE][SIDE];
-} covers;
-
-static bool note_cover(void *user, ks_key key, const ks_block *block) {
-    covers *c = user;
-    c->at[key.z - c->first.z][key.x - c->first.x] = ks_cover_in(block);
-    return true;
-}
-
-static bool add_covered_square(ks_water_patch *patch, const covers *c, int32_t x, int32_t z,
-                               int32_t side) {
-    const ks_water_grid *grid = &patch->water.grid;
-    const uint32_t pool = c->at[z][x] ? c->at[z][x]->pool : 0;
-    for (int32_t i = 0; i < side * side; i++) {
-        const ks_water_cover *cover = c->at[z + i / side][x + i % side];
-        if ((cover ? cover->pool : 0) != pool) return false;
-    }
-    int64_t level;
-    if (!pool || !level_of(&patch->water, pool, &level)) return true;
-
-    const ks_key corner = ks_column_in_tile((ks_key){c->first.x + x, 0, c->first.z + z}, 0);
-    const int32_t columns = side * KS_WATER_EDGE;
-    double depths[4];
-    for (int32_t i = 0; i < 4; i++)
-        depths[i] = ks_units_m(level) -
-                    ks_surface_height(grid->snapshot,
-                                      (corner.x + ks_corner_x(i) * columns) * grid->column_m,
-                                      (corner.z + ks_corner_z(i) * columns) * grid->column_m);
-    for (int32_t i = 0; side > 1 && i < side * side; i++) {
-        const int32_t east = i % side, south = i / side;
-        const double bed =
-            (double)c->at[z + south][x + east]->floors / KS_WATER_COLUMNS / KS_MARKS_PER_M;
-        if (!ks_depth_will_do(
-                ks_units_m(level) - bed,
-                ks_blend_corners(depths, (east + 3.5 / 8.0) / side, (south + 3.5 / 8.0) / side)))
-            return false;
-    }
-    add_square(patch, corner.x, corner.z, columns, level, depths);
-    return true;
-}
-
-static void add_covered(ks_water_patch *patch, const covers *c, int32_t x, int32_t z,
-                        int32_t side) {
-    if (add_covered_square(patch, c, x, z, side)) return;
-    for (int32_t i = 0; i < 4; i++)
-        add_covered(patch, c, x + ks_corner_x(i) * side / 2, z + ks_corner_z(i) * side / 2,
-                    side / 2);
-}
-
-void ks_water_patch_add_covers(ks_water_patch *patch, ks_span tiles) {
-    covers c = {.first = tiles.min};
-    ks_tree_visit(patch->water.grid.snapshot->trees[KS_WATER], tiles, note_cover, &c);
-    add_covered(patch, &c, 0, 0, SIDE);
-}
-
-// Tiles.
 
 typedef enum corner_kind { OTHER, WATER, LAND } corner_kind;
 
@@ -118,8 +74,8 @@ static bool add_level_square(ks_water_patch *patch, corners *c, int32_t x, int32
     for (int32_t j = 0; j <= side; j++) {
         for (int32_t i = 0; i <= side; i++) {
             kinds |= 1U << c->kind[z + j][x + i];
-            even &= ks_depth_will_do(c->depth[z + j][x + i],
-                                     ks_blend_corners(depths, (double)i / side, (double)j / side));
+            even &= depth_will_do(c->depth[z + j][x + i],
+                                  blend_corners(depths, (double)i / side, (double)j / side));
         }
     }
     if (kinds & 1U << OTHER) return false;
@@ -147,9 +103,10 @@ uint64_t ks_water_patch_add_level_squares(ks_water_patch *patch, ks_live *live) 
     uint32_t pool = 0;
     for (int32_t i = 0; live->tile->pooled & 1 && !pool && i < KS_WATER_COLUMNS; i++)
         pool = ks_sheets_of(live->tile)->pool[i];
-    corners c = {.first = ks_column_in_tile(live->key, 0),
+    const ks_live_pool *found = pool ? ks_water_pool_get(water, pool) : NULL;
+    if (!found || found->is.spans <= 0 || ks_lake_draws(water, pool, live->key)) return 0;
+    corners c = {ks_column_in_tile(live->key, 0), found->is.shown,
                  .unedited = live->tile->highest < KS_SKY};
-    if (!pool || !level_of(water, pool, &c.level)) return 0;
     for (int32_t z = 0; z < CORNERS; z++) {
         for (int32_t x = 0; x < CORNERS; x++) {
             ks_live *at = x < KS_WATER_EDGE ? live : ks_water_beside(water, live, KS_EAST);

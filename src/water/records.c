@@ -1,6 +1,7 @@
 // records.c: reads, writes and checks the water's settings, ledger and sources.
 #include "water/records.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "water/sea.h"
@@ -132,6 +133,24 @@ ks_span ks_water_tiles_reading(const ks_water_grid *grid, karst_box box) {
          ks_floor((box.max.z + size) / tile + SLACK)}};
 }
 
+const ks_awake *ks_water_awake_list(const karst_snapshot *snapshot, size_t *count) {
+    const ks_block *block = ks_get(snapshot, KS_WATER_SETTINGS, ks_record_key(KS_RECORD_AWAKE));
+    *count = block ? block->size / sizeof(ks_awake) : 0;
+    return ks_block_data(block);
+}
+
+static int by_row(const void *a, const void *b) {
+    const ks_awake *p = a, *q = b;
+    return ks_row_order(p->x, p->z, q->x, q->z);
+}
+
+bool ks_water_is_awake(const karst_snapshot *snapshot, ks_key tile) {
+    size_t count;
+    const ks_awake *list = ks_water_awake_list(snapshot, &count);
+    const ks_awake wanted = {.x = tile.x, .z = tile.z};
+    return count && bsearch(&wanted, list, count, sizeof *list, by_row);
+}
+
 uint64_t ks_water_hash(const karst_snapshot *snapshot) {
     return ks_mix64(ks_tree_hash(snapshot->trees[KS_WATER])) +
            ks_tree_hash(snapshot->trees[KS_WATER_SETTINGS]);
@@ -204,9 +223,7 @@ static bool awake_valid(const ks_block *block) {
                              {KS_WATER_FAR_TILE, KS_AWAKE_ROUNDS, KS_WATER_FAR_TILE}};
     for (size_t i = 0; i < count; i++) {
         if (!ks_span_holds(allowed, (ks_key){list[i].x, list[i].rounds, list[i].z})) return false;
-        if (i &&
-            (list[i].z == list[i - 1].z ? list[i].x <= list[i - 1].x : list[i].z < list[i - 1].z))
-            return false;
+        if (i && by_row(list + i - 1, list + i) >= 0) return false;
     }
     return true;
 }

@@ -182,6 +182,15 @@ static inline bool ks_has_water(const karst_snapshot *snapshot) {
     return snapshot->trees[KS_WATER] || snapshot->trees[KS_WATER_SETTINGS];
 }
 
+// The tiles that are awake, in rows.
+const ks_awake *ks_water_awake_list(const karst_snapshot *snapshot, size_t *count);
+bool ks_water_is_awake(const karst_snapshot *snapshot, ks_key tile);
+
+// The order of tiles in lists: by z, and then by x.
+static inline int ks_row_order(int32_t x, int32_t z, int32_t other_x, int32_t other_z) {
+    return z != other_z ? z - other_z : x - other_x;
+}
+
 uint64_t ks_water_hash(const karst_snapshot *snapshot); // Of all that is hashed of the water.
 
 ks_water_books ks_water_books_of(const karst_snapshot *snapshot);

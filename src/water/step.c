@@ -233,7 +233,7 @@ static bool step(stepper *s) {
 }
 
 karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress progress,
-                          ks_map *read, karst_error *error) {
+                          karst_error *error) {
     stepper s = {.water = ks_water_begin(draft)};
     s.mover = ks_water_mover_for(&s.water);
     ks_tree *records = ks_tree_retain(draft->trees[KS_WATER_SETTINGS]); // Holds the sources.
@@ -254,10 +254,6 @@ karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress p
     }
     ks_water_need(&s.water, ks_water_streams_pass(draft, passed));
     result = ks_water_store(&s.water, result, error);
-    if (read) {
-        *read = s.water.by_key;
-        s.water.by_key = (ks_map){0};
-    }
     ks_tree_release(draft->context, records);
     ks_free(draft->context, s.sources.items);
     ks_free(draft->context, s.body.items);

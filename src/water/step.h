@@ -4,10 +4,9 @@
 
 #include "water/work.h"
 
-// The result does not depend on how a run is divided into calls. `read`, which may be NULL, gets
-// the key of each tile whose ground the result depends on; free it with ks_map_free.
+// The result does not depend on how a run is divided into calls.
 karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress progress,
-                          ks_map *read, karst_error *error);
+                          karst_error *error);
 
 // Stops an awake tile's water where it stands.
 void ks_water_fall_asleep(ks_water *water, ks_live *live);

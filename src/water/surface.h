@@ -6,8 +6,10 @@
 
 #include "store/snapshot.h"
 
-// A key's y says which grid its x and z count in: the columns' patches, or wider ones.
-enum { KS_PATCH_COLUMNS, KS_PATCH_SEA, KS_PATCH_STILL };
+// A key's y says what its x and z count: the columns' patches, or the sea's wider ones. From
+// KS_PATCH_LAKE up it holds the high bits of a pool's id, x the low ones, and z a square of it.
+// The y fits in 7 bits, and the others in 28, each with its sign.
+enum { KS_PATCH_COLUMNS, KS_PATCH_SEA, KS_PATCH_LAKE };
 
 typedef bool ks_water_patch_fn(void *user, ks_key patch); // False stops the walk.
 

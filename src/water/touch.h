@@ -18,9 +18,6 @@ bool ks_touched_add(ks_touched *touched, ks_key tile); // Whether or not there i
 
 void ks_touched_free(ks_touched *touched);
 
-// Whether the ground of any tile in a map by ks_map_key differs between two snapshots.
-bool ks_ground_differs_at(const karst_snapshot *a, const karst_snapshot *b, const ks_map *tiles);
-
 // The footprint that a block of heights or holes shapes.
 karst_box ks_water_land_tile_box(const ks_water_grid *grid, ks_key key);
 

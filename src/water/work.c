@@ -205,7 +205,7 @@ void ks_water_disturb(ks_water *water, ks_live *live) {
 
 static int by_row(const void *a, const void *b) {
     const ks_key p = (*(ks_live *const *)a)->key, q = (*(ks_live *const *)b)->key;
-    return p.z != q.z ? p.z - q.z : p.x - q.x;
+    return ks_row_order(p.x, p.z, q.x, q.z);
 }
 
 void ks_water_sort_awake(ks_water *water) {
@@ -228,9 +228,8 @@ void ks_water_sort_awake(ks_water *water) {
 ks_water ks_water_begin(karst_snapshot *draft) {
     ks_water water = ks_water_open(draft);
     water.draft = draft;
-    const ks_block *block = ks_get(draft, KS_WATER_SETTINGS, ks_record_key(KS_RECORD_AWAKE));
-    const ks_awake *list = ks_block_data(block);
-    const size_t count = block ? block->size / sizeof *list : 0;
+    size_t count;
+    const ks_awake *list = ks_water_awake_list(draft, &count);
     if (!count || !ks_water_need(&water, KS_RESERVE(water.context, water.awake, count) &&
                                              KS_RESERVE(water.context, water.tiles, count) &&
                                              ks_map_reserve(water.context, &water.by_key, count)))

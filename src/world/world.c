@@ -236,6 +236,8 @@ karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_re
                              ks_commit how, const char *name, karst_error *error) {
     const bool edited = result == KARST_OK && ks_content_differs(world->now, draft);
     const bool differs = edited || (result == KARST_OK && ks_unhashed_differs(world->now, draft));
+    const karst_snapshot *followed =
+        edited && how == KS_COMMIT_EDIT ? ks_water_job_watch(world, draft) : NULL;
     result = ks_draft_verdict(draft, result, error);
     if (result == KARST_OK && edited) result = record_change(world, &draft, how, name, error);
     if (result == KARST_OK && differs) {
@@ -244,6 +246,8 @@ karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_re
         ks_world_recall_pieces(world, world->now->version);
         karst_snapshot_release(draft);
     }
+    if (result == KARST_OK && followed) ks_water_job_note(world, followed, NULL);
+    karst_snapshot_release(followed);
     return result;
 }
 

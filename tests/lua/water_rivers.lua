@@ -66,18 +66,3 @@ check.case("a river's water goes with its spline", function()
   check.fails("flow", w.add_spline, w, { points = points, closed = true, flow = 1 })
 end)
 
-check.case("steps in the background count as a tick does where they are finished", function()
-  local ticked = river()
-  ticked:dig{ at = { 50, 0.4, 28 }, radius = 1 }
-  local started = ticked:copy()
-  for i = 1, 30 do
-    started:start_water(2)
-    for _, w in ipairs{ ticked, started } do
-      if i % 3 == 0 then w:dig{ at = { 20 + i, 2, i % 2 == 0 and 46 or 24 }, radius = 1 } end
-    end
-    ticked:tick_water(2)
-    started:finish_water()
-    assert(started:poll_water())
-    check.equal(started:hash(), ticked:hash())
-  end
-end)

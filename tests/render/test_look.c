@@ -284,16 +284,18 @@ TEST(a_current_is_streaked_along_its_way_and_carries_its_pattern) {
     assert_in_range(stage_changes(s, before, 12), 0, staying * 3 / 4);
 }
 
-TEST(a_pond_shows_through_coarse_ground_but_not_through_fine) {
+TEST(only_a_stream_shows_through_ground_and_only_if_that_is_coarse) {
     for (int level = 0; level <= 5; level += 5) {
         block made;
         block_make(&made, BOX(-256, -16, -256, 256, 0, 256), KARST_SAND);
         made.mesh.node.level = level;
         start(s->world, made.mesh.bounds, KARST_SAND);
         assert_ok(karst_renderer_upload_ground(s->renderer, 1, &made.mesh, &test_error));
-        add_water(-1.5, 1.0F, 0.0F);
-        stage_look(s, P(32, 400, 500), P(32, 0, 32));
-        assert_int_equal(is_blue(middle()), level > 0);
+        for (int runs = 0; runs < 2; runs++) { // Still water may lie under its banks.
+            add_water(-1.5, 1.0F, 0.1F * (float)runs);
+            stage_look(s, P(32, 400, 500), P(32, 0, 32));
+            assert_int_equal(is_blue(middle()), runs && level > 0);
+        }
     }
 }
 
@@ -363,7 +365,7 @@ int main(int argc, char **argv) {
         T(a_coarse_mesh_is_lit_by_the_landscapes_own_normals_which_follow_edits),
         T(water_mirrors_its_shore_and_shows_its_bed),
         T(a_current_is_streaked_along_its_way_and_carries_its_pattern),
-        T(a_pond_shows_through_coarse_ground_but_not_through_fine),
+        T(only_a_stream_shows_through_ground_and_only_if_that_is_coarse),
         T(from_under_water_distance_is_murky_and_the_sky_shows_overhead),
         T(in_a_cave_corners_are_darker_and_a_sunbeam_lights_the_roof),
         T(the_tint_shows_near_and_far_on_a_wide_map_but_not_deep_down),

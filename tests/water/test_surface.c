@@ -11,6 +11,7 @@ typedef struct probe {
     double y[8], depth[8];
     double area, curtain_m2, lowest, highest;
     int visible_edges; // Vertices of no depth that are not hidden in the ground.
+    int triangles, corners_in_air;
     const karst_snapshot *snapshot;
 } probe;
 
@@ -34,7 +35,9 @@ static karst_result take(void *user, const karst_water_mesh *mesh, karst_error *
         p->lowest = fmin(p->lowest, at.y);
         p->highest = fmax(p->highest, at.y);
         p->visible_edges += mesh->depths[i] == 0 && !karst_snapshot_is_solid(p->snapshot, at);
+        p->corners_in_air += !karst_snapshot_is_solid(p->snapshot, at);
     }
+    p->triangles += (int)mesh->index_count / 3;
     for (const uint32_t *t = mesh->indices; t < mesh->indices + mesh->index_count; t += 3) {
         assert_true(t[0] < mesh->vertex_count && t[1] < mesh->vertex_count &&
                     t[2] < mesh->vertex_count);
@@ -74,9 +77,15 @@ TEST(a_pond_is_one_level_sheet_whose_edge_is_in_the_shore) {
     const probe middle = look(world, 32.1, 32.2);
     assert_near(middle.lowest, -3, 1e-5);
     assert_near(middle.highest, -3, 1e-5);
-    assert_near(middle.depth[0], 2, 0.03);
-    assert_in_range(middle.area, PI * 4 * 4, PI * 4.7 * 4.7);
-    assert_int_equal(middle.visible_edges, 0);
+    assert_near(middle.depth[0], 2 * 2 * (3 * 5 - 2) / 3.0 / (4 * 4), 0.1); // The mean of a cap.
+    assert_int_equal(middle.triangles, 2);
+    assert_int_equal(middle.corners_in_air, 0);
+
+    // While it is awake, each column has its own depth.
+    fill(world, karst_ball(P(32, -5, 32), 0.6));
+    flow(world, 0.5);
+    assert_near(look(world, 34.1, 32.1).depth[0], sqrt(25 - 2.1 * 2.1) - 3, 0.15);
+    assert_int_equal(look(world, 0, 0).visible_edges, 0);
     for (int i = 0; i < 60; i++)
         assert_int_equal(look(world, 32 + 3.97 * cos(i + 0.5), 32 + 3.97 * sin(i + 0.5)).hits, 1);
     karst_world_destroy(world);
@@ -145,7 +154,7 @@ TEST(the_sea_and_a_channel_meet_with_no_gap_or_overlap_and_a_pit_beside_them_is_
 
 // The hash of each patch's mesh, kept up to date as a view would.
 typedef struct cache {
-    uint64_t hash[3][8][8];
+    uint64_t hash[2][8][8], lakes[1024];
     const karst_snapshot *snapshot;
     int built;
 } cache;
@@ -154,8 +163,10 @@ static bool rebuild(void *user, ks_key key) {
     cache *c = user;
     karst_water_mesh *mesh;
     assert_true(ks_water_patch_build(c->snapshot, key, &mesh));
-    assert_true(key.x >= -2 && key.x < 6 && key.z >= -2 && key.z < 6);
-    uint64_t *hash = &c->hash[key.y][key.z + 2][key.x + 2];
+    const bool lake = key.y >= KS_PATCH_LAKE;
+    assert_true(lake ? key.x < 1024 && !key.z
+                     : key.x >= -2 && key.x < 6 && key.z >= -2 && key.z < 6);
+    uint64_t *hash = lake ? &c->lakes[key.x] : &c->hash[key.y][key.z + 2][key.x + 2];
     *hash = mesh ? ks_hash_bytes(mesh->positions, mesh->vertex_count * 3 * sizeof(float), 0) : 0;
     if (mesh) *hash = ks_hash_bytes(mesh->depths, mesh->vertex_count * sizeof(float), *hash);
     ks_water_patch_free(c->snapshot->context, mesh);
@@ -170,6 +181,7 @@ TEST(rebuilding_only_the_reported_patches_gives_the_whole_surface) {
     for (int i = 0; i < 120; i++) {
         random_change(world, &seed);
         if (i % 17 == 16) assert_ok(karst_world_undo(world, &test_error));
+        if (i % 10 == 9) flow(world, 6); // So that some water rests.
         if (i % 3 == 2) continue;
         const karst_snapshot *before = kept.snapshot;
         kept.snapshot = karst_snapshot_retain(karst_world_snapshot(world));
@@ -177,6 +189,7 @@ TEST(rebuilding_only_the_reported_patches_gives_the_whole_surface) {
         assert_true(ks_water_patches_changed(before, kept.snapshot, rebuild, &kept));
         assert_true(ks_water_patches_changed(NULL, kept.snapshot, rebuild, &fresh));
         assert_memory_equal(kept.hash, fresh.hash, sizeof kept.hash);
+        assert_memory_equal(kept.lakes, fresh.lakes, sizeof kept.lakes);
         karst_snapshot_release(before);
     }
     assert_true(kept.built > 100);
@@ -221,37 +234,75 @@ TEST(extraction_survives_every_failed_allocation) {
     assert_int_equal(heap.live_bytes, 0);
 }
 
-static double wide_lake(double x, double z) {
-    return fmax(-4, fmin(1, hypot(x - 128, z - 128) / 2 - 55));
+// A round lake, 4 m deep. Its bank is 1 m high, and behind its crest the land may fall away.
+static double lake_radius, lake_crest;
+
+static double round_lake(double x, double z) {
+    const double out = hypot(x - lake_radius - 24, z - lake_radius - 24) - lake_radius;
+    return fmax(-4, fmin(fmin(1, out / 2), (lake_crest - out) / 2));
 }
 
-static karst_result count_triangles(void *user, const karst_water_mesh *mesh, karst_error *error) {
-    (void)error;
-    *(size_t *)user += mesh->index_count / 3;
-    return KARST_OK;
-}
-
-TEST(a_still_lake_is_few_triangles_and_little_memory_with_no_gap_or_overlap) {
+static karst_world *lake_world(double radius, double crest, double spacing) {
+    lake_radius = radius, lake_crest = crest;
     karst_world_def def = test_flat_def();
-    def.width = def.height = 257;
+    def.spacing_x_m = def.spacing_z_m = spacing;
+    def.width = def.height = (int32_t)((2 * radius + 48) / spacing) + 1;
     karst_world *world;
     assert_ok(karst_world_create(&def, &world, &test_error));
     karst_world_limit_history(world, 0);
-    sculpt(world, wide_lake);
-    fill_basin(world, P(128, -1, 128), 0);
-    size_t triangles = 0;
-    assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), karst_box_all(),
-                                           count_triangles, &triangles, &test_error));
-    assert_in_range(triangles, 2, 4000); // Its columns would make 300,000.
-    assert_in_range(karst_world_memory(world, KARST_OWNER_WATER), 1, 1500000);
-    for (int i = 0; i < 12; i++) {
-        const double out = 109.9 - i * i * 0.7, x = 128 + out * cos(i + 0.3),
-                     z = 128 + out * sin(i + 0.3);
-        const probe p = look(world, x, z);
+    sculpt(world, round_lake);
+    fill_basin(world, P(radius + 24, -1, radius + 24), 0);
+    return world;
+}
+
+// Where there is air at the lake's level, there must be one surface if that is in the lake.
+static void assert_shows_only_the_lake(const karst_world *world, karst_box box, int count) {
+    uint64_t seed = 1;
+    for (int i = 0; i < count;) {
+        const double x = test_uniform(&seed, box.min.x, box.max.x),
+                     z = test_uniform(&seed, box.min.z, box.max.z);
+        if (karst_snapshot_is_solid(karst_world_snapshot(world), P(x, -0.05, z))) continue;
+        const bool in_lake = hypot(x - lake_radius - 24, z - lake_radius - 24) < lake_radius;
+        assert_int_equal(look(world, x, z).hits, in_lake);
+        i++;
+    }
+}
+
+TEST(a_still_lake_of_any_size_is_a_handful_of_triangles_and_little_memory) {
+    const double radii[] = {15, 110, 560};
+    for (int i = 0; i < 3; i++) {
+        karst_world *world = lake_world(radii[i], HUGE_VAL, i < 2 ? 1 : 4);
+        const probe p = look(world, radii[i] + 30, radii[i] + 25);
+        assert_int_equal(p.triangles,
+                         i < 2 ? 2 : 6); // Two for each square kilometre that it meets.
         assert_int_equal(p.hits, 1);
         assert_near(p.y[0], 0, 1e-5);
-        assert_near(p.depth[0], -wide_lake(x, z), 0.35 - 0.2 * wide_lake(x, z));
+        if (i == 1) assert_in_range(karst_world_memory(world, KARST_OWNER_WATER), 1, 1500000);
+        if (i < 2)
+            assert_shows_only_the_lake(world, BOX(0, 0, 0, radii[i] + 24, 0, radii[i] + 24), 12);
+        karst_world_destroy(world);
     }
+}
+
+TEST(a_lake_does_not_show_behind_its_dam_or_in_a_cave_or_hole_in_its_bank) {
+    karst_world *world = lake_world(40, 10, 1);
+    assert_in_range(look(world, 0, 0).triangles, 2, 60);
+    assert_shows_only_the_lake(world, BOX(20, 0, 20, 64, 0, 64), 100);
+    karst_world_destroy(world);
+
+    world = lake_world(40, HUGE_VAL, 1);
+    dig(world, block(BOX(25, -8, 25, 32, -4, 32))); // Its roof hides the lake.
+    assert_int_equal(look(world, 0, 0).triangles, 2);
+    dig(world, block(BOX(25, -3, 25, 32, 0.5, 32)));
+    const uint8_t holes[4] = {1, 1, 1, 1};
+    assert_ok(karst_world_write_holes(world, (karst_rect){99, 99, 2, 2}, holes, &test_error));
+    assert_in_range(look(world, 0, 0).triangles, 4, 24);
+    assert_shows_only_the_lake(world, BOX(20, 0, 20, 44, 0, 44), 40);
+    assert_int_equal(look(world, 100, 100.1).hits, 0);
+
+    // A dig in its bed wakes some tiles, which the columns then draw.
+    dig(world, karst_ball(P(50, -4, 50), 1));
+    assert_shows_only_the_lake(world, BOX(36, 0, 36, 64, 0, 64), 40);
     karst_world_destroy(world);
 }
 
@@ -304,7 +355,8 @@ TEST(deeper_water_is_darker_and_more_opaque) {
 
 TEST_MAIN(T(a_pond_is_one_level_sheet_whose_edge_is_in_the_shore),
           T(each_storey_has_its_own_sheet_and_a_full_cave_has_none),
-          T(a_still_lake_is_few_triangles_and_little_memory_with_no_gap_or_overlap),
+          T(a_still_lake_of_any_size_is_a_handful_of_triangles_and_little_memory),
+          T(a_lake_does_not_show_behind_its_dam_or_in_a_cave_or_hole_in_its_bank),
           T(meshes_carry_the_velocity_and_are_rebuilt_only_when_the_water_has_visibly_moved),
           T(a_fall_hangs_clear_of_its_cliff),
           T(the_sea_and_a_channel_meet_with_no_gap_or_overlap_and_a_pit_beside_them_is_dry),
