@@ -1,7 +1,9 @@
 // caves.c: junctions lie on a jittered grid, in storeys that follow the landscape. Kruskal's
 // spanning tree joins them all, by the gentlest passages first, and a few more passages make loops.
-// A passage that would cut into another at a different height is bent otherwise, or left to the
-// last. Lengths without a unit are in widths of a passage.
+// A passage that is too steep, or would cut into another at a different height, is bent otherwise
+// or left out. What that leaves apart, as on a steep hill, is joined by longer ways that may bow
+// out to gain length, and what is still apart is never cut. Lengths without a unit are in widths of
+// a passage.
 #include "tools/generate/caves.h"
 
 #include <stdlib.h>
@@ -28,6 +30,9 @@
 #define GIRTH 0.65  // Half of a passage's width, with its roughness.
 #define WAYS 6      // In which a junction may be joined to later ones.
 #define BENDS 12    // The ways of meandering that a passage tries.
+#define BOWS 9      // The ways of bowing that a longer one tries.
+#define BOW 0.25    // From each to the next on its side, in shares of the straight run.
+#define FURTHEST 3  // In pitches: how far apart a longer way's ends may be.
 #define HEADINGS 16 // The directions that an entrance tries.
 #define PASSAGE_AREA 0.95  // The hollow that a junction brings, for each length of the pitch,
 #define CHAMBER_VOLUME 2.0 // and apart from that. Both are measured.
@@ -35,7 +40,8 @@
 typedef struct junction {
     karst_point floor;
     double landing_m;
-    uint32_t parent; // In the union-find forest.
+    uint32_t parent;  // In the union-find forest.
+    uint32_t members; // Of a root's tree, once all are joined.
     bool exists;
 } junction;
 
@@ -55,6 +61,8 @@ typedef struct planner {
     ks_key counts;          // Of the grid; y counts storeys, downwards.
     junction *junctions;
     ks_hollows hollows;
+    uint32_t owner;             // The junction that the features in hand are reached from,
+    KS_VEC(uint32_t) owners;    // and that of each of the plan's.
     KS_VEC(karst_point) course; // The floor of the passage in hand, at the ends of its parts.
     bool starved;
 } planner;
@@ -72,7 +80,8 @@ static double run_between(karst_point a, karst_point b) {
 }
 
 static void add(planner *p, const karst_feature *feature) {
-    p->starved |= !KS_PUSH(p->plan->context, p->plan->features, *feature);
+    p->starved |= !KS_PUSH(p->plan->context, p->plan->features, *feature) ||
+                  !KS_PUSH(p->plan->context, p->owners, p->owner);
 }
 
 // A feature with the rule's rock and floor.
@@ -157,10 +166,14 @@ static ks_key key_of(const planner *p, uint32_t index) {
                     i / p->counts.x % p->counts.z};
 }
 
+static karst_point within_room(const planner *p, karst_point at) {
+    return (karst_point){ks_fclamp(at.x, p->room.min.x, p->room.max.x), at.y,
+                         ks_fclamp(at.z, p->room.min.z, p->room.max.z)};
+}
+
 // Keeps a floor at the rule's depths. The roof counts at the lowest ground over the passage.
 static karst_point confine(const planner *p, karst_point floor) {
-    floor.x = ks_fclamp(floor.x, p->room.min.x, p->room.max.x);
-    floor.z = ks_fclamp(floor.z, p->room.min.z, p->room.max.z);
+    floor = within_room(p, floor);
     double low = HUGE_VAL, high = -HUGE_VAL;
     for (int32_t i = 0; i < 4; i++) {
         const karst_point by = {i & 1 ? 0.5 : -0.5, 0.0, i & 2 ? 0.5 : -0.5};
@@ -180,7 +193,7 @@ static junction place_junction(planner *p, uint32_t index) {
     const double play = ks_fmax(0.0, p->storey_m - (HEADROOM + FOOTROOM) * p->width_m);
     at.y = surface_y(p, at) - p->least_m - key.y * p->storey_m - play * uniform(p, 0.3, 0.9);
     const bool exists = at.y >= p->room.min.y && run_between(at, p->rule->at) <= p->rule->radius_m;
-    return (junction){confine(p, at), LANDING * p->width_m, index, exists};
+    return (junction){confine(p, at), LANDING * p->width_m, index, 0, exists};
 }
 
 // Passages.
@@ -209,15 +222,18 @@ static void extend_course(planner *p, karst_point floor) {
     p->starved |= !KS_PUSH(p->plan->context, p->course, floor);
 }
 
-// Counts what would keep someone from walking the course, or from walking what it cuts into.
-static int32_t count_faults(const planner *p) {
-    const karst_point *floors = p->course.items;
+static bool is_too_steep(const planner *p, size_t part) {
+    const karst_point *ends = p->course.items + part;
+    return fabs(ends[1].y - ends[0].y) > STEEPEST * run_between(ends[0], ends[1]);
+}
+
+// Counts what would keep someone from walking the course, or from walking what it cuts into. It
+// stops at `enough`.
+static int32_t count_faults(const planner *p, int32_t enough) {
     int32_t faults = 0;
-    for (size_t i = 1; i < p->course.count; i++) {
-        faults += ks_hollows_clashes(&p->hollows, passage_at(p, floors[i]));
-        faults +=
-            fabs(floors[i].y - floors[i - 1].y) > STEEPEST * run_between(floors[i - 1], floors[i]);
-    }
+    for (size_t i = 1; i < p->course.count; i++) faults += is_too_steep(p, i - 1);
+    for (size_t i = 1; i < p->course.count && faults < enough; i++)
+        faults += ks_hollows_clashes(&p->hollows, passage_at(p, p->course.items[i]));
     return faults;
 }
 
@@ -228,45 +244,61 @@ static void cut_course(planner *p) {
     }
 }
 
+// One of the courses that a passage may take.
+typedef struct bend {
+    uint64_t seed; // Of its meanders.
+    double bow;    // How far its middle lies to the side, in shares of the straight run.
+} bend;
+
 // It meanders from side to side, and is level at both ends so that floors meet without a step.
-static void plot_passage(planner *p, const junction *from, const junction *to, uint64_t seed) {
+static void plot_passage(planner *p, const junction *from, const junction *to, bend how) {
     const karst_point way = ks_sub(to->floor, from->floor);
     const double run = ks_fmax(run_between(from->floor, to->floor), 0.01);
     const karst_point across = {-way.z / run, 0.0, way.x / run};
-    const int32_t parts = ks_max(2, ks_ceil(ks_length(way) / (STATION * p->width_m)));
-    const double margin_m = (GIRTH + 0.1) * p->width_m;
-    const double start = ks_fmin((from->landing_m + margin_m) / run, 0.4),
-                 end = 1.0 - ks_fmin((to->landing_m + margin_m) / run, 0.4);
+    const double about_m = ks_length(way) * sqrt(1.0 + 6.0 * how.bow * how.bow);
+    const int32_t parts = ks_max(2, ks_ceil(about_m / (STATION * p->width_m)));
+
+    // Lay it out as seen from above. For now each y is the length so far.
+    karst_point last = {from->floor.x, 0.0, from->floor.z};
     p->course.count = 0;
     extend_course(p, from->floor);
     for (int32_t i = 1; i < parts; i++) {
         const double t = (double)i / parts, along = t * run / p->width_m;
         const double room = ks_fmin(ks_smoothstep(0.0, 3.0, along),
                                     ks_smoothstep(0.0, 3.0, run / p->width_m - along));
-        const double aside = 2.6 * room * ks_fractal2(seed, 0.16 * along + 0.3, 0.4, 2, 0.4);
+        const double aside = 2.6 * room * ks_fractal2(how.seed, 0.16 * along + 0.3, 0.4, 2, 0.4);
         karst_point at = ks_add(from->floor, ks_scale(way, t));
-        at = ks_add(at, ks_scale(across, aside * p->width_m));
-        at.y = from->floor.y + way.y * ks_fclamp((t - start) / (end - start), 0.0, 1.0);
-        extend_course(p, confine(p, at));
+        at = ks_add(at, ks_scale(across, aside * p->width_m + 4.0 * t * (1.0 - t) * how.bow * run));
+        at = within_room(p, at);
+        at.y = last.y + run_between(last, at);
+        extend_course(p, last = at);
+    }
+
+    // Spread the climb evenly between the landings.
+    const double length = ks_fmax(last.y + run_between(last, to->floor), 0.01);
+    const double margin_m = (GIRTH + 0.1) * p->width_m;
+    const double start = ks_fmin(from->landing_m + margin_m, 0.4 * length),
+                 end = length - ks_fmin(to->landing_m + margin_m, 0.4 * length);
+    for (size_t i = 1; i < p->course.count; i++) {
+        karst_point *at = &p->course.items[i];
+        at->y = from->floor.y + way.y * ks_fclamp((at->y - start) / (end - start), 0.0, 1.0);
+        *at = confine(p, *at);
     }
     extend_course(p, to->floor);
 }
 
-// Cuts the best of a few ways. False, and nothing is cut, if that has faults and need not be.
-static bool add_passage(planner *p, const edge *way, bool must) {
-    const junction *from = &p->junctions[way->from], *to = &p->junctions[way->to];
-    uint64_t best = 0;
-    int32_t fewest = INT32_MAX;
-    for (int32_t i = 0; i < BENDS && fewest; i++) {
-        const uint64_t seed = ks_random(&p->random);
-        plot_passage(p, from, to, seed);
-        const int32_t faults = count_faults(p);
-        if (faults < fewest) fewest = faults, best = seed;
+// Cuts the first of a few courses that has no faults. False if there is none.
+static bool add_passage(planner *p, uint32_t from, uint32_t to, bool bows) {
+    for (int32_t i = 0; i < (bows ? BOWS : BENDS); i++) {
+        const int32_t side = i & 1 ? -(i + 1) / 2 : i / 2;
+        plot_passage(p, &p->junctions[from], &p->junctions[to],
+                     (bend){ks_random(&p->random), bows ? side * BOW : 0.0});
+        if (count_faults(p, 1)) continue;
+        p->owner = from;
+        cut_course(p);
+        return true;
     }
-    if (fewest && !must) return false;
-    plot_passage(p, from, to, best);
-    cut_course(p);
-    return true;
+    return false;
 }
 
 static uint32_t root_of(junction *junctions, uint32_t index) {
@@ -302,18 +334,60 @@ static size_t list_edges(planner *p, uint32_t from, edge *edges) {
     return count;
 }
 
+// Tries each junction of any storey that lies `pitches` from this one, and is still apart from it.
+static void join_further(planner *p, uint32_t from, int32_t pitches) {
+    const ks_key at = key_of(p, from);
+    const ks_span grid = {{0, 0, 0}, {p->counts.x - 1, p->counts.y - 1, p->counts.z - 1}};
+    ks_span near = ks_span_meet(ks_span_grow((ks_span){at, at}, pitches), grid);
+    near.min.y = 0, near.max.y = grid.max.y;
+    for (ks_key key = near.min; key.y <= near.max.y; key.y++) {
+        for (key.z = near.min.z; key.z <= near.max.z; key.z++) {
+            for (key.x = near.min.x; key.x <= near.max.x; key.x++) {
+                const uint32_t to = index_of(p, key);
+                if (to <= from || !p->junctions[to].exists ||
+                    ks_max(abs(key.x - at.x), abs(key.z - at.z)) != pitches)
+                    continue;
+                const uint32_t a = root_of(p->junctions, from), b = root_of(p->junctions, to);
+                const karst_point start = p->junctions[from].floor, end = p->junctions[to].floor;
+                if (a != b && fabs(end.y - start.y) <= run_between(start, end) &&
+                    add_passage(p, from, to, true))
+                    p->junctions[a].parent = b;
+            }
+        }
+    }
+}
+
 static void join_junctions(planner *p, uint32_t count, edge *edges) {
     size_t edge_count = 0;
     for (uint32_t i = 0; i < count; i++) edge_count += list_edges(p, i, edges + edge_count);
     qsort(edges, edge_count, sizeof *edges, lighter_first);
-    for (int32_t must = 0; must <= 1; must++) {
-        for (edge *way = edges; way < edges + edge_count; way++) {
-            const uint32_t a = root_of(p->junctions, way->from), b = root_of(p->junctions, way->to);
-            const bool is_loop =
-                !must && way->weight < 1.0 && a == b && uniform(p, 0.0, 1.0) < LOOPS;
-            if ((a != b || is_loop) && add_passage(p, way, must)) p->junctions[a].parent = b;
-        }
+    for (const edge *way = edges; way < edges + edge_count; way++) {
+        const uint32_t a = root_of(p->junctions, way->from), b = root_of(p->junctions, way->to);
+        const bool is_loop = way->weight < 1.0 && a == b && uniform(p, 0.0, 1.0) < LOOPS;
+        if ((a != b || is_loop) && add_passage(p, way->from, way->to, false))
+            p->junctions[a].parent = b;
     }
+    for (int32_t pitches = 1; pitches <= FURTHEST; pitches++)
+        for (uint32_t i = 0; i < count; i++)
+            if (p->junctions[i].exists) join_further(p, i, pitches);
+}
+
+// Drops the junctions that no one could walk to from the largest part, and all their features.
+static void keep_largest_part(planner *p, uint32_t count) {
+    uint32_t largest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t root = root_of(p->junctions, i);
+        p->junctions[root].members += p->junctions[i].exists;
+        if (p->junctions[root].members > p->junctions[largest].members) largest = root;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        p->junctions[i].exists &= root_of(p->junctions, i) == largest;
+    if (p->starved) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < p->plan->features.count; i++)
+        if (p->junctions[p->owners.items[i]].exists)
+            p->plan->features.items[kept++] = p->plan->features.items[i];
+    p->plan->features.count = kept;
 }
 
 // Entrances.
@@ -337,14 +411,14 @@ static bool plot_ramp(planner *p, const junction *from, int32_t heading) {
     return false;
 }
 
-// Takes the shortest of the ramps with the fewest faults. False if there is none, as add_passage().
+// Takes the shortest of the ramps with the fewest faults, which must be none unless it `must`.
 static bool add_entrance(planner *p, const junction *from, bool must) {
     const int32_t first = (int32_t)uniform(p, 0.0, HEADINGS);
     int32_t best = -1, fewest = must ? INT32_MAX : 0;
     size_t shortest = SIZE_MAX;
     for (int32_t heading = first; heading < first + HEADINGS; heading++) {
         if (!plot_ramp(p, from, heading)) continue;
-        const int32_t faults = count_faults(p);
+        const int32_t faults = count_faults(p, INT32_MAX);
         if (faults > fewest || (faults == fewest && p->course.count >= shortest)) continue;
         best = heading, fewest = faults, shortest = p->course.count;
     }
@@ -427,10 +501,11 @@ static void plan_all(planner *p, uint32_t count, edge *edges) {
         if (p->junctions[i].exists)
             p->starved |= !ks_hollows_add(&p->hollows, passage_at(p, p->junctions[i].floor));
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (p->junctions[i].exists && uniform(p, 0.0, 1.0) < CHAMBERS)
-            add_chamber(p, &p->junctions[i]);
+    for (p->owner = 0; p->owner < count; p->owner++)
+        if (p->junctions[p->owner].exists && uniform(p, 0.0, 1.0) < CHAMBERS)
+            add_chamber(p, &p->junctions[p->owner]);
     join_junctions(p, count, edges);
+    keep_largest_part(p, count);
     if (p->rule->entrances > 0.0 && !add_entrances(p, false) && !add_entrances(p, true) &&
         !p->starved)
         karst_context_note(p->plan->context,
@@ -456,6 +531,7 @@ karst_result ks_caves_plan(const karst_snapshot *snapshot, const karst_feature *
     if (!p.starved) plan_all(&p, count, edges);
     ks_hollows_free(&p.hollows);
     ks_free(plan->context, p.course.items);
+    ks_free(plan->context, p.owners.items);
     ks_free(plan->context, edges);
     ks_free(plan->context, p.junctions);
     return p.starved ? KS_NO_MEMORY(error) : KARST_OK;

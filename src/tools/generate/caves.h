@@ -4,7 +4,7 @@
 
 #include "tools/generate/recipe.h"
 
-// Appends features to `plan`, in the order in which they are to be applied.
+// Fills an empty `plan` with features, in the order in which they are to be applied.
 karst_result ks_caves_plan(const karst_snapshot *snapshot, const karst_feature *rule, uint64_t seed,
                            karst_recipe *plan, karst_error *error);
 
