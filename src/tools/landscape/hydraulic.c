@@ -14,8 +14,8 @@
 
 #define FEATURE_CELLS 6.0 // Of the coarsest grid, across one feature.
 #define FINEST_CELL 1.25  // In the landscape's spacings. A finer grid would alias on it.
-#define CUTTING 0.011     // See ks_runoff; for a rain of 1 on the coarsest grid.
-#define FINER_CUTTING 1.5 // Times that on each of the next two, or they would barely show.
+#define CUTTING 0.008     // See ks_runoff; for a rain of 1 on the coarsest grid.
+#define FINER_CUTTING 2.2 // Times that on each of the next three, or they would barely show.
 #define BURYING 0.75F     // The share of a deposit's depth that may go to level the ground.
 
 // The share of what streams carry over the rim that stays lost. With all of it, each dab would
@@ -182,7 +182,7 @@ static karst_result rain_on(site *s, plan *p, int32_t level, ks_runoff *r, karst
     r->open_south = own.z + own.height == all.z + all.height;
     r->strength = s->strength;
     r->cutting = (float)(CUTTING * sqrt(dab->def->rain));
-    for (int32_t i = p->first; i < ks_min(level, p->first + 2); i++)
+    for (int32_t i = p->first; i < ks_min(level, p->first + 3); i++)
         r->cutting *= (float)FINER_CUTTING;
 
     uint64_t state = ks_mix64(ks_mix64(dab->def->seed) + (uint64_t)level) + dab->index;

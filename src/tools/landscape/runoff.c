@@ -12,8 +12,9 @@
 #include "tools/landscape/erosion.h"
 #include "tools/landscape/runoff_kernels.h"
 
-#define DEEPEST 0.55F  // The most that a stream cuts in a step, in drops, before that is spread.
-#define CARRYING 2.2F  // What a stream can carry, against what its rain cuts from bare slopes.
+#define DEEPEST 0.55F // The most that a stream cuts in a step, in drops, before that is spread.
+#define SPARED 0.6F // Of the cutting of a cell's own rain. With all of it, ridges would stay flat.
+#define CARRYING 2.4F  // What a stream can carry, against what its rain cuts from bare slopes.
 #define SETTLING 0.15F // The share of a load beyond that which one cell takes.
 #define THICKEST 0.06F // The most that settles on dry ground in a step, in cell widths.
 #define STEEPEST 0.6F  // The slope from which banks crumble.
@@ -196,7 +197,8 @@ static inline ks_runoff_stream pass_cell(const ks_runoff *r, int32_t at, float c
 
     // The stream fills up towards what it can carry, as fast as it can cut or the soil can settle.
     const float excess = in.load - CARRYING * r->cutting * strength * in.water * drop;
-    const float share = ks_clampf(r->cutting * softness * (sqrtf(in.water) - 1.0F), 0.0F, DEEPEST);
+    const float power = ks_clampf(r->cutting * (sqrtf(in.water) - SPARED), 0.0F, DEEPEST);
+    const float share = ks_clampf(power * softness, 0.0F, DEEPEST);
     const float most = THICKEST * (cell + depth);
     const float carried = ks_clampf(SETTLING * excess, -share * drop * strength, most * strength);
 
