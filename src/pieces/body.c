@@ -290,10 +290,3 @@ karst_result ks_body_decode_one(const karst_snapshot *snapshot, const void *data
                          : KS_FAIL(error, KARST_ERR_ARGUMENT,
                                    "the data goes on after its first piece: give one at a time");
 }
-
-ks_span ks_samples_around(karst_box box, double cell) {
-    const karst_point low = ks_scale(box.min, 1.0 / cell), high = ks_scale(box.max, 1.0 / cell);
-    const ks_span samples = {{ks_floor(low.x), ks_floor(low.y), ks_floor(low.z)},
-                             {ks_ceil(high.x), ks_ceil(high.y), ks_ceil(high.z)}};
-    return ks_span_meet(samples, ks_editable_samples());
-}

@@ -58,7 +58,4 @@ void ks_body_weigh(const ks_body *body, karst_piece *piece);
 // One allocation, with positions from the centre of mass. NULL when out of memory.
 karst_mesh *ks_body_mesh(const ks_body *body, const karst_snapshot *snapshot);
 
-// The samples that can be edited, of those in or right around a box.
-ks_span ks_samples_around(karst_box box, double cell);
-
 #endif

@@ -2,6 +2,7 @@
 #include "pieces/detach.h"
 
 #include "land/plane.h"
+#include "tools/volume/shape.h"
 
 #define SEED_REACH 2    // A change may unlink the samples around it, and free their neighbours.
 #define SMALL_CHANGE 48 // Samples a side. Comparing bricks finds a larger one more closely.

@@ -138,8 +138,7 @@ static karst_result check_place(const placing *work, karst_point at, karst_error
     karst_box map = ks_rect_box(layout, layout->vertices);
     map.min.y = layout->floor;
     if (ks_boxes_touch(near, map) ||
-        ks_tree_any(draft->trees[KS_BRICKS],
-                    ks_span_shift(ks_samples_around(near, layout->cell), KS_BRICK_SHIFT)))
+        ks_tree_any(draft->trees[KS_BRICKS], ks_bricks_around(near, layout->cell)))
         return KARST_OK;
     return KS_FAIL(error, KARST_ERR_ARGUMENT,
                    "`at` is %g, %g, %g, which is off the map: that goes from x = %g to %g and "

@@ -210,15 +210,11 @@ static karst_result store_site(const covering *c, const site *s, karst_error *er
     const ks_block *pile;
     if (!ks_pile_with(draft->context, ks_get(draft, KS_CLAMPS, s->key), c->owner, &planes, &pile))
         return KS_NO_MEMORY(error);
-    int32_t owners = 0;
-    for (const ks_clamp_entry *e = NULL; (e = ks_pile_next(pile, e));)
-        owners += e->owner != ks_clamp_owner(KS_CLAMP_BURIED, 0);
+    const bool crowded = ks_pile_is_crowded(pile);
     const bool ok = ks_pile_put(draft, s->key, pile, ks_hand_brick(draft, s->key)) &&
                     (!c->claiming || ks_hand_bury(draft, c->owner, (ks_span){s->key, s->key}));
     ks_block_release(draft->context, pile);
-    if (owners > KS_MAX_PILE)
-        return KS_FAIL(error, KARST_ERR_LIMIT,
-                       "more than %d modifiers and roads would meet in one place", KS_MAX_PILE);
+    if (crowded) return ks_refuse_crowd(error);
     return ok ? KARST_OK : KS_NO_MEMORY(error);
 }
 
@@ -250,7 +246,7 @@ karst_result ks_claims_make(karst_snapshot *draft, const ks_survey *survey, cons
         const ks_chunk *chunk = &survey->chunks.items[n];
         const double around = chunk->half + AROUND_M + 2.0 * survey->layout->cell;
         ok = ks_tree_visit(draft->trees[KS_BRICKS],
-                           ks_bricks_of_box(survey->layout, ks_box_grow(chunk->box, around)),
+                           ks_bricks_around(ks_box_grow(chunk->box, around), survey->layout->cell),
                            add_site, &c);
     }
     return finish(&c, ok, error);
@@ -283,7 +279,7 @@ static bool add_joined_sites(covering *c, karst_box *box) {
 karst_result ks_claims_follow(const karst_snapshot *before, karst_snapshot *draft, int32_t id,
                               karst_box stretch, karst_error *error) {
     const double reach = ks_fmax(reach_of(before, id), reach_of(draft, id));
-    const ks_span bricks = ks_bricks_of_box(ks_layout_of(draft), ks_box_grow(stretch, reach));
+    const ks_span bricks = ks_bricks_around(ks_box_grow(stretch, reach), ks_layout_of(draft)->cell);
     ks_survey survey = {0};
     covering c = {.draft = draft, .survey = &survey, .owner = ks_clamp_owner(KS_CLAMP_COVER, id)};
     karst_box box = ks_box_none();

@@ -94,7 +94,7 @@ static karst_result redraw_line(redrawing *r, const ks_line *was, const ks_line 
     if (!ok) return KS_NO_MEMORY(error);
     if (r->keeps_tunnels && !ks_box_empty(found.tunnels) &&
         !ks_clamps_apply(r->draft, ks_clamp_owner(KS_CLAMP_TUNNEL, is->id),
-                         ks_bricks_of_box(r->is.layout, found.tunnels)))
+                         ks_bricks_around(found.tunnels, r->is.layout->cell)))
         return KS_NO_MEMORY(error);
     return ks_tunnels_draw(r->draft, &r->is, is, found.tunnels, error);
 }

@@ -41,7 +41,4 @@ karst_result ks_claims_make(karst_snapshot *draft, const ks_survey *survey, cons
 karst_result ks_claims_follow(const karst_snapshot *before, karst_snapshot *draft, int32_t id,
                               karst_box stretch, karst_error *error);
 
-// The bricks that hold a box, within the samples that can be edited.
-ks_span ks_bricks_of_box(const ks_layout *layout, karst_box box);
-
 #endif

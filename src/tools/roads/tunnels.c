@@ -54,14 +54,6 @@ karst_box ks_tunnel_box(const ks_survey *survey, const ks_line *line, const ks_s
                        border_m(survey->layout));
 }
 
-ks_span ks_bricks_of_box(const ks_layout *layout, karst_box box) {
-    const karst_point low = ks_scale(box.min, 1.0 / layout->cell);
-    const karst_point high = ks_scale(box.max, 1.0 / layout->cell);
-    const ks_span samples = {{ks_floor(low.x), ks_floor(low.y), ks_floor(low.z)},
-                             {ks_ceil(high.x), ks_ceil(high.y), ks_ceil(high.z)}};
-    return ks_span_shift(ks_span_meet(samples, ks_editable_samples()), KS_BRICK_SHIFT);
-}
-
 // The next bored piece after `piece` that reaches a box, or -1. Start from -1, with the first
 // chunk.
 static int32_t next_piece(const boring *b, karst_box box, int32_t *chunk, int32_t piece) {
@@ -216,6 +208,6 @@ karst_result ks_tunnels_draw(karst_snapshot *draft, const ks_survey *survey, con
     const boring b = {draft, survey, line, ks_rect_box(survey->layout, survey->layout->vertices)};
     KS_TRY(check_size(&b, box, error));
     const ks_clamp_source source = {ks_clamp_owner(KS_CLAMP_TUNNEL, line->id),
-                                    ks_bricks_of_box(survey->layout, box), cover, draw, &b};
+                                    ks_bricks_around(box, survey->layout->cell), cover, draw, &b};
     return ks_clamps_draw(draft, &source, error);
 }

@@ -22,6 +22,18 @@ typedef struct drawing {
     drawn_brick inside; // A brick that holds nothing else and is engulfed. All such share it.
 } drawing;
 
+bool ks_pile_is_crowded(const ks_block *pile) {
+    int32_t owners = 0;
+    for (const ks_clamp_entry *e = NULL; (e = ks_pile_next(pile, e));)
+        owners += e->owner != ks_clamp_owner(KS_CLAMP_BURIED, 0);
+    return owners > KS_MAX_PILE;
+}
+
+karst_result ks_refuse_crowd(karst_error *error) {
+    return KS_FAIL(error, KARST_ERR_LIMIT,
+                   "more than %d modifiers and roads would meet in one place", KS_MAX_PILE);
+}
+
 static void draw_brick(const drawing *d, drawn_brick *out) {
     const ks_clamp_source *source = d->source;
     karst_context *context = d->draft->context;
@@ -43,10 +55,7 @@ static void draw_job(void *user, size_t index, int32_t lane) {
 
 static bool store(drawing *d, const drawn_brick *brick, ks_key key) {
     if (!brick->ok || !brick->changed) return brick->ok;
-    int32_t owners = 0;
-    for (const ks_clamp_entry *e = NULL; (e = ks_pile_next(brick->pile, e));)
-        owners += e->owner != ks_clamp_owner(KS_CLAMP_BURIED, 0);
-    d->crowded = owners > KS_MAX_PILE;
+    d->crowded = ks_pile_is_crowded(brick->pile);
     return !d->crowded &&
            ks_pile_store(d->draft, key, brick->pile, ks_hand_brick(d->draft, key), brick->shown);
 }
@@ -126,9 +135,7 @@ karst_result ks_clamps_draw(karst_snapshot *draft, const ks_clamp_source *source
     release(context, &d.inside);
     ks_free(context, d.batch);
     ks_tree_release(context, d.piles);
-    if (d.crowded)
-        return KS_FAIL(error, KARST_ERR_LIMIT,
-                       "more than %d modifiers and roads would meet in one place", KS_MAX_PILE);
+    if (d.crowded) return ks_refuse_crowd(error);
     return ok ? KARST_OK : KS_NO_MEMORY(error);
 }
 

@@ -22,6 +22,10 @@ typedef struct ks_clamp_source {
 karst_result ks_clamps_draw(karst_snapshot *draft, const ks_clamp_source *source,
                             karst_error *error);
 
+// Whether a pile is past KS_MAX_PILE, and the error for that.
+bool ks_pile_is_crowded(const ks_block *pile);
+karst_result ks_refuse_crowd(karst_error *error);
+
 // Cuts a span of several keys across its longest side, and gives the second half.
 ks_span ks_span_halve(ks_span *span);
 

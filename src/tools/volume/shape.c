@@ -243,3 +243,10 @@ void ks_shape_ramp(const ks_shape *brush, ks_key brick, ks_cover cover, uint8_t 
     ks_shape_depths(brush, brick, depths);
     ks_shape_encode(brush, depths, ramp);
 }
+
+ks_span ks_samples_around(karst_box box, double cell) {
+    const karst_point low = ks_scale(box.min, 1.0 / cell), high = ks_scale(box.max, 1.0 / cell);
+    const ks_span samples = {{ks_floor(low.x), ks_floor(low.y), ks_floor(low.z)},
+                             {ks_ceil(high.x), ks_ceil(high.y), ks_ceil(high.z)}};
+    return ks_span_meet(samples, ks_editable_samples());
+}

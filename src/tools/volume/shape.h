@@ -40,6 +40,12 @@ ks_span ks_shape_samples(const ks_shape *brush); // Holds all that its ramp reac
 ks_span ks_shape_bricks(const ks_shape *brush);
 ks_cover ks_shape_cover(const ks_shape *brush, ks_span bricks);
 
+// The samples that can be edited, of those in or right around a box, and their bricks.
+ks_span ks_samples_around(karst_box box, double cell);
+static inline ks_span ks_bricks_around(karst_box box, double cell) {
+    return ks_span_shift(ks_samples_around(box, cell), KS_BRICK_SHIFT);
+}
+
 // The middle of a span of bricks, and how far its samples lie from there along each axis.
 void ks_bricks_reach(ks_span bricks, karst_point *middle, karst_point *reach);
 
