@@ -30,6 +30,10 @@ static ks_bounds join_entries(const ks_block *block, const ks_plane *plane, int3
     if (!entries) return (ks_bounds){(uint16_t)plane->fallback, (uint16_t)plane->fallback};
     if (block->size == sizeof *entries) return *entries;
     ks_bounds all = nothing;
+    if (x0 <= 0 && z0 <= 0 && x1 >= EDGE - 1 && z1 >= EDGE - 1) { // This loop is vectorised.
+        for (int32_t i = 0; i < EDGE * EDGE; i++) all = join(all, entries[i]);
+        return all;
+    }
     for (int32_t z = ks_max(z0, 0); z <= ks_min(z1, EDGE - 1); z++)
         for (int32_t x = ks_max(x0, 0); x <= ks_min(x1, EDGE - 1); x++)
             all = join(all, entries[z * EDGE + x]);

@@ -87,40 +87,48 @@ static int compare_by_page(const void *first, const void *second) {
     return (a->x > b->x) - (a->x < b->x);
 }
 
+static ks_key tile_at(const work *w, size_t index) {
+    return w->tiles ? w->tiles[w->first + index] : tile_in(w->span, w->first + index);
+}
+
 static void run_job(void *user, size_t index, int32_t lane) {
     (void)lane;
     const work *w = user;
-    const ks_key tile = w->tiles ? w->tiles[w->first + index] : tile_in(w->span, w->first + index);
     ks_writes *writes = &w->writes[index];
     writes->context = w->snapshot->context;
-    writes->ok = w->job(w->user, w->snapshot, tile, writes);
+    writes->ok = w->job(w->user, w->snapshot, tile_at(w, index), writes);
+}
+
+// Stores the blocks if all is `ok` so far, and else drops them.
+static bool store(karst_snapshot *draft, const ks_writes *writes, bool ok, uint64_t *clamped) {
+    ok &= writes->ok;
+    for (size_t i = 0; i < writes->list.count; i++) {
+        const ks_write *write = &writes->list.items[i];
+        if (ok)
+            ok = ks_put(draft, write->channel, write->key, write->block);
+        else
+            ks_block_release(draft->context, write->block);
+    }
+    if (clamped) *clamped += writes->clamped;
+    ks_free(draft->context, writes->list.items);
+    return ok;
 }
 
 static bool run_batch(karst_snapshot *draft, work *w, size_t count, uint64_t *clamped) {
     karst_context *context = draft->context;
+    if (count <= FEW_TILES) {
+        ks_writes all = {.context = context, .ok = true};
+        const ks_scope scope = ks_scope_open(context);
+        for (size_t i = 0; i < count && all.ok; i++)
+            all.ok = w->job(w->user, w->snapshot, tile_at(w, i), &all);
+        ks_scope_close(&scope);
+        return store(draft, &all, true, clamped);
+    }
     w->writes = ks_alloc_zero(context, KARST_OWNER_SCRATCH, count, sizeof *w->writes);
     if (!w->writes) return false;
-    if (count > FEW_TILES) {
-        karst_context_for_each(context, count, run_job, w);
-    } else {
-        const ks_scope scope = ks_scope_open(context);
-        for (size_t i = 0; i < count; i++) run_job(w, i, 0);
-        ks_scope_close(&scope);
-    }
+    karst_context_for_each(context, count, run_job, w);
     bool ok = true;
-    for (size_t i = 0; i < count; i++) {
-        const ks_writes *writes = &w->writes[i];
-        ok &= writes->ok;
-        for (size_t j = 0; j < writes->list.count; j++) {
-            const ks_write *write = &writes->list.items[j];
-            if (ok)
-                ok = ks_put(draft, write->channel, write->key, write->block);
-            else
-                ks_block_release(context, write->block);
-        }
-        if (clamped) *clamped += writes->clamped;
-        ks_free(context, writes->list.items);
-    }
+    for (size_t i = 0; i < count; i++) ok = store(draft, &w->writes[i], ok, clamped);
     ks_free(context, w->writes);
     return ok;
 }

@@ -47,12 +47,36 @@ TEST(kernels_and_thread_counts_agree) {
 // What pressing must give: the brush's weights in one pass, and the moves in another.
 static uint32_t weigh_and_move(const ks_press *press, float *fractions, uint16_t *heights) {
     static float weights[KS_TILE_AREA];
-    const karst_rect rect = press->circle.rect;
     ks_circle_plain(&press->circle, weights);
-    for (int32_t i = 0; i < rect.width * rect.height; i++)
-        if (i % rect.width < press->first || i % rect.width >= press->end) weights[i] = 0.0F;
-    return ks_move_heights_plain(weights, press->gain, rect.width, rect.height, fractions,
-                                 heights + press->top * KS_TILE + press->left);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++)
+        if (ks_rect_empty(
+                ks_rect_meet(press->within, (karst_rect){i % KS_TILE, i / KS_TILE, 1, 1})))
+            weights[i] = 0.0F;
+    return ks_move_heights_plain(weights, press->gain, KS_TILE, KS_TILE, fractions, heights);
+}
+
+// Brushes from a point to several tiles wide, with a hard edge, no core, or both a core and a ring.
+static ks_press random_press(uint64_t *seed) {
+    const double radius = test_uniform(seed, 0.5, 60.0), pick = test_uniform(seed, -0.2, 1.2);
+    const double band = radius * ks_fclamp(pick, 0.0, 1.0);
+    const int32_t width = test_integer(seed, 1, KS_TILE), rows = test_integer(seed, 1, KS_TILE);
+    ks_press press = {.circle = {.rect = {0, 0, KS_TILE, KS_TILE},
+                                 .spacing_x = 0.7F,
+                                 .spacing_z = 1.1F,
+                                 .inner = (float)(radius - band),
+                                 .per_band = (float)(1.0 / ks_fmax(band, 1e-12)),
+                                 .gain = 0.9F},
+                      .within = {0, 0, KS_TILE, KS_TILE}};
+    press.circle.rect.x = test_integer(seed, -90, 20);
+    press.circle.rect.z = test_integer(seed, -90, 20);
+    press.circle.centre_x = (float)test_uniform(seed, 0.0, 0.7);
+    press.circle.centre_z = (float)test_uniform(seed, 0.0, 1.1);
+    press.circle.curve = (karst_curve)test_integer(seed, 0, 3);
+    press.gain = (float)test_uniform(seed, -KS_MAX_PRESS, KS_MAX_PRESS);
+    if (test_integer(seed, 0, 1)) return press;
+    press.within = (karst_rect){test_integer(seed, 0, KS_TILE - width), 0, width, rows};
+    press.within.z = test_integer(seed, 0, KS_TILE - rows);
+    return press;
 }
 
 static uint32_t press_tile(bool simd, const ks_press *press, const uint16_t *from, float *fractions,
@@ -71,26 +95,12 @@ TEST(pressing_a_tile_is_weighing_and_moving) {
     for (int32_t i = 0; i < KS_TILE_AREA; i++)
         from[i] = (uint16_t)test_integer(&seed, 0, UINT16_MAX);
     uint32_t all_clamped = 0;
-    for (int32_t round = 0; round < 240; round++) {
-        const int32_t width = 8 * test_integer(&seed, 1, 8), rows = test_integer(&seed, 1, KS_TILE);
-        ks_press press = {.circle = {{-20, -9, width, rows},
-                                     0.7F,
-                                     1.1F,
-                                     0.3F,
-                                     0.6F,
-                                     9.0F,
-                                     0.03F,
-                                     0.9F,
-                                     (karst_curve)(round / 2 % 4)}};
-        press.left = 8 * test_integer(&seed, 0, 8 - width / 8);
-        press.top = test_integer(&seed, 0, KS_TILE - rows);
-        press.first = test_integer(&seed, -7, 7);
-        press.end = width + test_integer(&seed, -7, 7);
-        press.gain = (float)test_uniform(&seed, -9000.0, 9000.0);
+    for (int32_t round = 0; round < 600; round++) {
+        const ks_press press = random_press(&seed);
         memcpy(wanted, from, sizeof wanted);
         const uint32_t clamped = weigh_and_move(&press, round % 3 ? fractions[0] : NULL, wanted);
         assert_int_equal(
-            press_tile(round % 2, &press, from, round % 3 ? fractions[1] : NULL, pressed), clamped);
+            press_tile(round % 4, &press, from, round % 3 ? fractions[1] : NULL, pressed), clamped);
         assert_memory_equal(pressed, wanted, sizeof wanted);
         assert_memory_equal(fractions[0], fractions[1], sizeof fractions[0]);
         memset(pressed, 0, sizeof pressed);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define BAND_TILES 256 // Between two reports of progress.
+#define NEAR_TILES 32  // The branches over more would not stay in the cache.
 
 static void copy_prepared(const ks_dab_patch *patch, karst_rect part) {
     const karst_rect all = patch->dab->rect;
@@ -40,13 +41,9 @@ static karst_rect within_circle(const ks_dab *dab, karst_rect part) {
 
 // A tile that no recent dab touched is far from the cache; it can arrive while weights are made.
 static void prefetch_heights(const karst_snapshot *snapshot, ks_key tile) {
-#ifdef __GNUC__
     const ks_block *block = ks_get(snapshot, KS_HEIGHTS, tile);
     const size_t size = block ? block->size : 0;
-    for (size_t i = 0; i < size; i += 64) __builtin_prefetch((const char *)block + i);
-#else
-    (void)snapshot, (void)tile;
-#endif
+    for (size_t i = 0; i < size; i += 64) KS_PREFETCH((const char *)block + i);
 }
 
 static bool work_patch(const void *user, const karst_snapshot *snapshot, ks_key tile,
@@ -64,7 +61,7 @@ static bool work_patch(const void *user, const karst_snapshot *snapshot, ks_key 
                                 .count = width * part.height,
                                 .values = values,
                                 .writes = writes};
-    if (dab->tool->kernel == ks_lift_kernel && ks_dab_can_press(&patch))
+    if (dab->tool->kernel == ks_lift_kernel && ks_dab_can_press(&patch, ks_dab_lift(dab)))
         return ks_dab_press(&patch, ks_dab_lift(dab));
     if (dab->tool->target == KS_TARGET_HEIGHTS) prefetch_heights(snapshot, tile);
     if (dab->prepared)
@@ -134,9 +131,18 @@ static karst_result work_in_bands(karst_snapshot *draft, const ks_dab *dab, uint
     return result;
 }
 
+// The branches and the heads of blocks that a small dab will read, copy and count references in.
+static void prefetch_trees(const karst_snapshot *draft, karst_rect rect) {
+    if (ks_rect_area(rect) > (size_t)NEAR_TILES * KS_TILE_AREA) return;
+    ks_tree *const trees[] = {draft->trees[KS_HEIGHTS], draft->trees[KS_HEIGHT_BOUNDS]};
+    const ks_span spans[] = {ks_tiles_of(rect, 0, 0), ks_tiles_of(rect, 0, 0)};
+    ks_trees_prefetch(trees, spans, 2, sizeof(ks_block));
+}
+
 static karst_result work_patches(karst_snapshot *draft, const ks_dab *dab, uint64_t *clamped,
                                  karst_error *error) {
     if (ks_rect_empty(dab->rect)) return KARST_OK;
+    if (dab->tool->target == KS_TARGET_HEIGHTS) prefetch_trees(draft, dab->rect);
     if (dab->def->progress.report && ks_rect_area(dab->rect) > (size_t)BAND_TILES * KS_TILE_AREA)
         return work_in_bands(draft, dab, clamped, error);
     return work_rect(draft, dab, dab->rect, work_patch, dab, clamped) ? KARST_OK

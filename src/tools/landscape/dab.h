@@ -112,7 +112,7 @@ bool ks_dab_change(const ks_dab_patch *patch, float gain);
 
 // The short way for raising and lowering with a round brush, which needs no values in the patch.
 // ks_dab_press() does what weighing and ks_dab_change() would, where ks_dab_can_press() allows it.
-bool ks_dab_can_press(const ks_dab_patch *patch);
+bool ks_dab_can_press(const ks_dab_patch *patch, float gain);
 bool ks_dab_press(const ks_dab_patch *patch, float gain);
 
 // As ks_dab_change(), for a tile of bytes. True if any of them changed.

@@ -87,13 +87,12 @@ static bool change_bare_heights(const ks_dab_patch *patch, float gain) {
     return write_bare_heights(patch, block);
 }
 
-bool ks_dab_can_press(const ks_dab_patch *patch) {
-    // NEON and AVX-512 have no such kernel, and keep to the two that they have.
+bool ks_dab_can_press(const ks_dab_patch *patch, float gain) {
+    // NEON has no such kernel, and keeps to the two that it has.
     const ks_simd simd = patch->snapshot->context->simd;
-    const bool has_kernel =
-        simd == KS_SIMD_NONE ||
-        (simd != KS_SIMD_AVX512 && KS_KERNEL(true, ks_press_tile) != ks_press_tile_plain);
-    if (!has_kernel || !ks_dab_is_circle(patch->dab, patch->snapshot) || !is_bare(patch))
+    const bool has_kernel = !simd || KS_KERNEL(true, ks_press_tile) != ks_press_tile_plain;
+    if (!has_kernel || fabsf(gain) > KS_MAX_PRESS ||
+        !ks_dab_is_circle(patch->dab, patch->snapshot) || !is_bare(patch))
         return false;
     const ks_block *old = ks_get(patch->snapshot, KS_HEIGHTS, patch->tile);
     return old && old->size == KS_TILE_AREA * sizeof(uint16_t);
@@ -106,14 +105,14 @@ bool ks_dab_press(const ks_dab_patch *patch, float gain) {
     const ks_block *old = ks_get(patch->snapshot, KS_HEIGHTS, patch->tile);
     ks_block *block = old ? ks_block_new(context, KARST_OWNER_TILES, old->size) : NULL;
     if (!block) return false;
-    const ks_press press = {.circle = ks_dab_circle(dab, dab->at, patch->rect),
-                            .left = patch->rect.x & (KS_TILE - 1),
-                            .top = patch->rect.z & (KS_TILE - 1),
-                            .first = dab->rect.x - patch->rect.x,
-                            .end = dab->rect.x + dab->rect.width - patch->rect.x,
-                            .gain = gain};
+    const karst_rect whole = ks_tile_rect(patch->tile), part = ks_rect_meet(patch->rect, dab->rect);
+    const ks_press press = {ks_dab_circle(dab, dab->at, whole),
+                            {part.x - whole.x, part.z - whole.z, part.width, part.height},
+                            gain};
+    float *fractions =
+        dab->fractions ? ks_fractions_find(dab->fractions, target_key(dab, patch->tile)) : NULL;
     patch->writes->clamped += KS_KERNEL(context->simd, ks_press_tile)(
-        &press, ks_block_data(old), fractions_of(patch), ks_block_bytes(block));
+        &press, ks_block_data(old), fractions, ks_block_bytes(block));
     return write_bare_heights(patch, block);
 }
 

@@ -4,6 +4,7 @@
 
 #include "land/materials.h"
 #include "land/stack.h"
+#include "tools/landscape/kernels.h"
 
 #define PARTS 32768.0F
 
@@ -49,7 +50,8 @@ void ks_fractions_free(karst_context *context, ks_fractions *fractions) {
 static bool store_tile(const fraction_tile *tile, karst_snapshot *draft) {
     // Halves round to even, so that a click and its opposite leave nothing.
     int16_t stored[KS_TILE_AREA];
-    for (int32_t i = 0; i < KS_TILE_AREA; i++) stored[i] = (int16_t)rintf(tile->values[i] * PARTS);
+    for (int32_t i = 0; i < KS_TILE_AREA; i++)
+        stored[i] = (int16_t)ks_take_steps(tile->values[i] * PARTS, NULL);
     const ks_plane plane = plane_of(draft, tile->key);
     const ks_block *block;
     return ks_tile_pack(draft->context, &plane, tile->key, stored, &block) &&

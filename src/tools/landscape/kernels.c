@@ -29,17 +29,16 @@ uint32_t ks_move_heights_plain(const float *changes, float gain, int32_t width, 
 uint32_t ks_press_tile_plain(const ks_press *press, const uint16_t *from, float *fractions,
                              uint16_t *to) {
     memcpy(to, from, KS_TILE_AREA * sizeof *to);
+    const karst_rect part = press->within;
     ks_circle row = press->circle;
-    row.rect.height = 1;
+    row.rect = (karst_rect){row.rect.x + part.x, row.rect.z + part.z, part.width, 1};
     float weights[KS_TILE] = {0};
     uint32_t clamped = 0;
-    for (int32_t z = 0; z < press->circle.rect.height; z++, row.rect.z++) {
+    for (int32_t z = part.z; z < part.z + part.height; z++, row.rect.z++) {
+        const int32_t at = z * KS_TILE + part.x;
         ks_circle_plain(&row, weights);
-        for (int32_t x = 0; x < row.rect.width; x++)
-            if (x < press->first || x >= press->end) weights[x] = 0.0F;
-        clamped += ks_move_heights_plain(weights, press->gain, row.rect.width, 1,
-                                         fractions ? fractions + z * KS_TILE : NULL,
-                                         to + (press->top + z) * KS_TILE + press->left);
+        clamped += ks_move_heights_plain(weights, press->gain, part.width, 1,
+                                         fractions ? fractions + at : NULL, to + at);
     }
     return clamped;
 }

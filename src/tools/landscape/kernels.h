@@ -58,16 +58,17 @@ uint32_t ks_move_heights_avx512(const float *changes, float gain, int32_t width,
 uint32_t ks_move_heights_neon(const float *changes, float gain, int32_t width, int32_t rows,
                               float *fractions, uint16_t *heights);
 
+#define KS_MAX_PRESS 32000.0F // The steps of a press fit 16 bits.
+
 // A round brush that moves the heights of one tile.
 typedef struct ks_press {
-    ks_circle circle;   // Its rectangle is a multiple of 8 wide.
-    int32_t left, top;  // Where that lies in the tile. `left` is a multiple of 8.
-    int32_t first, end; // The rectangle's columns that weigh anything.
-    float gain;
+    ks_circle circle;  // Over the whole tile. Its gain is at most 1.
+    karst_rect within; // The part that weighs anything, from the tile's first vertex.
+    float gain;        // Within +-KS_MAX_PRESS.
 } ks_press;
 
-// Copies a tile with ks_circle and ks_move_heights applied to it. Done in one pass, the waits for
-// both tiles' memory pass during the square roots. `fractions` is as for ks_move_heights.
+// Copies a tile with ks_circle and ks_move_heights applied to it, which need no array of weights
+// between them. `fractions` is the whole tile's, or NULL.
 uint32_t ks_press_tile_plain(const ks_press *press, const uint16_t *from, float *fractions,
                              uint16_t *to);
 uint32_t ks_press_tile_avx2(const ks_press *press, const uint16_t *from, float *fractions,
