@@ -12,7 +12,8 @@
 #define VERSIONS 6 // Of one node: enough for the newest, the shown, and some undo steps.
 #define SAMPLED 16 // Eviction takes the oldest of this many.
 #define MIN_SLOTS 16
-#define ASKED 1024 // Nodes that are remembered as asked for once.
+#define ASKED 1024              // Nodes that are remembered as asked for once.
+#define NODE_BRICKS (6 * 6 * 6) // That its samples lie in.
 #define DEFAULT_LIMIT ((size_t)256 << 20)
 #define OVERHEAD 16 // Of an allocation, as the context counts it.
 #define BARE 1      // The signature of a node that the survey rules out.
@@ -23,7 +24,6 @@ typedef struct slot {
     const ks_collider *collider;
     _Atomic(uint64_t) used; // The cache's clock when it was last wanted.
     uint64_t signature;
-    ks_box8 box;
 } slot;
 
 typedef struct ks_stripe {
@@ -124,10 +124,39 @@ static uint64_t sign_channel(const karst_snapshot *snapshot, uint64_t seed, ks_c
     return ks_mix64(seed) + sum;
 }
 
-static uint64_t signature_of(const karst_snapshot *snapshot, karst_node node) {
+// The blocks of a node's bricks, and their keys.
+typedef struct brick_list {
+    const ks_block *blocks[NODE_BRICKS];
+    uint64_t keys[NODE_BRICKS];
+    size_t count;
+} brick_list;
+
+static bool list_brick(void *user, ks_key key, const ks_block *block) {
+    brick_list *list = user;
+    list->blocks[list->count] = block;
+    list->keys[list->count++] = ks_map_key(key);
+    return true;
+}
+
+// Most are far from the cache. Listed first, they all arrive together.
+static uint64_t sign_bricks(const karst_snapshot *snapshot, ks_span samples) {
+    brick_list list;
+    list.count = 0;
+    const ks_scope scope = ks_scope_open(snapshot->context);
+    ks_tree_visit(snapshot->trees[KS_BRICKS], ks_span_shift(samples, KS_BRICK_SHIFT), list_brick,
+                  &list);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < list.count; i++)
+        sum += ks_mix64(ks_block_hash(list.blocks[i]) + list.keys[i]);
+    ks_scope_close(&scope);
+    return sum;
+}
+
+// A node that is known to have quads needs no survey.
+static uint64_t signature_of(const karst_snapshot *snapshot, karst_node node, bool has_quads) {
     const ks_field field = ks_field_of(snapshot);
     const ks_span samples = ks_node_samples(node);
-    if (!ks_field_survey(&field, 0, samples)) return BARE;
+    if (!has_quads && !ks_field_survey(&field, 0, samples)) return BARE;
     // Slopes read one column beyond the samples.
     const ks_layout *layout = ks_layout_of(snapshot);
     const karst_box box = ks_samples_box(ks_span_grow(samples, 1), layout->cell);
@@ -140,19 +169,23 @@ static uint64_t signature_of(const karst_snapshot *snapshot, karst_node node) {
     hash = sign_channel(snapshot, hash, KS_HEIGHTS, ks_tiles_of(vertices, 0, 0));
     hash = sign_channel(snapshot, hash, KS_HOLES, ks_tiles_of(vertices, 0, 0));
     hash = sign_channel(snapshot, hash, KS_WEIGHTS, ks_tiles_of(vertices, 0, 255));
-    hash = sign_channel(snapshot, hash, KS_BRICKS, ks_span_shift(samples, KS_BRICK_SHIFT));
-    return hash | 2;
+    return (ks_mix64(hash) + sign_bricks(snapshot, samples)) | 2;
 }
 
 // Worlds that were made apart get different keys, so that they do not crowd each other's versions.
 static uint64_t family_of(const karst_snapshot *snapshot) {
-    return ks_mix64((uintptr_t)snapshot->trees[KS_LAYOUT]) | (uint64_t)1 << 63;
+    return ks_mix64((uintptr_t)snapshot->trees[KS_LAYOUT]) >> 2 | KS_MAP_NOT_ZERO;
 }
 
 // The table.
 
+// Fibonacci hashing in three dimensions. A key's x, z and y lie 19 bits apart, so they meet the
+// factor's three parts, which are the steps of Roberts's R3 sequence. Nodes that lie together then
+// spread evenly, and hardly ever collide.
+#define SPREAD ((uint64_t)429482 << 45 | (uint64_t)351820 << 26 | 36889775)
+
 static size_t home_of(const ks_cache *cache, uint64_t key) {
-    return (size_t)(((key ^ key >> 29) * 0x9e3779b97f4a7c15U) >> 36) & (cache->capacity - 1);
+    return (size_t)((key * SPREAD >> 32) * cache->capacity >> 32);
 }
 
 #define EACH_NEAR(cache, wanted, i)                                                                \
@@ -161,7 +194,6 @@ static size_t home_of(const ks_cache *cache, uint64_t key) {
 
 static const ks_collider *use(ks_reader *reader, slot *found) {
     const ks_cache *cache = reader->cache;
-    reader->box = found->box;
     if (LOAD(found->used) != cache->clock) STORE(found->used, cache->clock);
     return found->collider;
 }
@@ -250,7 +282,6 @@ static bool add(karst_context *context, ks_cache *cache, uint64_t key, uint64_t 
     made->key = key;
     made->signature = signature;
     made->collider = ks_collider_retain(collider);
-    made->box = collider ? collider->box : (ks_box8){{0}};
     STORE(made->stamps[0], stamp);
     STORE(made->stamps[1], stamp);
     STORE(made->used, ++cache->clock);
@@ -285,7 +316,7 @@ static bool build(const karst_snapshot *snapshot, karst_node node, const ks_coll
 
 static const ks_collider *get_unstamped(ks_reader *reader, karst_node node, uint64_t key) {
     const karst_snapshot *snapshot = reader->snapshot;
-    const uint64_t signature = signature_of(snapshot, node);
+    const uint64_t signature = signature_of(snapshot, node, false);
     reader->failed = ks_scope_failed(&reader->scope);
     if (reader->failed) return NULL;
     start_reading(reader);
@@ -298,7 +329,6 @@ static const ks_collider *get_unstamped(ks_reader *reader, karst_node node, uint
     reader->failed = (signature != BARE && !build(snapshot, node, &reader->built)) ||
                      ks_scope_failed(&reader->scope) ||
                      !file(snapshot, reader->cache, key, signature, reader->built);
-    if (reader->built) reader->box = reader->built->box;
     return reader->built;
 }
 
@@ -311,10 +341,23 @@ static bool was_asked(ks_cache *cache, uint64_t key) {
     return false;
 }
 
-const ks_collider *ks_reader_get_if_used(ks_reader *reader, ks_key node, bool *unbuilt) {
-    const karst_node whole = {node.x, node.y, node.z, 0};
-    const uint64_t key = ks_node_id(whole) ^ reader->family, stamp = reader->snapshot->id;
-    ks_cache *cache = reader->cache;
+// For a node that no slot is known to suit. `known` says that some other version of it is there.
+static const ks_collider *get_or_defer(ks_reader *reader, uint64_t id, bool known, bool *unbuilt) {
+    const karst_node node = ks_node_of_id(id);
+    const uint64_t key = id + reader->family;
+    ks_reader_let_go(reader);
+    if (reader->failed) return NULL;
+    if (!unbuilt || known || was_asked(reader->cache, key) ||
+        ks_tree_any(reader->snapshot->trees[KS_BRICKS],
+                    ks_span_shift(ks_node_samples(node), KS_BRICK_SHIFT)))
+        return get_unstamped(reader, node, key);
+    *unbuilt = true;
+    return NULL;
+}
+
+const ks_collider *ks_reader_get_if_used(ks_reader *reader, uint64_t id, bool *unbuilt) {
+    const uint64_t key = id + reader->family, stamp = reader->snapshot->id;
+    const ks_cache *cache = reader->cache;
     bool known = false;
     start_reading(reader);
     EACH_NEAR(cache, key, i) {
@@ -324,19 +367,11 @@ const ks_collider *ks_reader_get_if_used(ks_reader *reader, ks_key node, bool *u
             return use(reader, found);
         known = true;
     }
-
-    ks_reader_let_go(reader);
-    if (reader->failed) return NULL;
-    if (!unbuilt || known || was_asked(cache, key) ||
-        ks_tree_any(reader->snapshot->trees[KS_BRICKS],
-                    ks_span_shift(ks_node_samples(whole), KS_BRICK_SHIFT)))
-        return get_unstamped(reader, whole, key);
-    *unbuilt = true;
-    return NULL;
+    return get_or_defer(reader, id, known, unbuilt);
 }
 
 const ks_collider *ks_reader_get(ks_reader *reader, ks_key node) {
-    return ks_reader_get_if_used(reader, node, NULL);
+    return ks_reader_get_if_used(reader, ks_node_id((karst_node){node.x, node.y, node.z, 0}), NULL);
 }
 
 karst_result ks_reader_open(ks_reader *reader, const karst_snapshot *snapshot, karst_error *error) {
@@ -360,8 +395,10 @@ bool ks_collider_offer(const karst_snapshot *snapshot, karst_node node, const ks
     KS_ASSERT(node.level == 0);
     ks_reader reader;
     if (ks_reader_open(&reader, snapshot, NULL) != KARST_OK) return false;
-    const uint64_t key = ks_node_id(node) ^ reader.family, signature = signature_of(snapshot, node),
-                   old_signature = alike ? signature_of(alike, node) : 0;
+    const bool has_quads = surface && surface->net.run_ends[KS_RUN_BRIDGES - 1];
+    const uint64_t key = ks_node_id(node) + reader.family,
+                   signature = signature_of(snapshot, node, has_quads),
+                   old_signature = alike ? signature_of(alike, node, has_quads) : 0;
     if (!ks_scope_close(&reader.scope)) return false;
     start_reading(&reader);
     const bool known = find_signed(reader.cache, key, signature, snapshot->id) != NULL;

@@ -14,7 +14,6 @@ typedef struct ks_reader {
     struct ks_cache *cache;
     struct ks_stripe *stripe; // The lock that it holds, or NULL.
     const ks_collider *built; // Its own reference to what it built last.
-    ks_box8 box; // Of the collider that it got last: a ray that misses this need not touch that.
     uint64_t family;
     double unit_m;
     ks_scope scope;
@@ -29,7 +28,8 @@ const ks_collider *ks_reader_get(ks_reader *reader, ks_key node);
 
 // The same, but a node with no volume edits is built only when it is asked for a second time. The
 // first time, this sets `*unbuilt`, and the caller meshes the little that it needs.
-const ks_collider *ks_reader_get_if_used(ks_reader *reader, ks_key node, bool *unbuilt);
+// The node is named by its ks_node_id(), and `unbuilt` may be NULL.
+const ks_collider *ks_reader_get_if_used(ks_reader *reader, uint64_t id, bool *unbuilt);
 
 void ks_reader_let_go(ks_reader *reader); // Of the last collider and the lock, if it holds them.
 

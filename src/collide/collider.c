@@ -141,9 +141,9 @@ static ks_box8 write_branch(bool simd, const ks_box8 *boxes, uint32_t first, uin
     return all;
 }
 
-// From the leaves up, once the quads are placed. Gives the box of the whole.
-static ks_box8 write_branches(bool simd, const outline *tree, const ks_sorting *sorting,
-                              uint8_t *root) {
+// From the leaves up, once the quads are placed.
+static void write_branches(bool simd, const outline *tree, const ks_sorting *sorting,
+                           uint8_t *root) {
     ks_box8 boxes[2][KS_LEAVES / 8]; // Of the branches at even and at odd depths.
     memset(boxes[LOWEST & 1], 255, sizeof boxes[0]);
     for (size_t k = 0; k < tree->counts[LOWEST]; k++) {
@@ -166,7 +166,6 @@ static ks_box8 write_branches(bool simd, const outline *tree, const ks_sorting *
             children += (uint32_t)((ends >> 56) * ks_step_bytes(depth));
         }
     }
-    return boxes[0][0];
 }
 
 // One line is the header, one is lost to alignment, and one ends it: rays read four quads at a
@@ -204,7 +203,7 @@ bool ks_collider_build(karst_context *context, const ks_surface *surface, ks_scr
         uint8_t *root = (uint8_t *)made + offsetof(ks_collider, root);
         open_bundles(&tree, sorting, root);
         KS_KERNEL_WITH_NEON(context->simd, ks_place_quads)(&surface->net, count, sorting, root);
-        made->box = write_branches(context->simd, &tree, sorting, root);
+        write_branches(context->simd, &tree, sorting, root);
         memset(root + tree.starts[KS_TREE_DEPTH], 0, LINE);
     }
     *collider = made;

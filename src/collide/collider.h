@@ -40,7 +40,6 @@ typedef struct ks_collider {
             uint32_t quad_count;
             size_t bytes; // Of the allocation.
             void *memory;
-            ks_box8 box;
         };
         uint8_t line[64];
     };

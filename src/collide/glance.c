@@ -23,16 +23,16 @@ bool ks_trace_may_meet(const ks_field *field, const ks_trace *trace, ks_stretch 
 
 // Only hits within the piece count. Beyond it, the box may lack a nearer triangle, or one that
 // ties.
-static void trace_piece(bool simd, ks_trace *trace, const ks_collider *collider, ks_key node,
+static void trace_piece(bool simd, ks_trace *trace, const ks_collider *collider, karst_node node,
                         ks_stretch piece) {
     ks_trace trial = *trace;
     if (piece.last < trace->limit) trial.limit = piece.last, trial.found = false;
-    KS_KERNEL_WITH_NEON(simd, ks_trace_node)(&trial, collider, node, piece.first);
+    KS_KERNEL_WITH_NEON(simd, ks_trace_node)(&trial, collider, ks_node_id(node), piece.first);
     if (trial.found && (!trace->found || trial.limit < trace->limit)) *trace = trial;
 }
 
 // A quad's four vertices lie in cells that touch, so it is within one cell of wherever it is met.
-static bool meet_piece(const ks_field *field, ks_trace *trace, ks_key node, ks_stretch piece) {
+static bool meet_piece(const ks_field *field, ks_trace *trace, karst_node node, ks_stretch piece) {
     karst_context *context = field->snapshot->context;
     const ks_span near = ks_span_grow(cells_along(trace, piece), 1);
     const ks_key first = {node.x * KS_NODE, node.y * KS_NODE, node.z * KS_NODE};
@@ -41,9 +41,7 @@ static bool meet_piece(const ks_field *field, ks_trace *trace, ks_key node, ks_s
     const ks_surface *surface = NULL;
     const ks_collider *collider = NULL;
     ks_scratch *scratch = ks_scratch_take(context);
-    const bool built = scratch &&
-                       ks_surface_build_box(field, (karst_node){node.x, node.y, node.z, 0}, cells,
-                                            scratch, &surface) &&
+    const bool built = scratch && ks_surface_build_box(field, node, cells, scratch, &surface) &&
                        ks_collider_build(context, surface, scratch, &collider);
     ks_scratch_give(context, scratch);
     if (collider) trace_piece(context->simd, trace, collider, node, piece);
@@ -52,7 +50,7 @@ static bool meet_piece(const ks_field *field, ks_trace *trace, ks_key node, ks_s
     return built;
 }
 
-static bool bisect(const ks_field *field, ks_trace *trace, ks_key node, ks_stretch stretch) {
+static bool bisect(const ks_field *field, ks_trace *trace, karst_node node, ks_stretch stretch) {
     if (stretch.first > trace->limit || !ks_trace_may_meet(field, trace, stretch)) return true;
     if (stretch.last - stretch.first <= PIECE_UNITS) return meet_piece(field, trace, node, stretch);
     const double middle = 0.5 * (stretch.first + stretch.last);
@@ -60,13 +58,22 @@ static bool bisect(const ks_field *field, ks_trace *trace, ks_key node, ks_stret
            bisect(field, trace, node, (ks_stretch){middle, stretch.last});
 }
 
-bool ks_glance(const karst_snapshot *snapshot, ks_trace *trace, ks_key node) {
-    enum {
-        LOW = (KS_POSITION_BIAS - KS_UNITS) >> KS_BOX_SHIFT,
-        HIGH = 256 - ((KS_POSITION_BIAS + KS_NODE_UNITS) >> KS_BOX_SHIFT)
-    };
+// The part of a ray, up to its limit, that lies in a node's cells, or within a unit of them.
+static ks_stretch stretch_within(const ks_trace *trace, karst_node node) {
+    const int32_t index[3] = {node.x, node.y, node.z};
+    ks_stretch within = {0.0, trace->limit};
+    for (int32_t i = 0; i < 3; i++) {
+        const double corner = (double)index[i] * KS_NODE_UNITS - KS_POSITION_BIAS - trace->from[i];
+        const double a = (corner + (KS_POSITION_BIAS - KS_UNITS - 1)) * trace->inverse[i],
+                     b = (corner + (KS_POSITION_BIAS + KS_NODE_UNITS + 1)) * trace->inverse[i];
+        within.first = ks_fmax(within.first, ks_fmin(a, b));
+        within.last = ks_fmin(within.last, ks_fmax(a, b));
+    }
+    return within;
+}
+
+bool ks_glance(const karst_snapshot *snapshot, ks_trace *trace, karst_node node) {
     const ks_field field = ks_field_of(snapshot);
-    const ks_stretch within =
-        ks_trace_within(trace, node, (ks_box8){{LOW, LOW, LOW, HIGH, HIGH, HIGH, 0, 0}});
+    const ks_stretch within = stretch_within(trace, node);
     return within.first > within.last || bisect(&field, trace, node, within);
 }

@@ -5,10 +5,15 @@
 
 #include "collide/trace.h"
 
+// Distances along a ray. Empty if `first` > `last`.
+typedef struct ks_stretch {
+    double first, last;
+} ks_stretch;
+
 // False if the survey rules out any triangle on this stretch of the ray.
 bool ks_trace_may_meet(const ks_field *field, const ks_trace *trace, ks_stretch stretch);
 
 // For a node with no volume edits. False when out of memory.
-bool ks_glance(const karst_snapshot *snapshot, ks_trace *trace, ks_key node);
+bool ks_glance(const karst_snapshot *snapshot, ks_trace *trace, karst_node node);
 
 #endif

@@ -12,87 +12,114 @@
 typedef struct cast {
     ks_reader *reader;
     ks_trace trace;
+    ks_trace_node_fn *trace_node;
     bool far;                      // It is long, so it may well be the only ray to pass a node.
     uint64_t glanced[MAX_GLANCED]; // The ids of the last nodes that it met unbuilt.
     size_t glance_count;
 } cast;
 
 // A walk may come to a node again, and must not count as a second use of it.
-static const ks_collider *get_or_glance(cast *ray, ks_key node) {
-    const uint64_t id = ks_node_id((karst_node){node.x, node.y, node.z, 0});
+static const ks_collider *get_or_glance(cast *ray, uint64_t id) {
     for (size_t i = 0; i < ray->glance_count && i < MAX_GLANCED; i++)
         if (ray->glanced[i] == id) return NULL;
     bool unbuilt = false;
-    const ks_collider *collider = ks_reader_get_if_used(ray->reader, node, &unbuilt);
+    const ks_collider *collider = ks_reader_get_if_used(ray->reader, id, &unbuilt);
     if (!unbuilt) return collider;
     ray->glanced[ray->glance_count++ % MAX_GLANCED] = id;
-    ray->reader->failed = !ks_glance(ray->reader->snapshot, &ray->trace, node);
+    ray->reader->failed = !ks_glance(ray->reader->snapshot, &ray->trace, ks_node_of_id(id));
     return NULL;
 }
 
-static void visit(cast *ray, const int32_t index[3], double entry) {
-    const ks_key node = {index[0], index[1], index[2]};
-    const ks_collider *collider =
-        ray->far ? get_or_glance(ray, node) : ks_reader_get(ray->reader, node);
-    if (!collider) return;
-    const ks_stretch within = ks_trace_within(&ray->trace, node, ray->reader->box);
-    if (within.first > within.last) return;
-    KS_KERNEL_WITH_NEON(ray->reader->snapshot->context->simd, ks_trace_node)
-    (&ray->trace, collider, node, entry);
+// A *place* is a node's id with the sign bits of its coordinates flipped. No field then borrows
+// from the next, so a step to a neighbour is one addition.
+static inline uint64_t flip_signs(uint64_t id) {
+    return id ^ ks_node_id((karst_node){1 << 18, 1 << 18, 1 << 18, -1});
 }
+
+static KS_ALWAYS_INLINE void visit(cast *ray, uint64_t place, double entry) {
+    const uint64_t id = flip_signs(place);
+    const ks_collider *collider =
+        ray->far ? get_or_glance(ray, id) : ks_reader_get_if_used(ray->reader, id, NULL);
+    if (collider) ray->trace_node(&ray->trace, collider, id, entry);
+}
+
+// A walk counts its way in whole ticks, whose minimum takes no branch. No triangle comes within a
+// unit of a slab's faces, so neither that rounding nor the limit on a pace can lose one.
+#define TICKS 4096.0        // In a unit.
+#define SLOWEST_PACE 0x1p30 // In units of the way, for one along an axis.
 
 // A node's triangles reach one cell into its lower neighbours, so along each axis the ray is in
-// one slab of nodes or in two: the `lead`, and until `leaves` the one behind it.
+// one slab of nodes or in two: the `lead`, and until it `leaves` the one behind it.
 typedef struct slabs {
-    int32_t lead[3], step[3];
-    double leaves[3], enters[3]; // `enters` is for the slab after the lead.
+    uint64_t lead, steps[3]; // A place, and what takes it one node on.
+    int64_t leaves[3];
+    int64_t enters[3];     // The slab after the lead. Its low two bits are the axis.
+    int64_t cell_ticks[3]; // To cross one cell.
 } slabs;
 
-// Visits the nodes at `at` that lie in the lead slab of `axis`, or all of them if that is 3.
-static void visit_slabs(cast *ray, const slabs *in, int32_t axis, double at) {
-    uint32_t doubled = 0;
-    for (int32_t i = 0; i < 3; i++) doubled |= (uint32_t)(at <= in->leaves[i]) << i;
-    doubled &= ~(1U << axis);
-    for (uint32_t behind = doubled; behind; behind = (behind - 1) & doubled) {
-        int32_t index[3];
-        for (int32_t i = 0; i < 3; i++)
-            index[i] = in->lead[i] - in->step[i] * (int32_t)((behind >> i) & 1);
-        visit(ray, index, at);
-    }
-    visit(ray, in->lead, at);
-}
-
-// For a place that has been clipped to the space that can hold ground.
-static int32_t slab_at(double units) {
+// For a coordinate that has been clipped to the space that can hold ground.
+static inline int32_t slab_at(double units) {
     const double nodes = units * (1.0 / KS_NODE_UNITS);
     const int32_t whole = (int32_t)nodes;
     return whole - (nodes < whole);
 }
 
-// No predictor could guess which way a ray goes on, so this is written to need no branches.
-static void walk(cast *ray, double first, double last) {
-    const ks_trace *trace = &ray->trace;
-    slabs in;
-    double paces[3];
+static inline void start_slabs(const ks_trace *trace, double first, slabs *in) {
+    static const karst_node ones[3] = {{1, 0, 0, -1}, {0, 1, 0, -1}, {0, 0, 1, -1}};
+    static const double reaches[2] = {KS_UNITS, 0.0};
+    int32_t lead[3];
     for (int32_t i = 0; i < 3; i++) {
-        const int32_t falls = (trace->octant >> i) & 1, reach = KS_UNITS * (1 - falls);
-        const double at = trace->from[i] + trace->direction[i] * first;
-        paces[i] = fabs(trace->inverse[i]);
-        in.step[i] = 1 - 2 * falls;
-        in.lead[i] = slab_at(at + reach);
-        const double face = (double)(in.lead[i] + falls) * KS_NODE_UNITS - reach;
-        const double within = (at - face) * in.step[i];
-        in.leaves[i] = first + (KS_UNITS - within) * paces[i];
-        in.enters[i] = first + (KS_NODE_UNITS - within) * paces[i];
+        const int32_t falls = (trace->octant >> i) & 1;
+        const double at = trace->from[i] + trace->direction[i] * first + reaches[falls];
+        const double pace = TICKS * ks_fmin(fabs(trace->inverse[i]), SLOWEST_PACE);
+        lead[i] = slab_at(at);
+        const double within = fabs(at - (double)(lead[i] + falls) * KS_NODE_UNITS);
+        const int64_t entered = (int64_t)(-within * pace);
+        in->steps[i] = (uint64_t)(1 - 2 * falls) * ks_node_id(ones[i]);
+        in->cell_ticks[i] = (int64_t)(KS_UNITS * pace);
+        in->leaves[i] = entered + in->cell_ticks[i];
+        in->enters[i] = ((entered + KS_NODE * in->cell_ticks[i]) & ~(int64_t)3) + i;
     }
-    int32_t axis = 3;
-    for (double at = first; at <= last && at <= trace->limit;) {
-        visit_slabs(ray, &in, axis, at);
-        at = ks_fmin(ks_fmin(in.enters[0], in.enters[1]), in.enters[2]);
-        axis = (in.enters[0] > at) * (1 + (in.enters[1] > at));
-        in.lead[axis] += in.step[axis];
-        in.leaves[axis] = at + KS_UNITS * paces[axis];
-        in.enters[axis] = at + KS_NODE_UNITS * paces[axis];
+    in->lead = flip_signs(ks_node_id((karst_node){lead[0], lead[1], lead[2], 0}));
+}
+
+// Visits the nodes that lie behind the lead, but not along the axis that it has just `stepped` on.
+static void visit_behind(cast *ray, const slabs *in, int32_t stepped, int64_t now, double entry) {
+    uint32_t doubled = 0;
+    for (int32_t i = 0; i < 3; i++)
+        doubled |= (uint32_t)(i != stepped && now <= in->leaves[i]) << i;
+    for (uint32_t behind = doubled; behind; behind = (behind - 1) & doubled) {
+        uint64_t place = in->lead;
+        for (int32_t i = 0; i < 3; i++) place -= in->steps[i] * ((behind >> i) & 1);
+        visit(ray, place, entry);
+    }
+}
+
+static inline int64_t earlier(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+static inline int64_t later(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+// Amanatides and Woo's walk. No predictor could guess which way a ray goes on, so this is written
+// to need few branches.
+static void walk(cast *ray, double first, double last) {
+    slabs in;
+    start_slabs(&ray->trace, first, &in);
+    int64_t now = 0, doubled_until = later(later(in.leaves[0], in.leaves[1]), in.leaves[2]);
+    int32_t axis = -1;
+    for (double at = first; at <= ks_fmin(last, ray->trace.limit);) {
+        if (now <= doubled_until) visit_behind(ray, &in, axis, now, at);
+        visit(ray, in.lead, at);
+
+        if (axis >= 0) doubled_until = later(doubled_until, in.leaves[axis]);
+        now = earlier(earlier(in.enters[0], in.enters[1]), in.enters[2]);
+        axis = (int32_t)(now & 3);
+        in.lead += in.steps[axis];
+        in.leaves[axis] = now + in.cell_ticks[axis];
+        in.enters[axis] = now + KS_NODE * in.cell_ticks[axis];
+        at = first + (double)now * (1.0 / TICKS);
     }
 }
 
@@ -117,10 +144,10 @@ static void aim(ks_trace *trace, karst_point from, karst_point direction, double
         trace->from[i] = ks_axis(from, i);
         trace->direction[i] = along;
         trace->inverse[i] = 1.0 / (fabs(along) < 1e-24 ? 1e-24 : along);
-        trace->octant |= (trace->inverse[i] < 0.0) << i;
+        trace->octant |= (along <= -1e-24) << i;
     }
-    int32_t along = fabs(direction.y) > fabs(direction.x);
-    along = fabs(direction.z) > fabs(trace->direction[along]) ? 2 : along;
+    const double x = fabs(direction.x), y = fabs(direction.y);
+    const int32_t along = ks_max(y > x, 2 * (fabs(direction.z) > ks_fmax(x, y)));
     static const int32_t order[5] = {1, 2, 0, 1, 2};
     for (int32_t i = 0; i < 3; i++) trace->axes[i] = order[along + i];
     for (int32_t i = 0; i < 2; i++)
@@ -132,6 +159,8 @@ static void aim(ks_trace *trace, karst_point from, karst_point direction, double
 // Cuts the ray to the space that can hold ground, and returns how far its start moved.
 static double clip(ks_trace *trace) {
     const double edge = (double)KS_FAR_NODES * KS_NODE_UNITS;
+    const double *from = trace->from;
+    if (fabs(from[0]) + fabs(from[1]) + fabs(from[2]) + 2.0 * trace->limit < edge) return 0.0;
     double first = 0.0, last = trace->limit;
     for (int32_t i = 0; i < 3; i++) {
         const double a = (-edge - trace->from[i]) * trace->inverse[i],
@@ -144,27 +173,30 @@ static double clip(ks_trace *trace) {
     return first;
 }
 
-static karst_point corner_of(const ks_trace *trace, int32_t i) {
-    return (karst_point){trace->corners[i][0], trace->corners[i][1], trace->corners[i][2]};
+// Within the node of the hit.
+static inline karst_point corner_of(const ks_trace *trace, int32_t i) {
+    const uint32_t corner = trace->quad.corners[i];
+    return (karst_point){ks_corner_position(corner, 0, trace->low[0]),
+                         ks_corner_position(corner, 1, trace->low[1]),
+                         ks_corner_position(corner, 2, trace->low[2])};
 }
 
 static void describe(const ks_trace *trace, double unit_m, double skipped, karst_hit *hit) {
     const karst_point direction = {trace->direction[0], trace->direction[1], trace->direction[2]};
     const karst_point from = {trace->from[0], trace->from[1], trace->from[2]};
     const karst_point point = {trace->point[0], trace->point[1], trace->point[2]};
-    const karst_point first = corner_of(trace, 0);
-    karst_point normal = ks_cross(ks_sub(corner_of(trace, 1 + trace->half), first),
-                                  ks_sub(corner_of(trace, 2 + trace->half), first));
+    const karst_point corners[3] = {corner_of(trace, 0), corner_of(trace, 1 + trace->half),
+                                    corner_of(trace, 2 + trace->half)};
+    karst_point normal = ks_cross(ks_sub(corners[1], corners[0]), ks_sub(corners[2], corners[0]));
     // Rounding can give a triangle with no area a sliver for a ray to hit.
     if (ks_dot(normal, normal) == 0.0) normal = ks_scale(direction, trace->behind ? 1.0 : -1.0);
-    int32_t nearest = 0;
-    double least = HUGE_VAL;
-    for (int32_t i = 0; i < 3; i++) {
-        const int32_t corner = i ? i + trace->half : 0;
-        const karst_point apart = ks_sub(corner_of(trace, corner), point);
-        nearest = ks_dot(apart, apart) < least ? corner : nearest;
-        least = ks_fmin(ks_dot(apart, apart), least);
-    }
+
+    // The material is that of the nearest corner, or the first of several.
+    double squares[3];
+    for (int32_t i = 0; i < 3; i++)
+        squares[i] = ks_dot(ks_sub(corners[i], point), ks_sub(corners[i], point));
+    const double least = ks_fmin(ks_fmin(squares[0], squares[1]), squares[2]);
+    const int32_t nearest = -(squares[0] > least) & (1 + trace->half + (squares[1] > least));
     *hit = (karst_hit){ks_scale(ks_add(from, ks_scale(direction, trace->distance)), unit_m),
                        ks_scale(normal, 1.0 / ks_length(normal)),
                        (skipped + trace->distance) * unit_m,
@@ -182,6 +214,7 @@ void ks_ray_cast(ks_reader *reader, karst_point from, karst_point direction, dou
     aim(trace, ks_scale(from, to_units), direction, max_m * to_units);
     const double skipped = clip(trace);
     ray.reader = reader;
+    ray.trace_node = KS_KERNEL_WITH_NEON(reader->snapshot->context->simd, ks_trace_node);
     ray.far = trace->limit > NEAR_UNITS;
     ray.glance_count = 0;
     if (trace->limit >= 0.0) walk(&ray, 0.0, NEAR_UNITS);

@@ -56,6 +56,7 @@ static KS_ALWAYS_INLINE void fetch(const void *first, int32_t lines) {
     (void)first, (void)lines;
 }
 
-void ks_trace_node_plain(ks_trace *trace, const ks_collider *collider, ks_key node, double entry) {
+void ks_trace_node_plain(ks_trace *trace, const ks_collider *collider, uint64_t node,
+                         double entry) {
     walk_collider(trace, collider, node, entry);
 }

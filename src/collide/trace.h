@@ -18,35 +18,16 @@ typedef struct ks_trace {
     // The hit so far.
     bool found, behind;
     double distance;
-    int32_t corners[4][3]; // Of its quad, within its node.
-    int32_t half;          // Which of the quad's triangles.
-    double point[3];       // Within its node.
+    double point[3]; // Within its node.
     ks_leaf_quad quad;
+    int32_t half;   // Which of the quad's triangles.
+    int32_t low[3]; // Of the box of the quad's leaf.
 } ks_trace;
 
-// Distances along a ray. Empty if `first` > `last`.
-typedef struct ks_stretch {
-    double first, last;
-} ks_stretch;
-
-// The part of a ray, up to its limit, that lies in a box of a node.
-static inline ks_stretch ks_trace_within(const ks_trace *trace, ks_key node, ks_box8 box) {
-    const int32_t index[3] = {node.x, node.y, node.z};
-    ks_stretch within = {0.0, trace->limit};
-    for (int32_t i = 0; i < 3; i++) {
-        const double corner = (double)index[i] * KS_NODE_UNITS - KS_POSITION_BIAS - trace->from[i];
-        const double a = (corner + ((box.bytes[i] << KS_BOX_SHIFT) - 1)) * trace->inverse[i],
-                     b = (corner + (((256 - box.bytes[i + 3]) << KS_BOX_SHIFT) + 1)) *
-                         trace->inverse[i];
-        within.first = ks_fmax(within.first, ks_fmin(a, b));
-        within.last = ks_fmin(within.last, ks_fmax(a, b));
-    }
-    return within;
-}
-
-// Lets `trace` meet the collider of `node`, whose space it enters at the distance `entry`.
-void ks_trace_node_plain(ks_trace *trace, const ks_collider *collider, ks_key node, double entry);
-void ks_trace_node_avx2(ks_trace *trace, const ks_collider *collider, ks_key node, double entry);
-void ks_trace_node_neon(ks_trace *trace, const ks_collider *collider, ks_key node, double entry);
+// Lets `trace` meet the collider of the node with the ks_node_id() `node`, whose space it enters
+// at the distance `entry`.
+typedef void ks_trace_node_fn(ks_trace *trace, const ks_collider *collider, uint64_t node,
+                              double entry);
+ks_trace_node_fn ks_trace_node_plain, ks_trace_node_avx2, ks_trace_node_neon;
 
 #endif

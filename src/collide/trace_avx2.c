@@ -76,6 +76,6 @@ static KS_ALWAYS_INLINE void fetch(const void *first, int32_t lines) {
     for (int32_t i = 0; i < lines; i++) _mm_prefetch((const char *)first + 64 * i, _MM_HINT_T0);
 }
 
-void ks_trace_node_avx2(ks_trace *trace, const ks_collider *collider, ks_key node, double entry) {
+void ks_trace_node_avx2(ks_trace *trace, const ks_collider *collider, uint64_t node, double entry) {
     walk_collider(trace, collider, node, entry);
 }

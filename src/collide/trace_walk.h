@@ -6,7 +6,7 @@
 #include "collide/trace.h"
 
 #define BRANCH_LINES 6 // Fetched ahead: a branch mostly has four to six children.
-#define BUNDLE_LINES 9
+#define BUNDLE_LINES 12
 #define BOX_STEP ((float)(1 << KS_BOX_SHIFT))
 #define BOX_SLACK 0.5F   // In units. Rounding is below 0.01.
 #define EDGE_SLACK 64.0F // In square units: that rounding times the longest edge, and more.
@@ -36,22 +36,25 @@ static inline uint32_t test_quads(const local_ray *ray, const int32_t axes[3],
 // A hint that some cache lines will be read.
 static KS_ALWAYS_INLINE void fetch(const void *first, int32_t lines);
 
-static inline void enter_node(const ks_trace *trace, ks_key node, double entry, local_ray *ray) {
-    const int32_t index[3] = {node.x, node.y, node.z};
+static inline void enter_node(const ks_trace *trace, uint64_t node, double entry, local_ray *ray) {
+    const karst_node place = ks_node_of_id(node);
+    const int32_t index[3] = {place.x, place.y, place.z};
     float from[3];
     for (int32_t axis = 0; axis < 3; axis++) {
         ray->corner[axis] = (double)index[axis] * KS_NODE_UNITS - KS_POSITION_BIAS;
         from[axis] =
             (float)(trace->from[axis] - ray->corner[axis] + trace->direction[axis] * entry);
-        const float scale = (float)trace->inverse[axis] * BOX_STEP;
+
+        // A ray that falls comes first to the rows that count down from 256.
         const int32_t falls = (trace->octant >> axis) & 1;
-        const int32_t low = axis + 3 * falls, high = axis + 3 - 3 * falls;
-        ray->rows[low] = axis;
-        ray->offsets[low] = (from[axis] + BOX_SLACK) * (1.0F / BOX_STEP);
-        ray->scales[low] = scale;
-        ray->rows[high] = axis + 3;
-        ray->offsets[high] = 256.0F - (from[axis] - BOX_SLACK) * (1.0F / BOX_STEP);
-        ray->scales[high] = -scale;
+        const float start =
+            from[axis] * ((float)(1 - 2 * falls) * (1.0F / BOX_STEP)) + (float)(256 * falls);
+        ray->rows[axis] = axis + 3 * falls;
+        ray->offsets[axis] = start + BOX_SLACK / BOX_STEP;
+        ray->scales[axis] = fabsf((float)trace->inverse[axis]) * BOX_STEP;
+        ray->rows[axis + 3] = axis + 3 - 3 * falls;
+        ray->offsets[axis + 3] = (256.0F + BOX_SLACK / BOX_STEP) - start;
+        ray->scales[axis + 3] = -ray->scales[axis];
     }
     for (int32_t i = 0; i < 3; i++) ray->from[i] = from[trace->axes[i]];
     for (int32_t i = 0; i < 2; i++) ray->shear[i] = (float)trace->shear[i];
@@ -90,8 +93,7 @@ static inline void meet_triangle(ks_trace *trace, local_ray *ray, const ks_leaf_
     trace->half = half;
     trace->quad = *quad;
     for (int32_t k = 0; k < 3; k++) {
-        for (int32_t i = 0; i < 4; i++)
-            trace->corners[i][axes[k]] = ks_corner_position(quad->corners[i], axes[k], low[k]);
+        trace->low[axes[k]] = low[k];
         trace->point[k] = trace->from[k] - ray->corner[k] + trace->direction[k] * distance;
     }
     ray->limit = (float)(rank - ray->entry);
@@ -135,7 +137,7 @@ static void meet_bundle(ks_trace *trace, local_ray *ray, const ks_collider *coll
 
 // One loop a depth, rather than a stack, gives the branch predictor a history for each. A bundle
 // is met only once the next has been found, so that it has had time to arrive.
-static inline void walk_collider(ks_trace *trace, const ks_collider *collider, ks_key node,
+static inline void walk_collider(ks_trace *trace, const ks_collider *collider, uint64_t node,
                                  double entry) {
     fetch(&collider->root, BRANCH_LINES);
     local_ray ray;
