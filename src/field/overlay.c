@@ -100,6 +100,14 @@ static inline piece piece_of(ks_key key, const ks_span *samples) {
                    area};
 }
 
+// Plane by plane, which leaves the predictor a single count to guess.
+static inline void fetch_planes(const ks_block *block) {
+    const uint8_t *first = (const uint8_t *)(ks_brick_of(block) + 1);
+    for (size_t planes = block->size / KS_BRICK_SAMPLES; planes;
+         planes--, first += KS_BRICK_SAMPLES)
+        for (int32_t at = 63; at < KS_BRICK_SAMPLES; at += 64) KS_PREFETCH(first + at);
+}
+
 ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_span samples,
                            uint8_t *values, uint8_t *materials) {
     KS_ASSERT(samples.max.x - samples.min.x < KS_WINDOW &&
@@ -112,11 +120,7 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
                   list_brick, &list);
     ks_overlay found = {.slices = {KS_WINDOW, 0}, .edited = list.count > 0};
     for (int32_t i = -FETCH_AHEAD; i < list.count; i++) {
-        if (i + FETCH_AHEAD < list.count) {
-            const ks_block *next = list.items[i + FETCH_AHEAD].block;
-            for (uint32_t at = 56; at < next->size; at += 64)
-                KS_PREFETCH((const uint8_t *)(next + 1) + at);
-        }
+        if (i + FETCH_AHEAD < list.count) fetch_planes(list.items[i + FETCH_AHEAD].block);
         if (i < 0) continue;
         const ks_brick *brick = ks_brick_of(list.items[i].block);
         const piece p = piece_of(list.items[i].key, &samples);
@@ -124,6 +128,7 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
         const int32_t y = list.items[i].key.y * KS_BRICK - samples.min.y;
         found.slices =
             (ks_slice_range){ks_min(found.slices.first, y), ks_max(found.slices.end, y + KS_BRICK)};
+        found.built |= ks_is_built(brick->max[KS_MATERIAL]);
         found.raised |= brick->max[KS_LO] > 0;
         if (brick->max[KS_LO] > 0) apply_plane(brick, KS_LO, p, RAISE, values);
         if (brick->min[KS_HI] < 255) apply_plane(brick, KS_HI, p, LOWER, values);
@@ -131,7 +136,6 @@ ks_overlay ks_bricks_apply(const karst_snapshot *snapshot, int32_t level, ks_spa
         if (!found.materials)
             memset(materials, 0, (size_t)p.area * (size_t)(samples.max.y - samples.min.y + 1));
         found.materials = true;
-        found.built |= ks_is_built(brick->max[KS_MATERIAL]);
         apply_plane(brick, KS_MATERIAL, p, COPY, materials);
     }
     ks_scope_close(&scope);

@@ -5,13 +5,14 @@
 #include "land/patch.h"
 
 #define PATCH_MAX (KS_GRID_MAX + 4)
+#define SPARE 4       // Rows are read in whole vectors.
 #define CLOSE_QUADS 3 // Footprints up to this wide are bounded patch by patch.
 
 // The heights of some quads, with a border of one vertex for the slopes.
 typedef struct patch {
     karst_rect rect;
     bool simd;
-    float heights[PATCH_MAX * PATCH_MAX];
+    float heights[PATCH_MAX * PATCH_MAX + SPARE];
 } patch;
 
 static void load_patch(const karst_snapshot *snapshot, const ks_layout *layout, karst_rect quads,
@@ -28,6 +29,7 @@ static void load_patch(const karst_snapshot *snapshot, const ks_layout *layout, 
     float *h = out->heights;
     const int32_t w = rect.width, area = w * rect.height;
     for (int32_t i = 0; i < area; i++) h[i] = stored[i];
+    for (int32_t i = 0; i < SPARE; i++) h[area + i] = 0.0F;
     // Beyond the rim the slope goes on, so that a plane stays a plane up to its edge.
     if (rect.x < all.x)
         for (int32_t i = 0; i < area; i += w) h[i] = 2.0F * h[i + 1] - h[i + 2];
@@ -78,7 +80,7 @@ static void trace_line(const patch *from, int32_t z, const ks_patch_columns *col
     const int32_t width = from->rect.width;
     const float *h = from->heights + (z - from->rect.z) * width + 1;
     ks_patch_row row;
-    for (int32_t i = 0; i < width - 2; i++) {
+    for (int32_t i = 0; i < ((width - 2 + SPARE - 1) & -SPARE); i++) {
         row.heights[i] = h[i];
         row.east[i] = slope_at(h + i, 1);
         row.south[i] = slope_at(h + i, width);

@@ -169,12 +169,13 @@ static inline __m256i pair(__m256i low, __m256i high) {
     return _mm256_blend_epi16(low, _mm256_slli_epi32(high, 16), 0xaa);
 }
 
-static inline void part_corners(__m128i pairs, __m256 *west, __m256 *east) {
-    const __m256i words = _mm256_cvtepu16_epi32(pairs);
+// The low two bytes of each word are two corners along x.
+static inline void part_corners(__m256i words, __m256 *west, __m256 *east) {
+    const __m256i second = _mm256_setr_epi32(-255, -251, -247, -243, -255, -251, -247, -243);
     const __m256 surface = _mm256_set1_ps(127.5F);
     *west =
         _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_and_si256(words, _mm256_set1_epi32(255))), surface);
-    *east = _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_srli_epi32(words, 8)), surface);
+    *east = _mm256_sub_ps(_mm256_cvtepi32_ps(_mm256_shuffle_epi8(words, second)), surface);
 }
 
 // Exact for all that fits a window, since the half keeps quotients clear of whole numbers.
@@ -186,7 +187,7 @@ static inline __m256i divide(__m256i value, __m256 reciprocal) {
 // Eight vertices on their way. Done whole, one step's chain of divisions would be too long for the
 // processor to start on the next, so each stage runs over several steps.
 typedef struct eight {
-    __m128i corners[4];
+    __m256i corners[4];
     edges x, y, z;
     __m256i units[3], none, solid;
 } eight;
@@ -276,7 +277,7 @@ void ks_vertices_avx2(const ks_lattice *lattice, const uint16_t *cells, uint32_t
         for (int32_t i = 0; i < steps; i++)
             for (int32_t k = 0; k < 4; k++)
                 work[i].corners[k] =
-                    ks_load_pairs(values + (k & 1) * stride + (k >> 1) * area, cells + 8 * i);
+                    KS_PICK_EIGHT(values + (k & 1) * stride + (k >> 1) * area, cells + 8 * i);
         for (int32_t i = 0; i < steps; i++) find_crossings(&work[i]);
         for (int32_t i = 0; i < steps; i++) find_places(&work[i]);
         for (int32_t i = 0; i < steps; i++) find_normals(&work[i], normals[i]);

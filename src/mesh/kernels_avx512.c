@@ -173,12 +173,26 @@ typedef struct sixteen {
     __mmask16 solid, crosses[3], none; // The first two at the cell's lowest corner.
 } sixteen;
 
+static inline int16_t pair_at(const uint8_t *values) {
+    int16_t pair;
+    memcpy(&pair, values, sizeof pair);
+    return pair;
+}
+
+// The two corners along x at an offset from each of eight cells.
+static inline __m128i load_pairs(const uint8_t *values, const uint16_t *cells) {
+    return _mm_setr_epi16(pair_at(values + cells[0]), pair_at(values + cells[1]),
+                          pair_at(values + cells[2]), pair_at(values + cells[3]),
+                          pair_at(values + cells[4]), pair_at(values + cells[5]),
+                          pair_at(values + cells[6]), pair_at(values + cells[7]));
+}
+
 static inline void load_corners(const ks_lattice *lattice, const uint16_t *cells, __m512 v[8]) {
     const __m512 surface = _mm512_set1_ps(127.5F);
     for (int32_t c = 0; c < 8; c += 2) {
         const uint8_t *values = lattice->values + ks_corner_offset(lattice, c);
         const __m512i pairs = _mm512_cvtepu16_epi32(
-            _mm256_set_m128i(ks_load_pairs(values, cells + 8), ks_load_pairs(values, cells)));
+            _mm256_set_m128i(load_pairs(values, cells + 8), load_pairs(values, cells)));
         v[c] = _mm512_sub_ps(_mm512_cvtepi32_ps(_mm512_and_si512(pairs, all(255))), surface);
         v[c + 1] = _mm512_sub_ps(_mm512_cvtepi32_ps(_mm512_srli_epi32(pairs, 8)), surface);
     }

@@ -127,10 +127,8 @@ void ks_net_join(ks_mesher *mesher, ks_net *net) {
 
     // The writes are scattered, so their lines are sent for first.
     for (uint32_t i = 0; i < count; i++) {
-        const uint16_t *at = vertices[i].position;
-        const int32_t cell =
-            ks_lattice_index(&shape, (at[0] >> 8) - 2, (at[1] >> 8) - 2, (at[2] >> 8) - 2);
-        mesher->cells[i] = (uint16_t)cell;
+        const uint16_t cell = ks_cell_index(ks_cell_fields(&vertices[i]));
+        mesher->cells[i] = cell;
         KS_PREFETCH(&mesher->vertex_at[cell]);
     }
     list_edges(mesher, net);

@@ -45,6 +45,24 @@ bool ks_net_split_sheets(ks_mesher *mesher, const ks_lattice *own, ks_net *net);
 
 void ks_net_finish(const ks_mesher *mesher, ks_net *net);
 
+// A vertex's cell, counted from -2, as x, y and z in fields of 16 bits.
+static inline uint64_t ks_cell_fields(const ks_vertex *vertex) {
+    uint64_t word;
+    memcpy(&word, vertex, sizeof word);
+    return word >> 8 & 0x00ff00ff00ffU;
+}
+
+// The sum of three such fields, each times its step in a lattice, by one product.
+static inline uint16_t ks_fields_index(uint64_t fields, int32_t stride, int32_t area) {
+    return (uint16_t)(fields * ((uint64_t)1 << 32 | (uint64_t)area << 16 | (uint64_t)stride) >> 32);
+}
+
+// A cell's index in a node's lattice. Vertices are in this order.
+static inline uint16_t ks_cell_index(uint64_t fields) {
+    const int32_t stride = KS_LATTICE_STRIDE(KS_NODE), area = stride * KS_LATTICE_ROWS(KS_NODE);
+    return (uint16_t)(ks_fields_index(fields, stride, area) + area + stride + 2);
+}
+
 // The steps that the above share.
 
 // Computes the vertices of `cells`, which needs room for 8 more, with built ground and walls.

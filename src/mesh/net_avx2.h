@@ -7,19 +7,21 @@
 
 #include "mesh/net.h"
 
-static inline int16_t ks_pair_at(const uint8_t *values) {
-    int16_t pair;
-    memcpy(&pair, values, sizeof pair);
-    return pair;
+static inline __m256i ks_broadcast_word(const void *at) {
+    int32_t word;
+    memcpy(&word, at, sizeof word);
+    return _mm256_set1_epi32(word);
 }
 
-// The two corners along x at an offset from each of eight cells. Eight inserts beat one gather.
-static inline __m128i ks_load_pairs(const uint8_t *values, const uint16_t *cells) {
-    return _mm_setr_epi16(ks_pair_at(values + cells[0]), ks_pair_at(values + cells[1]),
-                          ks_pair_at(values + cells[2]), ks_pair_at(values + cells[3]),
-                          ks_pair_at(values + cells[4]), ks_pair_at(values + cells[5]),
-                          ks_pair_at(values + cells[6]), ks_pair_at(values + cells[7]));
-}
+// The 32 bits at `base + at[i]`, for eight offsets. Broadcasts and blends beat both a gather and
+// inserts.
+#define KS_PICK_EIGHT(base, at)                                                                    \
+    _mm256_blend_epi32(KS_PICK_FOUR(base, at), KS_PICK_FOUR(base, (at) + 4), 0xf0)
+#define KS_PICK_FOUR(base, at)                                                                     \
+    _mm256_blend_epi32(KS_PICK_TWO(base, at), KS_PICK_TWO(base, (at) + 2), 0xcc)
+#define KS_PICK_TWO(base, at)                                                                      \
+    _mm256_blend_epi32(ks_broadcast_word((base) + (at)[0]), ks_broadcast_word((base) + (at)[1]),   \
+                       0xaa)
 
 // Each lane gets a vertex's x under its y, and its z under its flags.
 static inline void ks_load_places(const ks_vertex *vertices, __m256i *xy, __m256i *z_flags) {

@@ -33,9 +33,8 @@ static void link_shell(const seams *s) {
 
     // Find each vertex's parent cell. Going backwards leaves each cell with its first child.
     for (uint32_t i = shell_count; i-- > 0;) {
-        const uint16_t *p = vertices[mesher->shell[i]].position;
-        parents[i] = (uint16_t)(origin + (p[0] >> 9) + (p[1] >> 9) * area +
-                                (p[2] >> 9) * KS_LATTICE_STRIDE(HALF));
+        const uint64_t halved = ks_cell_fields(&vertices[mesher->shell[i]]) >> 1 & 0x007f007f007fU;
+        parents[i] = (uint16_t)(origin + ks_fields_index(halved, KS_LATTICE_STRIDE(HALF), area));
         mesher->parent_at[parents[i]] = i;
     }
 
@@ -195,9 +194,10 @@ void ks_net_add_seams(ks_mesher *mesher, const ks_lattice *own, const ks_lattice
     ks_mesher_vertices(mesher, parent, mesher->cells + net->own_count, count, vertices);
     for (uint32_t i = 0; i < count; i++) {
         if (vertices[i].flags & KS_NO_CROSSING) average_children(&s, &vertices[i]);
-        vertices[i].flags &= KS_ON_WALL;
-        for (int32_t axis = 0; axis < 3; axis++)
-            vertices[i].position[axis] =
-                (uint16_t)(2 * vertices[i].position[axis] - KS_POSITION_BIAS);
+        uint64_t word; // The position, and above it the flags.
+        memcpy(&word, &vertices[i], sizeof word);
+        word = (2 * (word & 0xffffffffffffU) - KS_POSITION_BIAS * (uint64_t)0x000100010001U) |
+               (word & (uint64_t)KS_ON_WALL << 48);
+        memcpy(&vertices[i], &word, sizeof word);
     }
 }

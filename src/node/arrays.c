@@ -1,4 +1,4 @@
-// arrays.c: the plain kernel of arrays.h.
+// arrays.c: the plain kernels of arrays.h.
 #include "node/arrays.h"
 
 #include <string.h>
@@ -76,4 +76,8 @@ void ks_write_vertices_plain(ks_arrays *restrict arrays, uint32_t first, uint32_
             memcpy(arrays->packed[i].weights, &weights, sizeof weights);
         }
     }
+}
+
+uint64_t ks_hash_array_plain(const void *array, size_t bytes, uint64_t seed) {
+    return ks_hash_bytes(array, bytes, seed);
 }

@@ -33,4 +33,8 @@ void ks_write_vertices_plain(ks_arrays *arrays, uint32_t first, uint32_t end);
 void ks_write_vertices_avx2(ks_arrays *arrays, uint32_t first, uint32_t end);
 void ks_write_vertices_neon(ks_arrays *arrays, uint32_t first, uint32_t end);
 
+// Both are ks_hash_bytes().
+uint64_t ks_hash_array_plain(const void *array, size_t bytes, uint64_t seed);
+uint64_t ks_hash_array_avx2(const void *array, size_t bytes, uint64_t seed);
+
 #endif

@@ -8,6 +8,7 @@
 #include "node/parts.h"
 
 #define PLAIN_BYTES (6 * sizeof(float) + 8) // Of a vertex.
+#define RUN 16
 
 typedef struct work {
     const ks_surface *surface;
@@ -18,7 +19,8 @@ typedef struct work {
     uint32_t *order, *vertex_ends; // The latter by listed part.
     uint32_t *numbers; // By the surface's vertex: its latest number in the mesh, plus 1.
     uint32_t *indices;
-    bool narrow; // They have been written in 16 bits.
+    // In a mesh of one smooth part, each vertex's number. Its indices are not in the above.
+    const uint16_t *whole_numbers;
     ks_vertex_origin *origins;
     uint32_t quad_count, part_count, vertex_count, index_count;
 } work;
@@ -113,10 +115,11 @@ static void number_part(work *w, const ks_part *part) {
 }
 
 // Second positions and fans can make two corners one. A quad that is left with one triangle gets
-// it as corners 0 1 2, and repeats the last; one with none goes. Gives the number that is left.
-static uint32_t drop_collapsed(ks_quad *quads, uint32_t count) {
-    uint32_t kept = 0;
-    for (uint32_t q = 0; q < count; q++) {
+// it as corners 0 1 2, and repeats the last; one with none goes. Gives the number of triangles.
+static uint32_t drop_collapsed(work *w) {
+    ks_quad *quads = w->quads;
+    uint32_t kept = 0, triangles = 0;
+    for (uint32_t q = 0; q < w->quad_count; q++) {
         const ks_quad quad = quads[q];
         const uint16_t *c = quad.corners;
         const bool first = has_area(c[0], c[1], c[2]), second = has_area(c[0], c[2], c[3]);
@@ -124,39 +127,60 @@ static uint32_t drop_collapsed(ks_quad *quads, uint32_t count) {
                       : first         ? (ks_quad){{c[0], c[1], c[2], c[2]}}
                                       : (ks_quad){{c[0], c[2], c[3], c[3]}};
         kept += first || second;
+        triangles += (uint32_t)(first + second);
     }
-    return kept;
+    w->quad_count = kept;
+    return triangles;
 }
 
 // Most meshes are one smooth part. Their vertices keep their order, which needs no branches, and
 // their indices fit 16 bits.
 static void number_whole(work *w, uint32_t vertices, bool moved) {
-    const uint32_t quad_count = moved ? drop_collapsed(w->quads, w->quad_count) : w->quad_count;
+    w->index_count = 3 * (moved ? drop_collapsed(w) : 2 * w->quad_count);
     const ks_quad *restrict quads = w->quads;
-    uint32_t *restrict numbers = w->numbers;
+    uint16_t *restrict numbers = (uint16_t *)w->numbers;
+    uint8_t *restrict used = (uint8_t *)(numbers + vertices);
     ks_vertex_origin *restrict origins = w->origins;
-    for (uint32_t q = 0; q < quad_count; q++)
-        for (int32_t c = 0; c < 4; c++) numbers[quads[q].corners[c]] = 1;
+    for (uint32_t q = 0, count = w->quad_count; q < count; q++)
+        for (int32_t c = 0; c < 4; c++) used[quads[q].corners[c]] = 1;
+
+    // Only a few at the node's faces are unused, so most go sixteen at a time.
     uint32_t count = 0;
-    for (uint32_t v = 0; v < vertices; v++) {
-        const uint32_t used = numbers[v];
-        memcpy(&origins[count], &v, sizeof v); // All targets are little-endian.
-        numbers[v] = count;
-        count += used;
+    for (uint32_t first = 0; first < vertices; first += RUN) {
+        uint64_t marks[RUN / 8] = {0};
+        if (first + RUN <= vertices) memcpy(marks, used + first, RUN);
+        if ((marks[0] & marks[1]) == 0x0101010101010101U) {
+            for (uint32_t i = 0; i < RUN; i++) {
+                const uint32_t vertex = first + i;
+                memcpy(origins + count + i, &vertex,
+                       sizeof vertex); // All targets are little-endian.
+                (numbers + first)[i] = (uint16_t)(count + i);
+            }
+            count += RUN;
+            continue;
+        }
+        for (uint32_t v = first; v < first + RUN && v < vertices; count += used[v++]) {
+            memcpy(origins + count, &v, sizeof v);
+            numbers[v] = (uint16_t)count;
+        }
     }
-    uint32_t index_count = 0;
-    for (uint32_t q = 0; q < quad_count; q++) {
-        const uint16_t *c = quads[q].corners;
-        const uint32_t a = numbers[c[0]], b = numbers[c[1]], far = numbers[c[2]], d = numbers[c[3]];
-        const uint32_t pairs[3] = {a | b << 16, far | a << 16, far | d << 16};
-        for (size_t i = 0; i < 3; i++)
-            memcpy((uint8_t *)w->indices + 2 * (size_t)index_count + 4 * i, &pairs[i], 4);
-        index_count += far == d ? 3 : 6;
-    }
-    w->narrow = true;
+    w->whole_numbers = numbers;
     w->vertex_count = count;
-    w->index_count = index_count;
     list_part(w, w->parts, 0);
+}
+
+// A last quad of one triangle writes three indices too many, over the vertices that come next.
+static void write_whole_indices(const work *w, uint16_t *restrict indices) {
+    const uint16_t *numbers = w->whole_numbers;
+    for (const ks_quad *quad = w->quads, *end = quad + w->quad_count; quad < end; quad++) {
+        const uint16_t *c = quad->corners;
+        const uint64_t a = numbers[c[0]], b = numbers[c[1]], far = numbers[c[2]], d = numbers[c[3]];
+        const uint64_t four = a | b << 16 | far << 32 | a << 48;
+        const uint32_t two = (uint32_t)(far | d << 16);
+        memcpy(indices, &four, sizeof four);
+        memcpy(indices + 4, &two, sizeof two);
+        indices += far == d ? 3 : 6;
+    }
 }
 
 static void write_vertices(const karst_snapshot *snapshot, const work *w, karst_mesh *mesh) {
@@ -190,14 +214,24 @@ size_t ks_mesh_bytes(const karst_mesh *mesh) {
     return bytes_for(mesh, mesh->positions != NULL, mesh->packed != NULL);
 }
 
-uint64_t ks_mesh_hash(const karst_mesh *mesh) {
+uint64_t ks_mesh_hash(const karst_context *context, const karst_mesh *mesh) {
     if (!mesh) return 0;
     const size_t vertices = mesh->vertex_count;
-    uint64_t hash = ks_hash_bytes(&mesh->unit_m, sizeof mesh->unit_m, 0);
-    hash = ks_hash_bytes(mesh->parts, mesh->part_count * sizeof *mesh->parts, hash);
-    hash = ks_hash_bytes(mesh->indices, (size_t)mesh->index_count * mesh->index_bytes, hash);
-    if (mesh->packed) hash = ks_hash_bytes(mesh->packed, vertices * sizeof *mesh->packed, hash);
-    if (mesh->positions) hash = ks_hash_bytes(mesh->positions, vertices * PLAIN_BYTES, hash);
+    const struct {
+        const void *data;
+        size_t bytes;
+    } arrays[] = {{&mesh->unit_m, sizeof mesh->unit_m},
+                  {mesh->parts, mesh->part_count * sizeof *mesh->parts},
+                  {mesh->indices, (size_t)mesh->index_count * mesh->index_bytes},
+                  {mesh->packed, vertices * sizeof *mesh->packed},
+                  {mesh->positions, vertices * 3 * sizeof(float)},
+                  {mesh->normals, vertices * 3 * sizeof(float)},
+                  {mesh->colors, vertices * 4},
+                  {mesh->weights, vertices * 4}};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < KS_COUNT(arrays); i++)
+        if (arrays[i].data)
+            hash = KS_KERNEL(context->simd, ks_hash_array)(arrays[i].data, arrays[i].bytes, hash);
     return hash | 1;
 }
 
@@ -220,14 +254,15 @@ static karst_mesh *write_mesh(const karst_snapshot *snapshot, const work *w, uin
     const size_t vertices = w->vertex_count, part_bytes = w->part_count * sizeof(karst_mesh_part);
     head.parts = memcpy(take_bytes(&memory, part_bytes), w->listed, part_bytes);
     void *indices = take_bytes(&memory, (size_t)w->index_count * head.index_bytes);
-    if (head.index_bytes == 4 || w->narrow)
+    if (w->whole_numbers)
+        write_whole_indices(w, indices);
+    else if (head.index_bytes == 4)
         memcpy(indices, w->indices, (size_t)w->index_count * head.index_bytes);
     else
         for (uint32_t i = 0; i < w->index_count; i++)
             ((uint16_t *)indices)[i] = (uint16_t)w->indices[i];
     head.indices = indices;
     if (plain) {
-        // With no gaps, so that they can be hashed in one run.
         head.positions = take_bytes(&memory, vertices * PLAIN_BYTES);
         head.normals = head.positions + 3 * vertices;
         head.colors = (const uint8_t *)(head.normals + 3 * vertices);
@@ -273,9 +308,10 @@ bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface,
     if (!ks_any_coarser(how.neighbours)) used.net.vertex_count = used.net.own_count;
     if (w.styles && all_smooth(&w)) w.styles = NULL;
     const bool fanned = how.fan && !w.styles && ks_fan_level_sheet(surface, w.quads, w.quad_count);
-    const uint32_t part_count = w.quad_count ? ks_parts_sort(&used, w.quads, w.styles, w.quad_count,
-                                                             w.parts, w.order, w.indices)
-                                             : 0;
+    const uint32_t part_count =
+        w.quad_count ? ks_parts_sort(snapshot->context->simd, &used, w.quads, w.styles,
+                                     w.quad_count, w.parts, w.order, w.indices)
+                     : 0;
     if (part_count == 1 && !w.styles)
         number_whole(&w, used.net.vertex_count, fanned || ks_any_coarser(how.neighbours));
     else

@@ -22,6 +22,6 @@ bool ks_mesh_assemble(const karst_snapshot *snapshot, const ks_surface *surface,
 size_t ks_mesh_bytes(const karst_mesh *mesh);
 
 // Of all that a host can read, but for where it lies. 0 only for NULL.
-uint64_t ks_mesh_hash(const karst_mesh *mesh);
+uint64_t ks_mesh_hash(const karst_context *context, const karst_mesh *mesh);
 
 #endif

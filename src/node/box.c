@@ -20,6 +20,11 @@ static ks_key opposite(ks_key key) {
     return (ks_key){-key.x, -key.y, -key.z};
 }
 
+// As ks_cell_fields() has them.
+static uint64_t fields_of(ks_key cell) {
+    return (uint64_t)(cell.x + 2) | (uint64_t)(cell.y + 2) << 16 | (uint64_t)(cell.z + 2) << 32;
+}
+
 // Lists the crossed cells of a box, in the order of their indices.
 static uint32_t find_cells(ks_mesher *mesher, const ks_lattice *lattice, ks_span box) {
     const int32_t first = ks_max(lattice->live.first - 3, box.min.y),
@@ -66,20 +71,24 @@ static void move_into_node(const ks_lattice *lattice, const uint16_t *cells, uin
                 (uint16_t)((zone | crossing) << axis | (cell < least[axis] ? DISOWNED : 0));
         }
     }
+
+    // A position and its flags are one word.
     const int32_t stride = lattice->stride, area = lattice->area;
+    const uint8_t *values = lattice->values;
+    const uint64_t shift = fields_of((ks_key){first.x - 2, first.y - 2, first.z - 2}) * KS_UNITS;
+    const uint64_t kept = (uint64_t)KS_STARTS_SOLID << 48 | 0xffffffffffffU;
     for (uint32_t i = 0; i < count; i++) {
-        uint16_t *position = vertices[i].position;
-        const uint8_t *at = lattice->values + cells[i];
+        uint64_t word;
+        memcpy(&word, &vertices[i], sizeof word);
+        const uint8_t *at = values + cells[i];
         const uint32_t crossed = (uint32_t)((*at ^ at[1]) >> 7 | (*at ^ at[area]) >> 7 << 1 |
                                             (*at ^ at[stride]) >> 7 << 2);
         const uint32_t possible =
-            (uint32_t)(flags_at[0][(position[0] >> 8) - 1] | flags_at[1][(position[1] >> 8) - 1] |
-                       flags_at[2][(position[2] >> 8) - 1]);
+            (uint32_t)(flags_at[0][(word >> 8 & 255) - 1] | flags_at[1][(word >> 24 & 255) - 1] |
+                       flags_at[2][(word >> 40 & 255) - 1]);
         const uint32_t owned = possible & DISOWNED ? 0 : crossed * (KS_CROSSES | KS_CROSSES_LAST);
-        vertices[i].flags =
-            (uint16_t)((vertices[i].flags & KS_STARTS_SOLID) | (possible & (KS_ZONES | owned)));
-        for (int32_t axis = 0; axis < 3; axis++)
-            position[axis] = (uint16_t)(position[axis] + shifts[axis] * KS_UNITS);
+        word = ((word & kept) + shift) | (uint64_t)(possible & (KS_ZONES | owned)) << 48;
+        memcpy(&vertices[i], &word, sizeof word);
     }
 }
 
@@ -159,14 +168,8 @@ bool ks_surface_build_box(const ks_field *field, karst_node node, ks_span cells,
     return true;
 }
 
-// Vertices are listed in rising order of this.
 static inline uint32_t order_of(const ks_vertex *vertex) {
-    return (uint32_t)(vertex->position[1] >> 8 << 16 | (vertex->position[2] & 0xff00) |
-                      vertex->position[0] >> 8);
-}
-
-static uint32_t order_at(int32_t x, int32_t y, int32_t z) {
-    return (uint32_t)((y + 2) << 16 | (z + 2) << 8 | (x + 2));
+    return ks_cell_index(ks_cell_fields(vertex));
 }
 
 typedef struct vertex_list {
@@ -178,14 +181,17 @@ typedef struct vertex_list {
 // Lists the vertices that lie in a box, and gives their number. They are far from the cache, where
 // one pass from the start beats a binary search.
 static uint32_t list_within(vertex_list all, ks_span box, uint16_t *numbers) {
-    const uint32_t low = order_at(box.min.x, box.min.y, box.min.z),
-                   high = order_at(box.max.x, box.max.y, box.max.z);
+    const uint64_t low = fields_of(box.min), high = fields_of(box.max);
+    const uint32_t first = ks_cell_index(low), last = ks_cell_index(high);
     uint32_t i = 0, count = 0;
-    while (i + 8 < all.count && order_of(&all.vertices[i + 8]) < low) i += 8;
-    for (uint32_t order; i < all.count && (order = order_of(&all.vertices[i])) <= high; i++) {
-        // In the box, no byte of either difference borrows from its highest bit.
-        numbers[count] = (uint16_t)i;
-        count += !(((order - low) | (high - order)) & 0x808080);
+    while (i + 8 < all.count && order_of(&all.vertices[i + 8]) < first) i += 8;
+    while (i < all.count && order_of(&all.vertices[i]) <= last) {
+        for (const uint32_t end = i + 16 < all.count ? i + 16 : all.count; i < end; i++) {
+            // In the box, no field of either difference borrows from its highest bit.
+            const uint64_t cell = ks_cell_fields(&all.vertices[i]);
+            numbers[count] = (uint16_t)i;
+            count += !(((cell - low) | (high - cell)) & 0x800080008000U);
+        }
     }
     return count;
 }

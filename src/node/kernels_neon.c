@@ -2,6 +2,7 @@
 #include <arm_neon.h>
 
 #include "node/arrays.h"
+#include "node/parts.h"
 #include "node/sorting.h"
 
 typedef struct words {
@@ -287,4 +288,19 @@ void ks_mix_paint_neon(const ks_paint *paint, int32_t count, uint8_t fallback,
                      vreinterpretq_u8_u16(vzip2q_u16(ab, cd)));
         }
     }
+}
+
+uint32_t ks_skip_known_neon(const ks_mix *mixes, uint32_t first, uint32_t end,
+                            const uint8_t palette[4]) {
+    for (; first + 4 <= end; first += 4) {
+        const uint8_t *bytes = (const uint8_t *)(mixes + first);
+        const uint8x16_t ids = vreinterpretq_u8_u32(vuzp1q_u32(
+            vreinterpretq_u32_u8(vld1q_u8(bytes)), vreinterpretq_u32_u8(vld1q_u8(bytes + 16))));
+        uint8x16_t known = vceqq_u8(ids, vdupq_n_u8(0));
+        for (int32_t i = 0; i < 4; i++)
+            known = vorrq_u8(known, vceqq_u8(ids, vdupq_n_u8(palette[i])));
+        const uint64x2_t halves = vreinterpretq_u64_u8(known);
+        if ((vgetq_lane_u64(halves, 0) & vgetq_lane_u64(halves, 1)) != UINT64_MAX) break;
+    }
+    return ks_skip_known_plain(mixes, first, end, palette);
 }

@@ -19,30 +19,29 @@ static bool merge(uint8_t palette[4], const uint8_t ids[4]) {
     return true;
 }
 
-// Mixes at borders change from vertex to vertex, so the ids that occur are marked first.
-static bool one_palette(const ks_surface *surface, uint8_t palette[4]) {
-    uint8_t occurs[256] = {0};
-    const ks_mix *mixes = surface->mixes;
-    const uint32_t vertices = surface->net.vertex_count;
-    uint8_t later = 0;
-    for (uint32_t i = 0; i < vertices; i++) {
-        occurs[mixes[i].ids[0]] = occurs[mixes[i].ids[1]] = 1;
-        later |= mixes[i].ids[2];
+uint32_t ks_skip_known_plain(const ks_mix *mixes, uint32_t first, uint32_t end,
+                             const uint8_t palette[4]) {
+    uint8_t known[256] = {1};
+    for (int32_t i = 0; i < 4; i++) known[palette[i]] = 1;
+    for (; first < end; first++) {
+        const uint8_t *ids = mixes[first].ids;
+        if (!(known[ids[0]] & known[ids[1]] & known[ids[2]] & known[ids[3]])) break;
     }
-    for (uint32_t i = 0; later && i < vertices; i++)
-        occurs[mixes[i].ids[2]] = occurs[mixes[i].ids[3]] = 1;
-    occurs[0] = 0;
+    return first;
+}
+
+// The materials of all vertices, in rising order. False if there are more than four.
+static bool one_palette(bool simd, const ks_surface *surface, uint8_t palette[4]) {
+    const uint32_t count = surface->net.vertex_count;
     uint8_t found[4] = {0};
-    int32_t count = 0;
-    for (int32_t first = 0; first < 256; first += 8) {
-        uint64_t eight;
-        memcpy(&eight, occurs + first, sizeof eight);
-        for (; eight; eight &= eight - 1) {
-            if (count == 4) return false;
-            found[count++] = (uint8_t)(first + ks_lowest_bit(eight) / 8);
-        }
+    for (uint32_t i = 0; i < count;
+         i = KS_KERNEL_WITH_NEON(simd, ks_skip_known)(surface->mixes, i + 1, count, found))
+        if (!merge(found, surface->mixes[i].ids)) return false;
+    for (int32_t i = 0; i < 4 && found[i]; i++) {
+        int32_t place = i;
+        for (; place && palette[place - 1] > found[i]; place--) palette[place] = palette[place - 1];
+        palette[place] = found[i];
     }
-    memcpy(palette, found, sizeof found);
     return true;
 }
 
@@ -82,10 +81,11 @@ static uint32_t assign(const ks_surface *surface, ks_quad quad, uint8_t style, k
     return (*part_count)++;
 }
 
-uint32_t ks_parts_sort(const ks_surface *surface, const ks_quad *quads, const uint8_t *styles,
-                       uint32_t count, ks_part *parts, uint32_t *order, uint32_t *spare) {
+uint32_t ks_parts_sort(bool simd, const ks_surface *surface, const ks_quad *quads,
+                       const uint8_t *styles, uint32_t count, ks_part *parts, uint32_t *order,
+                       uint32_t *spare) {
     parts[0] = (ks_part){.kind = KARST_PART_SURFACE, .quad_count = count};
-    if (!styles && one_palette(surface, parts[0].materials)) return 1;
+    if (!styles && one_palette(simd, surface, parts[0].materials)) return 1;
     uint32_t part_count = 0, end = 0;
     for (uint32_t q = 0; q < count; q++) {
         spare[q] =

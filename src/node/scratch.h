@@ -54,6 +54,10 @@ void ks_window_read(const ks_field *field, int32_t level, ks_key first, int32_t 
 void ks_window_read_box(const ks_field *field, int32_t level, ks_key first, const ks_lattice *shape,
                         ks_window *window);
 
+// The same at level 0, for a caller that needs no materials. Built ground still shapes the values.
+void ks_window_read_values(const ks_field *field, ks_key first, const ks_lattice *shape,
+                           ks_window *window);
+
 // Puts ore among a window's materials, as if bricks named it. Only edits and walls lay it bare.
 void ks_window_add_ore(const ks_field *field, ks_window *window);
 

@@ -45,22 +45,10 @@ static inline __m256i scale(__m256i a, __m256i b) {
                               _mm256_slli_epi64(odd, 17), 0xaa);
 }
 
-static inline __m128i faces_of(const uint8_t *north, const uint8_t *south, const int32_t *cells) {
-    return _mm_setr_epi16(ks_pair_at(north + cells[0]), ks_pair_at(south + cells[0]),
-                          ks_pair_at(north + cells[1]), ks_pair_at(south + cells[1]),
-                          ks_pair_at(north + cells[2]), ks_pair_at(south + cells[2]),
-                          ks_pair_at(north + cells[3]), ks_pair_at(south + cells[3]));
-}
-
-// The four lower corners of each cell.
+// The four lower corners of each cell. The southern two are read as the high half of a word.
 static inline __m256i face_of(const uint8_t *array, int32_t stride, const int32_t *cells) {
-    return _mm256_set_m128i(faces_of(array, array + stride, cells + 4),
-                            faces_of(array, array + stride, cells));
-}
-
-static inline __m256i pick(const int32_t *array, const int32_t *at) {
-    return _mm256_setr_epi32(array[at[0]], array[at[1]], array[at[2]], array[at[3]], array[at[4]],
-                             array[at[5]], array[at[6]], array[at[7]]);
+    return _mm256_blend_epi16(KS_PICK_EIGHT(array, cells), KS_PICK_EIGHT(array + stride - 2, cells),
+                              0xaa);
 }
 
 typedef struct verdict {
@@ -123,9 +111,9 @@ ks_sorted ks_sort_avx2(const ks_underground *u, const ks_vertex *vertices, uint3
         const __m256i on_wall = more(_mm256_and_si256(z_flags, all(KS_ON_WALL << 16)), 0);
         const __m256i y = _mm256_add_epi32(
             _mm256_srli_epi32(_mm256_srl_epi16(_mm256_add_epi16(xy, bias), shift), 16), all(u->y));
-        const __m256i depth = _mm256_sub_epi32(pick(u->height, columns + i), y);
+        const __m256i depth = _mm256_sub_epi32(KS_PICK_EIGHT(u->height, columns + i), y);
         const __m256i past_paint =
-            _mm256_sub_epi32(scale(depth, pick(u->steep, columns + i)),
+            _mm256_sub_epi32(scale(depth, KS_PICK_EIGHT(u->steep, columns + i)),
                              _mm256_blendv_epi8(all(u->paint), all(u->paint_in_wall), on_wall));
 
         verdict v = {all(strata->materials[0]), all(0), more(past_paint, KS_HALF_CELL - 1)};

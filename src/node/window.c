@@ -17,7 +17,7 @@ void ks_window_add_ore(const ks_field *field, ks_window *window) {
 }
 
 static void read_samples(const ks_field *field, int32_t level, ks_key first,
-                         const ks_lattice *shape, ks_window *window) {
+                         const ks_lattice *shape, uint8_t *materials, ks_window *window) {
     const int32_t edge = shape->edge, rows = shape->rows, depth = shape->area / shape->stride;
     window->raw = window->room + KS_WINDOW_AREA;
     window->lattice = *shape;
@@ -27,7 +27,7 @@ static void read_samples(const ks_field *field, int32_t level, ks_key first,
     const ks_slice_range ramp =
         ks_ramp_fill(field, &window->columns, window->samples.min.y, rows, window->raw);
     window->overlay =
-        ks_bricks_apply(field->snapshot, level, window->samples, window->raw, window->materials);
+        ks_bricks_apply(field->snapshot, level, window->samples, window->raw, materials);
     ks_slice_range varied = window->overlay.slices;
     if (ramp.first < ramp.end)
         varied = (ks_slice_range){ks_min(varied.first, ramp.first), ks_max(varied.end, ramp.end)};
@@ -36,13 +36,19 @@ static void read_samples(const ks_field *field, int32_t level, ks_key first,
 
 void ks_window_read_box(const ks_field *field, int32_t level, ks_key first, const ks_lattice *shape,
                         ks_window *window) {
-    read_samples(field, level, first, shape, window);
+    read_samples(field, level, first, shape, window->materials, window);
+}
+
+void ks_window_read_values(const ks_field *field, ks_key first, const ks_lattice *shape,
+                           ks_window *window) {
+    read_samples(field, 0, first, shape, NULL, window);
+    if (window->overlay.built) read_samples(field, 0, first, shape, window->materials, window);
 }
 
 void ks_window_read(const ks_field *field, int32_t level, ks_key first, int32_t edge, int32_t rows,
                     ks_window *window) {
     const ks_lattice shape = ks_lattice_of(edge, rows);
-    read_samples(field, level, first, &shape, window);
+    read_samples(field, level, first, &shape, window->materials, window);
     // The result may depend only on the samples whose change makes the node stale.
     const ks_span cube = {first, {first.x + edge - 1, first.y + edge - 1, first.z + edge - 1}};
     if (window->overlay.edited && !window->overlay.whole)

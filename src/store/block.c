@@ -1,4 +1,4 @@
-// block.c: counting and hashing blocks. The only file that knows xxHash.
+// block.c: counting and hashing blocks.
 #include "store/block.h"
 
 #include <string.h>

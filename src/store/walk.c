@@ -19,6 +19,10 @@ static inline uint64_t mask_within(const ks_tree *branch, path min, path max) {
     return branch->mask & (x * rows * layers);
 }
 
+static void prefetch_bytes(const void *first, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += 64) KS_PREFETCH((const char *)first + at);
+}
+
 typedef struct walk {
     ks_span keys;
     path min, max;
@@ -54,7 +58,7 @@ static bool visit_within(const ks_tree *branch, walk *w) {
         rank = slot == previous + 1 ? rank + 1 : rank_of(branch, (uint64_t)1 << slot);
         previous = slot;
         children[count++] = branch->children[rank];
-        KS_PREFETCH(branch->children[rank]);
+        prefetch_bytes(branch->children[rank], branch->shift ? branch_bytes(32) : 1);
     }
     uint64_t left = wanted;
     for (int32_t i = 0; i < count; i++, left &= left - 1)
@@ -147,10 +151,6 @@ bool ks_tree_fetch(const ks_tree *tree, ks_span keys, atomic_int *reads) {
 }
 
 #define MOST_WARMED 96 // Branches.
-
-static void prefetch_bytes(const void *first, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += 64) KS_PREFETCH((const char *)first + at);
-}
 
 void ks_trees_prefetch(ks_tree *const *trees, const ks_span *spans, int32_t count,
                        size_t block_bytes) {

@@ -69,7 +69,7 @@ static bool assemble(karst_view *view, ks_group_item *item, int32_t slot, ks_scr
         ks_buffer_give(&view->buffers, mesh);
         return false;
     }
-    const uint64_t hash = ks_mesh_hash(mesh);
+    const uint64_t hash = ks_mesh_hash(view->context, mesh);
     if (item->make[KS_COLLIDED] && is_exact && slot == KS_DRAWN && !how.neighbours &&
         how.arrays == collided.arrays && !(surface && surface->net.styles))
         offer(view, item, KS_COLLIDED, ks_buffer_share(mesh), hash);

@@ -97,7 +97,7 @@ static bool mark_nodes(search *s, ks_span samples, int32_t below) {
 static bool brick_changed(void *user, ks_key key, const ks_block *before, const ks_block *after) {
     search *s = user;
     const ks_span whole = ks_brick_samples((ks_span){key, key});
-    if (!s->level) add_box(&s->bricks, ks_samples_box(whole, s->layout->cell));
+    if (!s->level && s->view->def.draw) add_box(&s->bricks, ks_samples_box(whole, s->layout->cell));
     if (needs_no_mark(s, whole, 0) && needs_no_mark(s, whole, 1)) return true;
     const ks_span samples = ks_brick_difference(key, before, after);
     return mark_nodes(s, samples, 0) && mark_nodes(s, samples, 1);
@@ -157,22 +157,14 @@ static bool mark_readers_of_tiles(const search *s) {
     return true;
 }
 
-static bool stop(void *user, ks_key key, const ks_block *before, const ks_block *after) {
-    (void)user, (void)key, (void)before, (void)after;
-    return false;
-}
-
-static bool differs(const karst_snapshot *a, const karst_snapshot *b, ks_channel channel) {
-    return !ks_tree_diff(a->trees[channel], b->trees[channel], stop, NULL);
-}
-
 bool ks_view_mark_stale(karst_view *view) {
     const karst_snapshot *before = view->planned, *after = view->newest;
     if (!ks_view_queue_water(view)) return false;
     search s = {.view = view, .layout = ks_layout_of(after)};
-    if (!before || view->misread || differs(before, after, KS_LAYOUT) ||
-        differs(before, after, KS_MATERIALS) || differs(before, after, KS_STRATA) ||
-        differs(before, after, KS_ORES)) {
+    if (!before || view->misread || ks_channel_differs(before, after, KS_LAYOUT) ||
+        ks_channel_differs(before, after, KS_MATERIALS) ||
+        ks_channel_differs(before, after, KS_STRATA) ||
+        ks_channel_differs(before, after, KS_ORES)) {
         add_box(&s.tiles, karst_box_all());
         view->anchors_due = true;
     } else {
@@ -185,7 +177,9 @@ bool ks_view_mark_stale(karst_view *view) {
             ks_tree_diff(before->trees[s.plane.channel], after->trees[s.plane.channel],
                          tile_changed, &s);
         }
-        for (; s.level < KS_BRICK_LEVELS; s.level++) {
+        // A view that only collides has no coarser levels, and no seams.
+        for (const int32_t levels = view->def.draw ? KS_BRICK_LEVELS : 1; s.level < levels;
+             s.level++) {
             s.last[0] = s.last[1] = ks_span_none();
             if (!ks_tree_diff(before->trees[KS_BRICKS + s.level], after->trees[KS_BRICKS + s.level],
                               brick_changed, &s))

@@ -44,6 +44,40 @@ TEST(a_flat_node_keeps_only_its_border) {
     host_destroy(h);
 }
 
+static void mix_rock_in(karst_world *world, uint8_t rock) {
+    static uint8_t weights[2][32 * 32];
+    memset(weights[0], 255 - rock, sizeof weights[0]);
+    memset(weights[1], rock, sizeof weights[1]);
+    assert_ok(karst_world_write_weights(
+        world, (karst_rect){0, 0, 32, 32}, (const int32_t[]){KARST_GRASS, KARST_ROCK},
+        (const uint8_t *[]){weights[0], weights[1]}, 2, &test_error));
+}
+
+TEST(new_paint_alone_renews_a_simplified_mesh) {
+    host *h = server(1);
+    karst_world_def def = test_flat_def();
+    def.context = h->context;
+    karst_world *world;
+    assert_ok(karst_world_create(&def, &world, &test_error));
+    const karst_simplified_anchor anchor = {P(20, 0, 20), 1, 0.01};
+    assert_ok(karst_view_set_simplified_anchors(h->view, &anchor, 1, &test_error));
+    for (uint8_t rock = 50; rock <= 100; rock += 50) {
+        mix_rock_in(world, rock);
+        host_settle(h, world);
+        int32_t shown = 0;
+        for (uint32_t i = 0; i < h->slot_end; i++) {
+            if (!h->meshes[i].id || !h->meshes[i].shown) continue;
+            const karst_mesh *mesh = h->meshes[i].mesh;
+            assert_int_equal(mesh->parts[0].materials[1], KARST_ROCK);
+            assert_int_equal(mesh->weights[1], rock);
+            shown++;
+        }
+        assert_int_equal(shown, 1);
+    }
+    karst_world_destroy(world);
+    host_destroy(h);
+}
+
 // Of a random point on each triangle, from the finest surface.
 static double furthest_m(const test_soup *soup, const karst_world *world, karst_point around,
                          double within_m) {
@@ -118,6 +152,6 @@ TEST(a_failed_allocation_only_delays_it) {
     host_destroy(h);
 }
 
-TEST_MAIN(T(a_flat_node_keeps_only_its_border),
+TEST_MAIN(T(a_flat_node_keeps_only_its_border), T(new_paint_alone_renews_a_simplified_mesh),
           T(dug_hills_stay_closed_and_within_each_anchors_error),
           T(a_failed_allocation_only_delays_it))
