@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define SLICE_WORDS 4
+#include "mesh/lattice.h"
+
 #define FIRST_X 0x0001000100010001U
 #define LAST_X 0x8000800080008000U
 
@@ -27,11 +28,21 @@ ks_span ks_bits_bounds(const ks_bits *bits) {
     return span;
 }
 
+void ks_bits_keep_solid_plain(ks_bits *bits, const uint8_t *values, int32_t stride, int32_t area) {
+    for (int32_t y = 0; y < KS_CHUNK; y++) {
+        for (int32_t z = 0; z < KS_CHUNK; z++) {
+            uint64_t halves[2];
+            memcpy(halves, values + y * area + z * stride, sizeof halves);
+            bits->rows[y][z] &= (uint16_t)(ks_high_bits(halves[0]) | ks_high_bits(halves[1]) << 8);
+        }
+    }
+}
+
 // One word of a slice, with the neighbours of its bits along x and z.
 static inline uint64_t spread(const uint64_t *slice, int32_t i) {
     const uint64_t word = slice[i];
     return word | (word << 1 & ~FIRST_X) | (word >> 1 & ~LAST_X) | word << 16 | word >> 16 |
-           (i > 0 ? slice[i - 1] >> 48 : 0) | (i < SLICE_WORDS - 1 ? slice[i + 1] << 48 : 0);
+           (i > 0 ? slice[i - 1] >> 48 : 0) | (i < KS_SLICE_WORDS - 1 ? slice[i + 1] << 48 : 0);
 }
 
 // Floods one slice from its own bits and those of `beside`. Returns whether it took any.
@@ -39,7 +50,7 @@ static bool flood_slice(uint64_t *open, uint64_t *found, const uint64_t *beside)
     bool grew = false;
     for (;;) {
         uint64_t taken = 0, left = 0;
-        for (int32_t i = 0; i < SLICE_WORDS; i++) {
+        for (int32_t i = 0; i < KS_SLICE_WORDS; i++) {
             const uint64_t more = (spread(found, i) | beside[i]) & open[i];
             found[i] |= more;
             open[i] ^= more;
@@ -52,11 +63,11 @@ static bool flood_slice(uint64_t *open, uint64_t *found, const uint64_t *beside)
 }
 
 // Sweeps up and down in turn. Ground that stands on what is found takes a single sweep.
-void ks_bits_flood(ks_bits *open, ks_bits *found) {
+void ks_bits_flood_plain(ks_bits *open, ks_bits *found) {
     for (int32_t i = 0; i < KS_CHUNK_WORDS; i++) found->words[i] &= open->words[i];
     for (int32_t sweep = 0;; sweep++) {
-        const int32_t step = sweep & 1 ? -SLICE_WORDS : SLICE_WORDS;
-        int32_t at = step > 0 ? 0 : KS_CHUNK_WORDS - SLICE_WORDS;
+        const int32_t step = sweep & 1 ? -KS_SLICE_WORDS : KS_SLICE_WORDS;
+        int32_t at = step > 0 ? 0 : KS_CHUNK_WORDS - KS_SLICE_WORDS;
         bool grew = false;
         for (int32_t last = at; at >= 0 && at < KS_CHUNK_WORDS; last = at, at += step)
             grew |= flood_slice(open->words + at, found->words + at, found->words + last);
@@ -67,9 +78,11 @@ void ks_bits_flood(ks_bits *open, ks_bits *found) {
 void ks_bits_dilate(ks_bits *bits) {
     const ks_bits old = *bits;
     for (int32_t i = 0; i < KS_CHUNK_WORDS; i++) {
-        const uint64_t below = i >= SLICE_WORDS ? old.words[i - SLICE_WORDS] : 0;
-        const uint64_t above = i < KS_CHUNK_WORDS - SLICE_WORDS ? old.words[i + SLICE_WORDS] : 0;
-        bits->words[i] = spread(old.words + (i - i % SLICE_WORDS), i % SLICE_WORDS) | below | above;
+        const uint64_t below = i >= KS_SLICE_WORDS ? old.words[i - KS_SLICE_WORDS] : 0;
+        const uint64_t above =
+            i < KS_CHUNK_WORDS - KS_SLICE_WORDS ? old.words[i + KS_SLICE_WORDS] : 0;
+        bits->words[i] =
+            spread(old.words + (i - i % KS_SLICE_WORDS), i % KS_SLICE_WORDS) | below | above;
     }
 }
 

@@ -7,10 +7,11 @@
 #define KS_CHUNK_SHIFT 4
 #define KS_CHUNK 16
 #define KS_CHUNK_WORDS 64
+#define KS_SLICE_WORDS 4
 
 typedef union ks_bits {
     uint16_t rows[KS_CHUNK][KS_CHUNK]; // By y and z. Bit x.
-    uint64_t words[KS_CHUNK_WORDS];    // Four to a slice.
+    uint64_t words[KS_CHUNK_WORDS];
 } ks_bits;
 
 // Twice an axis, plus 1 for its + side.
@@ -31,8 +32,13 @@ static inline bool ks_bits_meet(const ks_bits *a, const ks_bits *b) {
 int32_t ks_bits_count(const ks_bits *bits);
 ks_span ks_bits_bounds(const ks_bits *bits);
 
+// Keeps the bits whose values are ground. Rows of `values` are `stride` apart, and slices `area`.
+void ks_bits_keep_solid_plain(ks_bits *bits, const uint8_t *values, int32_t stride, int32_t area);
+void ks_bits_keep_solid_avx2(ks_bits *bits, const uint8_t *values, int32_t stride, int32_t area);
+
 // Takes from `open` all that is joined to `found` face to face, and makes `found` just that.
-void ks_bits_flood(ks_bits *open, ks_bits *found);
+void ks_bits_flood_plain(ks_bits *open, ks_bits *found);
+void ks_bits_flood_avx2(ks_bits *open, ks_bits *found);
 
 // Adds the six neighbours of each bit.
 void ks_bits_dilate(ks_bits *bits);

@@ -5,7 +5,6 @@
 
 #include "node/scratch.h"
 
-#define ROWS (KS_CHUNK + 2) // Of a window, along y and z: the filter reads one more each way.
 #define STRIDE KS_LATTICE_STRIDE(KS_CHUNK)
 #define NO_GROUND UINT64_MAX // The place of a chunk that is all air.
 #define MOST_MEMBERS 65536
@@ -50,36 +49,37 @@ static bool is_dug_out(const ks_links *links, ks_key first) {
     return emptied == (s.max.x - s.min.x + 1) * (s.max.y - s.min.y + 1) * (s.max.z - s.min.z + 1);
 }
 
-// Bricks are laid over a window several times as fast if its rows start at a multiple of four.
-static int32_t window_x(ks_key first) {
-    return (first.x + 2) & ~3;
+// The bits of a box, which counts from the cube's first sample.
+static void fill_box(ks_key last, ks_bits *bits) {
+    memset(bits, 0, sizeof *bits);
+    for (int32_t z = 0; z <= last.z; z++) bits->rows[0][z] = (uint16_t)((2U << last.x) - 1);
+    for (int32_t y = 1; y <= last.y; y++)
+        memcpy(bits->rows[y], bits->rows[0], sizeof bits->rows[0]);
 }
 
-// The chunk's, in its window.
-static int32_t first_column(ks_key first) {
-    return STRIDE + 4 + first.x - window_x(first);
+// Where the box that was read starts in a slice of the window.
+static int32_t first_column(const ks_window *window, ks_span box) {
+    return STRIDE + box.min.x - window->samples.min.x;
 }
 
-static void read_solid(const ks_links *links, ks_key first, ks_bits *solid) {
+// Reads a box no larger than a chunk, and one more sample each way for the filter.
+static void read_solid(const ks_links *links, ks_span box, ks_bits *solid) {
     ks_window *window = &links->scratch->own;
     const bool simd = context_of(links)->simd;
-    const int32_t area = STRIDE * ROWS, column = first_column(first);
-    uint8_t raw[KS_CHUNK * STRIDE * ROWS / 8 + 8] = {0}, shown[sizeof raw] = {0};
-    ks_window_read(&links->field, 0, (ks_key){window_x(first), first.y + 2, first.z + 2}, KS_CHUNK,
-                   ROWS, window);
-    KS_KERNEL_WITH_NEON(simd, ks_signs)(window->raw + area, KS_CHUNK * area, raw);
-    ks_window_prepare(&links->field, window);
-    KS_KERNEL_WITH_NEON(simd, ks_signs)(window->lattice.values + area, KS_CHUNK * area, shown);
+    const ks_key last = moved(box, box.min, -1).max;
+    ks_lattice shape = ks_lattice_of(KS_CHUNK, last.y + 3);
+    shape.area = STRIDE * (last.z + 3);
 
-    for (int32_t y = 0; y < KS_CHUNK; y++) {
-        for (int32_t z = 0; z < KS_CHUNK; z++) {
-            const int32_t byte = (y * area + column + z * STRIDE) / 8;
-            uint32_t a, b;
-            memcpy(&a, raw + byte, sizeof a);
-            memcpy(&b, shown + byte, sizeof b);
-            solid->rows[y][z] = (uint16_t)((a & b) >> column % 8);
-        }
-    }
+    // Bricks are laid over a window fastest by whole rows, and next by halves.
+    const int32_t by_rows = (box.min.x - 1) & -KS_BRICK;
+    const int32_t x = box.max.x + 1 < by_rows + STRIDE ? by_rows : by_rows + KS_BRICK / 2;
+    ks_window_read_values(&links->field, (ks_key){x + 4, box.min.y + 2, box.min.z + 2}, &shape,
+                          window);
+    const int32_t start = shape.area + first_column(window, box);
+    fill_box(last, solid);
+    KS_KERNEL(simd, ks_bits_keep_solid)(solid, window->raw + start, STRIDE, shape.area);
+    ks_window_prepare(&links->field, window);
+    KS_KERNEL(simd, ks_bits_keep_solid)(solid, window->lattice.values + start, STRIDE, shape.area);
 }
 
 // The columns under a chunk that may still prove whole down to the floor.
@@ -111,35 +111,35 @@ static bool drop_dug_columns(void *user, ks_key key, const ks_block *block) {
 }
 
 // The columns of the landscape whose sample at `y` has at least this value.
-static void find_columns(const ks_columns *columns, ks_key first, int32_t y, int32_t value,
+static void find_columns(const ks_window *window, ks_span box, int32_t y, int32_t value,
                          uint16_t *rows) {
+    const ks_columns *columns = &window->columns;
+    const int32_t width = box.max.x - box.min.x + 1;
     const int64_t least = (int64_t)(value - KS_SOLID) << 17, level = (int64_t)y * 256;
     const bool all =
         !columns->walled && (columns->relief.lowest - level) * columns->relief.steepest >= least;
-    for (int32_t z = 0; z < KS_CHUNK; z++) {
-        rows[z] = all ? UINT16_MAX : 0;
-        for (int32_t x = 0, i = first_column(first) + z * STRIDE; !all && x < KS_CHUNK; x++, i++)
+    for (int32_t z = 0; z <= box.max.z - box.min.z; z++) {
+        rows[z] = all ? (uint16_t)((1U << width) - 1) : 0;
+        for (int32_t x = 0, i = first_column(window, box) + z * STRIDE; !all && x < width; x++, i++)
             if (columns->wall[i] == KS_INSIDE &&
                 (columns->height[i] - level) * columns->steep[i] >= least)
                 rows[z] |= (uint16_t)(1U << x);
     }
 }
 
-// Of the chunk that was just read: its samples on the floor, or on whole columns of landscape.
-static void find_anchors(const ks_links *links, ks_key first, ks_bits *anchors) {
-    const ks_columns *columns = &links->scratch->own.columns;
+// Of the box that was just read: its samples on the floor, or on whole columns of landscape.
+static void find_anchors(const ks_links *links, ks_span box, ks_bits *anchors) {
+    const ks_window *window = &links->scratch->own;
+    const int32_t floor = window->columns.floor;
     memset(anchors, 0, sizeof *anchors);
-    if (columns->floor >= first.y + KS_CHUNK) return;
-    if (columns->floor >= first.y) {
-        find_columns(columns, first, columns->floor, KS_SOLID,
-                     anchors->rows[columns->floor - first.y]);
+    if (floor > box.max.y) return;
+    if (floor >= box.min.y) {
+        find_columns(window, box, floor, KS_SOLID, anchors->rows[floor - box.min.y]);
         return;
     }
-    footing under = {first, anchors->rows[0]};
-    find_columns(columns, first, first.y - 1, 255, under.rows);
-    ks_span below = cube_at(first);
-    below.min.y = columns->floor;
-    below.max.y = first.y - 1;
+    footing under = {box.min, anchors->rows[0]};
+    find_columns(window, box, box.min.y - 1, 255, under.rows);
+    const ks_span below = {{box.min.x, floor, box.min.z}, {box.max.x, box.min.y - 1, box.max.z}};
     ks_tree_visit(links->field.snapshot->trees[KS_BRICKS], ks_span_shift(below, KS_BRICK_SHIFT),
                   drop_dug_columns, &under);
 }
@@ -161,13 +161,13 @@ static ks_chunk *chunk_at(ks_links *links, ks_key key) {
     const ks_key first = first_sample(links, key);
     if (is_dug_out(links, first)) return NULL;
     ks_chunk *chunk = &links->chunks.items[links->chunks.count];
-    read_solid(links, first, &chunk->open);
+    read_solid(links, cube_at(first), &chunk->open);
     if (!ks_bits_any(&chunk->open)) return NULL;
 
     chunk->key = key;
     memset(&chunk->found, 0, sizeof chunk->found);
-    find_anchors(links, first, &chunk->held);
-    ks_bits_flood(&chunk->open, &chunk->held);
+    find_anchors(links, cube_at(first), &chunk->held);
+    KS_KERNEL(context_of(links)->simd, ks_bits_flood)(&chunk->open, &chunk->held);
     place->number = ++links->chunks.count;
     return chunk;
 }
@@ -181,7 +181,7 @@ static bool enter(ks_links *links, ks_chunk *chunk, ks_bits *entry) {
     const uint32_t index = (uint32_t)(chunk - links->chunks.items);
     if (!ks_bits_any(&chunk->found) && !KS_PUSH(context, links->members, index))
         links->out_of_memory = true;
-    ks_bits_flood(&chunk->open, entry);
+    KS_KERNEL(context_of(links)->simd, ks_bits_flood)(&chunk->open, entry);
     for (int32_t i = 0; i < KS_CHUNK_WORDS; i++) chunk->found.words[i] |= entry->words[i];
     for (size_t i = 0; i < KS_COUNT(last_first); i++)
         if (!KS_PUSH(context, links->exits, (ks_chunk_side){index, last_first[i]}))
@@ -249,8 +249,23 @@ static void search_chunk(ks_links *links, ks_key key, ks_span seeds, ks_loose_fn
     }
 }
 
+// After most small digs, all ground among the seeds reaches an anchor without leaving their box.
+// That takes fewer samples than a chunk has, and no lists.
+static bool hold_themselves(ks_links *links, ks_span seeds) {
+    const ks_key last = moved(seeds, seeds.min, -1).max;
+    if (ks_max(ks_max(last.x, last.y), last.z) >= KS_CHUNK) return false;
+    links->scratch = ks_scratch_take(context_of(links));
+    links->out_of_memory |= !links->scratch;
+    if (!links->scratch) return false;
+    ks_bits open, held;
+    read_solid(links, seeds, &open);
+    find_anchors(links, seeds, &held);
+    KS_KERNEL(context_of(links)->simd, ks_bits_flood)(&open, &held);
+    return !ks_bits_any(&open);
+}
+
 void ks_links_search(ks_links *links, ks_span seeds, ks_loose_fn *loose, void *user) {
-    if (ks_span_empty(seeds)) return;
+    if (ks_span_empty(seeds) || (!links->scratch && hold_themselves(links, seeds))) return;
     const ks_span chunks = chunks_of(links, seeds);
     for (ks_key key = chunks.min; key.y <= chunks.max.y; key.y++)
         for (key.z = chunks.min.z; key.z <= chunks.max.z; key.z++)
