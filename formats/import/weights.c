@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "import/grid.h"
+#include "read/stored.h"
 
 #define MAX_MATERIALS 255
 
@@ -141,20 +142,37 @@ karst_result karst_world_import_weights(karst_world *world, const karst_heightma
 // Paint programs save an opaque alpha channel that was never meant as a weight. A weight leaves no
 // room for the colours where it is full, so alpha is idle if it is more often opaque over paint
 // than it is anything less.
-static bool alpha_is_idle(karst_heightmap *const *maps, size_t count) {
-    const karst_heightmap *alpha = maps[count - 1];
+static void count_opaque(const karst_heightmap *pieces, size_t count, uint64_t *over_paint,
+                         uint64_t *less) {
+    const karst_heightmap *alpha = &pieces[count - 1];
     const double full = full_weight(alpha);
-    size_t over_paint = 0, less = 0;
     for (size_t i = 0; i < kf_area(alpha->info.width, alpha->info.height); i++) {
         const double opacity = kf_map_at(alpha, i);
         double paint = 0;
-        for (size_t c = 0; c + 1 < count; c++) paint += kf_map_at(maps[c], i);
+        for (size_t c = 0; c + 1 < count; c++) paint += kf_map_at(&pieces[c], i);
         if (opacity < 0.98 * full)
-            less++;
+            ++*less;
         else
-            over_paint += paint > full - opacity + (alpha->lowest < full ? 0.02 * full : 0);
+            *over_paint += paint > full - opacity + (alpha->lowest < full ? 0.02 * full : 0);
     }
-    return over_paint > less;
+}
+
+static karst_result alpha_is_idle(karst_heightmap *const *maps, size_t count, bool *idle,
+                                  karst_error *error) {
+    const int32_t width = maps[0]->info.width, height = maps[0]->info.height;
+    uint64_t over_paint = 0, less = 0;
+    karst_result result = KARST_OK;
+    for (int32_t z = 0; result == KARST_OK && z < height; z += KF_BAND_ROWS) {
+        const karst_rect rows = {0, z, width, kf_min(KF_BAND_ROWS, height - z)};
+        karst_heightmap pieces[4];
+        size_t taken = 0;
+        for (; result == KARST_OK && taken < count; taken++)
+            result = kf_map_piece(maps[taken], rows, &pieces[taken], error);
+        if (result == KARST_OK) count_opaque(pieces, count, &over_paint, &less);
+        while (taken) karst_context_free(maps[0]->context, pieces[--taken].values);
+    }
+    *idle = over_paint > less;
+    return result;
 }
 
 karst_result karst_world_import_splat(karst_world *world, const char *path,
@@ -167,6 +185,7 @@ karst_result karst_world_import_splat(karst_world *world, const char *path,
     reading.context = karst_snapshot_context(karst_world_snapshot(world));
     karst_paging_stats paging = {.size = sizeof paging};
     karst_context_get_paging_stats(reading.context, &paging);
+    reading.memory_bytes = paging.cap_bytes;
     karst_heightmap *maps[4] = {NULL};
     int32_t named[4] = {0};
     size_t used = 0;
@@ -176,14 +195,15 @@ karst_result karst_world_import_splat(karst_world *world, const char *path,
         reading.channel = (karst_channel)(KARST_CHANNEL_RED + i);
         named[used] = materials[i];
         result = karst_heightmap_read(path, &reading, &maps[used], error);
-        if (result == KARST_OK) maps[used]->memory_bytes = paging.cap_bytes; // To paint by blocks.
         if (result == KARST_OK && i > 0 && maps[used]->info.channels < 3)
             result = KF_FAIL(error, KARST_ERR_ARGUMENT,
                              "%s is grey, so it holds the weights of one material only", path);
         used++;
     }
-    if (result == KARST_OK && used > 1 && reading.channel == KARST_CHANNEL_ALPHA &&
-        alpha_is_idle(maps, used)) {
+    bool idle = false;
+    if (result == KARST_OK && used > 1 && reading.channel == KARST_CHANNEL_ALPHA)
+        result = alpha_is_idle(maps, used, &idle, error);
+    if (result == KARST_OK && idle) {
         karst_context_note(
             reading.context,
             "the alpha of %s is opaque over its colours, so it was not taken as a weight", path);

@@ -125,7 +125,9 @@ static karst_result describe_whole(const kf_tile_set *set, bool placed, karst_he
     const karst_heightmap *first = set->tiles[0].map;
     KF_TRY(kf_map_adopt(first->context, first->name, "", 0, 0, KF_F32, NULL, map, error));
     karst_heightmap *made = *map;
+    const char *name = made->name;
     *made = *first;
+    made->name = name;
     made->values = made->crs.wkt = NULL;
     made->placed = placed;
     made->info.tiles = (int32_t)set->count;
@@ -256,19 +258,6 @@ static karst_result fit_in_stored(const karst_heightmap *whole, const kf_tile *t
     return result;
 }
 
-static karst_result make_room(const karst_read_def *def, karst_heightmap *whole,
-                              karst_error *error) {
-    const karst_heightmap_info *info = &whole->info;
-    const size_t bytes = kf_storage_bytes(whole->storage);
-    if (kf_is_too_many(def->memory_bytes, (double)info->width * info->height, bytes))
-        return kf_map_store(whole, def->scratch_path, error);
-    const size_t area = kf_area(info->width, info->height);
-    whole->values = karst_context_allocate(whole->context, area, bytes);
-    if (!whole->values) return KF_NO_MEMORY(error);
-    memset(whole->values, 0xff, area * bytes);
-    return KARST_OK;
-}
-
 // Reads a tile again whose values were not kept. `part` is moved if they come without the rest.
 static karst_result read_part(const kf_tile_set *set, kf_tile *t, const karst_heightmap *whole,
                               karst_rect *part, karst_error *error) {
@@ -291,7 +280,7 @@ static karst_result fill(kf_tile_set *set, const karst_read_def *def, karst_heig
                          karst_error *error) {
     karst_rect w;
     KF_TRY(kf_take_window(def, whole, &w, error));
-    KF_TRY(make_room(def, whole, error));
+    KF_TRY(kf_map_make_room(whole, def, error));
     const uint64_t area = (uint64_t)w.width * (uint64_t)w.height;
     uint64_t covered = 0;
     size_t named = 0;

@@ -1,5 +1,6 @@
 // ascii_grid.c: reads ESRI's and Surfer's grids in text. GDAL would read 12,5 as 12, and a mistyped
 // number as 0, with no word.
+#include "read/rows.h"
 #include "read/text.h"
 
 #define MAX_TITLE_LINES 32
@@ -32,6 +33,7 @@ static const char *const keys[KEY_COUNT] = {"ncols",
 typedef struct header {
     double values[KEY_COUNT];
     bool has[KEY_COUNT];
+    bool runs_north;
 } header;
 
 // Words end at blanks, semicolons and quotes, and with `commas` at those too.
@@ -137,26 +139,33 @@ static bool uses_commas(kf_lines lines, size_t columns) {
 }
 
 static karst_result read_values(const char *name, kf_lines lines, const header *h, kf_marks *marks,
-                                karst_heightmap *map, karst_error *error) {
-    const size_t columns = (size_t)map->info.width,
-                 wanted = kf_area(map->info.width, map->info.height);
+                                kf_rows *rows, karst_error *error) {
+    const int32_t height = rows->map->info.height;
+    const size_t columns = (size_t)rows->map->info.width;
+    const uint64_t wanted = (uint64_t)columns * (uint64_t)height;
     const bool commas = uses_commas(lines, columns);
     // Values written as floats have more digits than the header gives its no-data value.
     const double nodata = h->has[NODATA] ? h->values[NODATA] : NAN,
                  tolerance = fabs(nodata) > 1e30 ? fabs(nodata) * 1e-5 : 0;
-    double *values = map->values;
 
-    size_t count = 0, odd_line = 0, first_length = 0;
+    uint64_t count = 0, first_length = 0;
+    size_t odd_line = 0, column = columns;
     for (kf_span line, word; kf_next_line(&lines, &line);) {
         marks->line = lines.number;
-        const size_t before = count;
+        const uint64_t before = count;
         while (next_word(&line, commas, &word)) {
             double value;
             if (!kf_parse_number(word, marks, &value))
                 return KF_FAIL(error, KARST_ERR_DAMAGED, "%s, line %zu: \"%.*s\" is not a number",
                                name, lines.number, KF_QUOTE(word));
-            if (count < wanted) values[count] = fabs(value - nodata) <= tolerance ? NAN : value;
-            count++;
+            if (count++ >= wanted) continue;
+            if (column == columns) {
+                const int32_t z = (int32_t)((count - 1) / columns);
+                KF_TRY(kf_rows_take(rows, h->runs_north ? height - 1 - z : z, 1, error));
+                column = 0;
+            }
+            ((double *)rows->band.values)[column++] =
+                fabs(value - nodata) <= tolerance ? NAN : value;
         }
         if (!first_length) first_length = count;
         if (!odd_line &&
@@ -165,19 +174,23 @@ static karst_result read_values(const char *name, kf_lines lines, const header *
     }
     if (count == wanted) return kf_check_marks(name, marks, error);
     return KF_FAIL(error, KARST_ERR_DAMAGED,
-                   "%s, line %zu: there are %zu values in all, but the header calls for %zu", name,
-                   odd_line ? odd_line : lines.number, count, wanted);
+                   "%s, line %zu: there are %llu values in all, but the header calls for %llu",
+                   name, odd_line ? odd_line : lines.number, (unsigned long long)count,
+                   (unsigned long long)wanted);
 }
 
 static karst_result read_grid(const kf_source *source, kf_lines lines, const header *h,
                               const char *format, kf_marks *marks, karst_heightmap **map,
                               karst_error *error) {
     const double *v = h->values, columns = fmin(v[COLUMNS], 1e18), rows = fmin(v[ROWS], 1e18);
-    KF_TRY(kf_check_size(source->name, (int64_t)columns, (int64_t)rows, error));
+    KF_TRY(kf_check_size_within(source->name, (int64_t)columns, (int64_t)rows,
+                                kf_rows_limit(source), error));
     KF_TRY(kf_check_claim(source, 2 * columns * rows, 1, error));
-    KF_TRY(kf_map_create(source->context, source->name, format, (int64_t)columns, (int64_t)rows,
-                         KF_F64, map, error));
-    KF_TRY(read_values(source->name, lines, h, marks, *map, error));
+    kf_rows filling = {0};
+    karst_result result = kf_rows_begin(&filling, source, format, (int64_t)columns, (int64_t)rows,
+                                        KF_F64, map, error);
+    if (result == KARST_OK) result = read_values(source->name, lines, h, marks, &filling, error);
+    KF_TRY(kf_rows_end(&filling, result, error));
     (*map)->declares_voids = h->has[NODATA];
 
     const double cell_x = v[h->has[CELL_X] ? CELL_X : h->has[CELL] ? CELL : CELL_Y];
@@ -194,7 +207,7 @@ static karst_result read_grid(const kf_source *source, kf_lines lines, const hea
 // Keys in any order and case, then rows from north to south.
 karst_result kf_read_ascii_grid(const kf_source *source, kf_lines lines, kf_marks *marks,
                                 karst_heightmap **map, karst_error *error) {
-    header h = {{0}, {false}};
+    header h = {.runs_north = false};
     KF_TRY(read_header(source->name, &lines, &h, error));
     return read_grid(source, lines, &h, "ASCII grid", marks, map, error);
 }
@@ -222,8 +235,7 @@ karst_result kf_read_surfer_grid(const kf_source *source, kf_lines lines, kf_mar
          [CELL_X] = (v[3] - v[2]) / (v[0] - 1),
          [CELL_Y] = (v[5] - v[4]) / (v[1] - 1),
          [NODATA] = 1.70141e38},
-        {[X_CENTRE] = true, [Y_CENTRE] = true, [CELL_X] = true, [CELL_Y] = true, [NODATA] = true}};
-    KF_TRY(read_grid(source, lines, &h, "Surfer grid", marks, map, error));
-    kf_flip((*map)->values, (*map)->info.width, (*map)->info.height, sizeof(double), false, true);
-    return KARST_OK;
+        {[X_CENTRE] = true, [Y_CENTRE] = true, [CELL_X] = true, [CELL_Y] = true, [NODATA] = true},
+        true};
+    return read_grid(source, lines, &h, "Surfer grid", marks, map, error);
 }

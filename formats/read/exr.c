@@ -9,6 +9,7 @@
 #include "bytes.h"
 #include "exr_attributes.h"
 #include "read/exr_dwa.h"
+#include "read/rows.h"
 #include "read/text.h"
 
 typedef struct image {
@@ -16,21 +17,35 @@ typedef struct image {
     exr_context_t file;
     int part, channel;
     const exr_attr_chlist_t *channels; // Of the part.
+    kf_rows rows;
+    karst_error fault; // Of reading the file or storing its rows, which OpenEXR cannot pass on.
 } image;
+
+static bool read_exactly(void *user, uint64_t offset, void *data, size_t bytes) {
+    image *im = user;
+    return im->fault.code == KARST_OK && offset <= im->source->size &&
+           bytes <= im->source->size - offset &&
+           kf_source_read(im->source, offset, data, bytes, &im->fault) == KARST_OK;
+}
+
+// NULL after a failure.
+static void *take_rows(void *user, int32_t z, int32_t count) {
+    image *im = user;
+    return kf_rows_take(&im->rows, z, count, &im->fault) == KARST_OK ? im->rows.band.values : NULL;
+}
 
 static int64_t read_bytes(exr_const_context_t file, void *user, void *data, uint64_t bytes,
                           uint64_t offset, exr_stream_error_func_ptr_t complain) {
     (void)file, (void)complain;
-    const kf_source *source = user;
+    const kf_source *source = ((const image *)user)->source;
     if (offset >= source->size) return 0;
     if (bytes > source->size - offset) bytes = source->size - offset;
-    memcpy(data, source->bytes + offset, (size_t)bytes);
-    return (int64_t)bytes;
+    return read_exactly(user, offset, data, (size_t)bytes) ? (int64_t)bytes : -1;
 }
 
 static int64_t size_of(exr_const_context_t file, void *user) {
     (void)file;
-    return (int64_t)((const kf_source *)user)->size;
+    return (int64_t)((const image *)user)->source->size;
 }
 
 static void keep_silent(exr_const_context_t file, exr_result_t code, const char *message) {
@@ -96,7 +111,9 @@ static karst_result choose_channel(image *im, karst_error *error) {
             const int32_t rank = rank_channel(def, part_name, name);
             if (rank < best) continue;
             rivals = rank > best ? 0 : rivals + !(kin || (def->band && part == im->part));
-            *im = (image){im->source, im->file, part, i, channels};
+            im->part = part;
+            im->channel = i;
+            im->channels = channels;
             best = rank;
             best_layer = layer;
         }
@@ -114,14 +131,14 @@ static karst_result choose_channel(image *im, karst_error *error) {
 
 // Unpacks the channel from a block, whose rows hold one channel after another, little-endian.
 static exr_result_t keep_block(const image *im, const exr_decode_pipeline_t *block, int32_t x,
-                               int32_t z, karst_heightmap *map) {
+                               karst_heightmap *map) {
     const int32_t width = block->chunk.width, height = block->chunk.height;
     size_t before = 0, all = 0;
     for (int i = 0; i < im->channels->num_channels; i++) {
         if (i == im->channel) before = all;
         all += (size_t)width * (im->channels->entries[i].pixel_type == EXR_PIXEL_HALF ? 2 : 4);
     }
-    if (x + width > map->info.width || z + height > map->info.height ||
+    if (x + width > map->info.width || height > map->info.height ||
         all * (size_t)height != block->chunk.unpacked_size || !block->unpacked_buffer ||
         (block->chunk.compression == EXR_COMPRESSION_NONE &&
          block->chunk.packed_size != block->chunk.unpacked_size))
@@ -129,7 +146,7 @@ static exr_result_t keep_block(const image *im, const exr_decode_pipeline_t *blo
     const exr_pixel_type_t type = im->channels->entries[im->channel].pixel_type;
     for (int32_t row = 0; row < height; row++) {
         const uint8_t *from = (const uint8_t *)block->unpacked_buffer + all * (size_t)row + before;
-        const size_t to = kf_area(map->info.width, z + row) + (size_t)x;
+        const size_t to = kf_area(map->info.width, row) + (size_t)x;
         for (size_t i = 0; i < (size_t)width; i++)
             kf_map_set(map, to + i,
                        type == EXR_PIXEL_HALF    ? imath_half_to_float(kf_u16_at(from, i, false))
@@ -140,12 +157,14 @@ static exr_result_t keep_block(const image *im, const exr_decode_pipeline_t *blo
 }
 
 // Reads the blocks of the finest level.
-static exr_result_t read_blocks(const image *im, bool tiled, int32_t top, karst_heightmap *map) {
+static exr_result_t read_blocks(image *im, bool tiled, int32_t top) {
+    const karst_heightmap *map = im->rows.map;
     int32_t width = map->info.width, height = 0;
     exr_result_t code = tiled ? exr_get_tile_sizes(im->file, im->part, 0, 0, &width, &height)
                               : exr_get_scanlines_per_chunk(im->file, im->part, &height);
     if (width < 1 || height < 1) return EXR_ERR_FILE_BAD_HEADER;
     for (int32_t z = 0; !code && z < map->info.height; z += height) {
+        if (!take_rows(im, z, height)) return EXR_ERR_READ_IO;
         for (int32_t x = 0; !code && x < map->info.width; x += width) {
             exr_chunk_info_t chunk;
             exr_decode_pipeline_t block = EXR_DECODE_PIPELINE_INITIALIZER;
@@ -158,7 +177,7 @@ static exr_result_t read_blocks(const image *im, bool tiled, int32_t top, karst_
             // A block that packing would not shrink is stored as it is, which 3.1 forgets for B44.
             if (!code && chunk.packed_size == chunk.unpacked_size) block.decompress_fn = NULL;
             if (!code) code = exr_decoding_run(im->file, im->part, &block);
-            if (!code) code = keep_block(im, &block, x, z, map);
+            if (!code) code = keep_block(im, &block, x, &im->rows.band);
             exr_decoding_destroy(im->file, &block);
         }
     }
@@ -177,7 +196,7 @@ static karst_result read_image(image *im, karst_heightmap **map, karst_error *er
         return refuse(source, EXR_ERR_FILE_BAD_HEADER, error);
     const int64_t width = (int64_t)window.max.x - window.min.x + 1,
                   height = (int64_t)window.max.y - window.min.y + 1;
-    KF_TRY(kf_check_size(source->name, width, height, error));
+    KF_TRY(kf_check_size_within(source->name, width, height, kf_rows_limit(source), error));
     bool plain = storage == EXR_STORAGE_SCANLINE || storage == EXR_STORAGE_TILED;
     double bytes = 0;
     for (int i = 0; i < im->channels->num_channels; i++) {
@@ -194,7 +213,7 @@ static karst_result read_image(image *im, karst_heightmap **map, karst_error *er
                           error));
 
     const exr_attr_chlist_entry_t *channel = &im->channels->entries[im->channel];
-    KF_TRY(kf_map_create(source->context, source->name, "EXR", width, height,
+    KF_TRY(kf_rows_begin(&im->rows, source, "EXR", width, height,
                          channel->pixel_type == EXR_PIXEL_UINT && !dwa ? KF_F64 : KF_F32, map,
                          error));
     karst_heightmap *made = *map;
@@ -210,27 +229,27 @@ static karst_result read_image(image *im, karst_heightmap **map, karst_error *er
     }
 #ifdef KF_EXR_DWA_SHIM
     if (dwa)
-        return kf_exr_read_dwa(source->bytes, source->size, im->part, channel->name.str,
-                               made->values, made->info.width, made->info.height)
+        return kf_exr_read_dwa(&(kf_exr_dwa_io){read_exactly, take_rows, im, source->size},
+                               im->part, channel->name.str, made->info.width, made->info.height)
                    ? KARST_OK
                    : refuse(source, EXR_ERR_CORRUPT_CHUNK, error);
 #endif
-    const exr_result_t code = read_blocks(im, storage == EXR_STORAGE_TILED, window.min.y, made);
+    const exr_result_t code = read_blocks(im, storage == EXR_STORAGE_TILED, window.min.y);
     return code ? refuse(source, code, error) : KARST_OK;
 }
 
 karst_result kf_read_exr(kf_source *source, karst_heightmap **map, karst_error *error) {
-    KF_TRY(kf_source_load(source, error));
+    if (!kf_must_stream(source, (double)source->size)) KF_TRY(kf_source_load(source, error));
+    image im = {.source = source};
     exr_context_initializer_t hooks = EXR_DEFAULT_CONTEXT_INITIALIZER;
-    hooks.user_data = source;
+    hooks.user_data = &im;
     hooks.read_fn = read_bytes;
     hooks.size_fn = size_of;
     hooks.error_handler_fn = keep_silent;
     hooks.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
-    image im = {.source = source};
     const exr_result_t code = exr_start_read(&im.file, "heightmap", &hooks);
-    if (code) return refuse(source, code, error);
-    const karst_result result = read_image(&im, map, error);
-    exr_finish(&im.file);
-    return result;
+    karst_result result = code ? refuse(source, code, error) : read_image(&im, map, error);
+    if (!code) exr_finish(&im.file);
+    if (im.fault.code != KARST_OK) result = KF_FAIL(error, im.fault.code, "%s", im.fault.message);
+    return kf_rows_end(&im.rows, result, error);
 }

@@ -6,22 +6,19 @@
 #include "read/stored.h"
 #include "read/units.h"
 
-#define MAX_FILE_BYTES ((uint64_t)16 << 30)
-
 karst_result kf_check_size(const char *name, int64_t width, int64_t height, karst_error *error) {
+    return kf_check_size_within(name, width, height, KF_MAX_WHOLE_SIDE, error);
+}
+
+karst_result kf_check_size_within(const char *name, int64_t width, int64_t height, int32_t limit,
+                                  karst_error *error) {
     if (width < 1 || height < 1)
         return KF_FAIL(error, KARST_ERR_DAMAGED, "%s claims a size of %lld x %lld", name,
                        (long long)width, (long long)height);
-    if (width > KF_MAX_WHOLE_SIDE || height > KF_MAX_WHOLE_SIDE)
+    if (width > limit || height > limit)
         return KF_FAIL(error, KARST_ERR_LIMIT, "%s is %lld x %lld, past the limit of %d a side",
-                       name, (long long)width, (long long)height, KF_MAX_WHOLE_SIDE);
+                       name, (long long)width, (long long)height, (int)limit);
     return KARST_OK;
-}
-
-karst_result kf_check_length(const char *name, uint64_t bytes, karst_error *error) {
-    if (bytes <= MAX_FILE_BYTES && bytes <= SIZE_MAX / 2) return KARST_OK;
-    return KF_FAIL(error, KARST_ERR_LIMIT, "%s has %llu bytes, past the limit of 16 GiB", name,
-                   (unsigned long long)bytes);
 }
 
 karst_result kf_check_claim(const kf_source *source, double claimed_bytes, double ratio,
@@ -58,7 +55,7 @@ karst_result kf_map_adopt(karst_context *context, const char *name, const char *
                               .values = values,
                               .grid = {0, 1, 0, 0, 0, -1},
                               .whole_numbers = storage == KF_U16};
-    memcpy(made->name, name, length);
+    made->name = memcpy(made + 1, name, length);
     *map = made;
     return KARST_OK;
 }
@@ -127,6 +124,49 @@ void kf_map_see_all(karst_heightmap *map, const karst_heightmap *from) {
         kf_map_see(map, kf_map_at(from, i));
 }
 
+// Copies what some whole rows, from `z` on, have of the window `w` to the map of that window.
+static karst_result copy_to_window(const karst_heightmap *rows, int32_t z, karst_rect w,
+                                   karst_heightmap *map, karst_error *error) {
+    const int32_t first = kf_max(z, w.z), end = kf_min(z + rows->info.height, w.z + w.height);
+    if (first >= end) return KARST_OK;
+    karst_heightmap part;
+    karst_result result =
+        kf_map_piece(rows, (karst_rect){w.x, first - z, w.width, end - first}, &part, error);
+    if (result == KARST_OK) result = kf_map_put_piece(map, &part, 0, first - w.z, error);
+    karst_context_free(map->context, part.values);
+    return result;
+}
+
+static karst_result copy_window(const karst_heightmap *whole, karst_rect w, karst_heightmap *map,
+                                karst_error *error) {
+    const int32_t width = whole->info.width, height = whole->info.height;
+    const int32_t step = kf_rows_a_piece(map->memory_bytes, width);
+    for (int32_t z = 0; z < height; z += step) {
+        karst_heightmap rows;
+        karst_result result =
+            kf_map_piece(whole, (karst_rect){0, z, width, kf_min(step, height - z)}, &rows, error);
+        if (result == KARST_OK) kf_map_see_all(map, &rows);
+        if (result == KARST_OK) result = copy_to_window(&rows, z, w, map, error);
+        karst_context_free(map->context, rows.values);
+        KF_TRY(result);
+    }
+    return KARST_OK;
+}
+
+// The window goes to a scratch file of its own, or into memory if it is small.
+static karst_result keep_stored_window(karst_heightmap *map, const karst_read_def *def,
+                                       karst_error *error) {
+    const karst_heightmap whole = *map;
+    karst_rect w;
+    KF_TRY(kf_take_window(def, map, &w, error));
+    if (!kf_wants_part(def)) return KARST_OK;
+    map->stored = NULL;
+    karst_result result = kf_map_make_room(map, def, error);
+    if (result == KARST_OK) result = copy_window(&whole, w, map, error);
+    karst_scratch_close(whole.stored);
+    return result;
+}
+
 // Moves the rows of the window to the front.
 static karst_result keep_window(karst_heightmap *map, const karst_read_def *def,
                                 karst_error *error) {
@@ -165,7 +205,7 @@ karst_result kf_map_finish(karst_heightmap *map, const karst_read_def *def, kars
         map->scratch_path = kf_path_with(map->context, def->scratch_path, "", NULL);
         if (!map->scratch_path) return KF_NO_MEMORY(error);
     }
-    if (!map->windowed) KF_TRY(keep_window(map, def, error));
+    if (!map->windowed) KF_TRY((map->stored ? keep_stored_window : keep_window)(map, def, error));
     if (map->storage == KF_RGB) {
         KF_TRY(kf_map_decode_colours(map, def->encoding, error));
     } else if (def->encoding > KARST_ENCODING_PLAIN) {

@@ -45,15 +45,15 @@ struct karst_heightmap {
     bool has_fractions;    // Some value is no whole number.
     bool whole_numbers;    // Stored as integers.
     bool big_endian, order_evident; // How a RAW file was read, and whether its contents said so.
-    char name[];
+    const char *name;               // Lies behind the struct that kf_map_adopt() made.
 };
 
 #define KF_MAX_WHOLE_SIDE 32769 // Of a map that is held in memory.
 
 // Checks a claimed size against the limits, before anything is allocated for it.
 karst_result kf_check_size(const char *name, int64_t width, int64_t height, karst_error *error);
-
-karst_result kf_check_length(const char *name, uint64_t bytes, karst_error *error);
+karst_result kf_check_size_within(const char *name, int64_t width, int64_t height, int32_t limit,
+                                  karst_error *error);
 
 // Refuses a file whose header claims more bytes than `ratio` times its own length.
 karst_result kf_check_claim(const kf_source *source, double claimed_bytes, double ratio,

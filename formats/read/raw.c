@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "bytes.h"
-#include "read/map.h"
+#include "read/rows.h"
 
 #define SAMPLES 4096
 #define MAX_ASPECT 64
@@ -15,7 +15,14 @@ typedef struct layout {
     bool big_endian;
     bool width_evident, order_evident;
     double roughness; // About 1 for noise, and near 0 for ground.
+    int32_t limit;    // Of a stated one: the longest side that may be tried.
 } layout;
+
+// Reads single values, from a file that may be too large to load.
+typedef struct probe {
+    const kf_source *source;
+    karst_error unread; // The first failure.
+} probe;
 
 int32_t kf_raw_extension_depth(const char *name) {
     if (kf_has_extension(name, ".r8")) return 8;
@@ -27,6 +34,8 @@ int32_t kf_raw_extension_depth(const char *name) {
 static karst_result stated_layout(const kf_source *source, layout *stated, karst_error *error) {
     const karst_read_def *def = source->def;
     *stated = (layout){.width = def->width, .height = def->height, .depth = def->depth};
+    stated->limit =
+        kf_must_stream(source, (double)source->size) ? kf_rows_limit(source) : KF_MAX_WHOLE_SIDE;
     if (!source->input || (def->width && def->height)) return KARST_OK;
     char *path = kf_path_with(source->context, source->name, "", ".json");
     if (!path) return KF_NO_MEMORY(error);
@@ -49,7 +58,7 @@ static bool fits(uint64_t bytes, const layout *stated, layout *tried) {
     if ((stated->depth && stated->depth != tried->depth) ||
         (stated->width && stated->width != tried->width))
         return false;
-    if (bytes % row_bytes || bytes / row_bytes > KF_MAX_WHOLE_SIDE) return false;
+    if (bytes % row_bytes || bytes / row_bytes > (uint64_t)stated->limit) return false;
     tried->height = (int32_t)(bytes / row_bytes);
     if (stated->width || stated->height) return !stated->height || stated->height == tried->height;
     const int32_t narrow = kf_min(tried->width, tried->height);
@@ -58,7 +67,7 @@ static bool fits(uint64_t bytes, const layout *stated, layout *tried) {
 
 // Advances `tried` to the next width that fits. Start from a width of 0.
 static bool next_fit(uint64_t bytes, const layout *stated, layout *tried) {
-    const int32_t widest = bytes < KF_MAX_WHOLE_SIDE ? (int32_t)bytes : KF_MAX_WHOLE_SIDE;
+    const int32_t widest = bytes < (uint64_t)stated->limit ? (int32_t)bytes : stated->limit;
     while (++tried->width <= widest)
         if (fits(bytes, stated, tried)) return true;
     return false;
@@ -70,7 +79,7 @@ static const int32_t depths[] = {16, 8, 32};
 static size_t list_layouts(uint64_t bytes, const layout *stated, char *list, size_t room) {
     size_t count = 0, used = 0;
     list[0] = 0;
-    for (int32_t aspect = 1; aspect < 2 * KF_MAX_WHOLE_SIDE; aspect *= 2) {
+    for (int32_t aspect = 1; aspect <= MAX_ASPECT; aspect *= 2) {
         for (size_t d = 0; d < KF_COUNT(depths); d++) {
             for (layout l = {.depth = depths[d]}; next_fit(bytes, stated, &l);) {
                 const int32_t ratio = kf_max(l.width, l.height) / kf_min(l.width, l.height);
@@ -82,7 +91,6 @@ static size_t list_layouts(uint64_t bytes, const layout *stated, char *list, siz
                 count++;
             }
         }
-        if (aspect >= MAX_ASPECT) break;
     }
     return count;
 }
@@ -96,7 +104,8 @@ static bool any_fit(uint64_t bytes, const layout *stated) {
 static karst_result refuse_length(const kf_source *source, const layout *stated,
                                   karst_error *error) {
     char list[256], given[64] = "any grid within the limits";
-    const size_t count = list_layouts(source->size, &(layout){0}, list, sizeof list);
+    const size_t count =
+        list_layouts(source->size, &(layout){.limit = stated->limit}, list, sizeof list);
     int used = 0;
     if (stated->width || stated->height)
         used = snprintf(given, sizeof given, "%dx%d", (int)stated->width, (int)stated->height);
@@ -109,11 +118,16 @@ static karst_result refuse_length(const kf_source *source, const layout *stated,
 }
 
 // NaN for a float that no height would be.
-static double value_at(const uint8_t *bytes, const layout *l, size_t i) {
-    if (l->depth == 8) return bytes[i];
-    if (l->depth == 16) return kf_u16_at(bytes, i, l->big_endian);
+static double value_at(probe *p, const layout *l, uint64_t i) {
+    uint8_t bytes[4];
+    const size_t size = (size_t)l->depth / 8;
+    if (p->unread.code != KARST_OK ||
+        kf_source_read(p->source, i * size, bytes, size, &p->unread) != KARST_OK)
+        return NAN;
+    if (l->depth == 8) return bytes[0];
+    if (l->depth == 16) return kf_u16_at(bytes, 0, l->big_endian);
     static const karst_heightmap plain = {0};
-    const double value = kf_f32_at(bytes, i, l->big_endian);
+    const double value = kf_f32_at(bytes, 0, l->big_endian);
     return value == 0 || (fabs(value) > 1e-12 && fabs(value) < 1e6 &&
                           !kf_is_undeclared_void(&plain, value))
                ? value
@@ -122,17 +136,17 @@ static double value_at(const uint8_t *bytes, const layout *l, size_t i) {
 
 // Sets the roughness: the step to a neighbour, over the step to anywhere. Gives how much columns
 // bend, which tells widths apart even on a plain ramp.
-static double measure(const uint8_t *bytes, layout *l) {
-    const size_t width = (size_t)l->width, count = kf_area(l->width, l->height);
+static double measure(probe *p, layout *l) {
+    const uint64_t width = (uint64_t)l->width, count = width * (uint64_t)l->height;
     double near = 0, far = 0, bend = 0, used = 0;
-    const size_t samples = count < SAMPLES ? count : SAMPLES;
+    const uint64_t samples = count < SAMPLES ? count : SAMPLES;
     uint64_t state = 1;
-    for (size_t n = 0; n < samples && count > 2 * width; n++) {
+    for (uint64_t n = 0; n < samples && count > 2 * width; n++) {
         state = state * 6364136223846793005u + 1442695040888963407u;
-        const size_t i = width + (size_t)(state >> 32) % (count - 2 * width);
-        const double here = value_at(bytes, l, i), above = value_at(bytes, l, i - width);
-        const double below = value_at(bytes, l, i + width), beside = value_at(bytes, l, i + 1);
-        const double other = value_at(bytes, l, (size_t)(state >> 8 & 0xffffffff) % count);
+        const uint64_t i = width + (state >> 32) % (count - 2 * width);
+        const double here = value_at(p, l, i), above = value_at(p, l, i - width);
+        const double below = value_at(p, l, i + width), beside = value_at(p, l, i + 1);
+        const double other = value_at(p, l, (state >> 8 & 0xffffffff) % count);
         if (isnan(here + above + below + beside + other)) continue;
         near += (fabs(here - beside) + fabs(here - below)) / 2;
         far += fabs(here - other);
@@ -147,15 +161,15 @@ static double measure(const uint8_t *bytes, layout *l) {
 
 // Ground that barely changes along its rows is smoother still when each row is folded into several.
 // Such a reading gives itself away by stepping only where the true rows end.
-static bool folds_rows(const uint8_t *bytes, const layout *narrow, const layout *square) {
-    const size_t width = (size_t)narrow->width, side = (size_t)square->width;
+static bool folds_rows(probe *p, const layout *narrow, const layout *square) {
+    const uint64_t width = (uint64_t)narrow->width, side = (uint64_t)square->width;
     if (width >= side) return false;
     double within = 0, across = 0;
-    for (size_t row = 0; row + 1 < side; row++) {
-        const size_t end = (row + 1) * side;
-        const size_t inner = row * side + row % (side - width), last = end - 1 - row % width;
-        const double a = value_at(bytes, narrow, inner) - value_at(bytes, narrow, inner + width);
-        const double b = value_at(bytes, narrow, last) - value_at(bytes, narrow, last + width);
+    for (uint64_t row = 0; row + 1 < side; row++) {
+        const uint64_t end = (row + 1) * side;
+        const uint64_t inner = row * side + row % (side - width), last = end - 1 - row % width;
+        const double a = value_at(p, narrow, inner) - value_at(p, narrow, inner + width);
+        const double b = value_at(p, narrow, last) - value_at(p, narrow, last + width);
         if (isnan(a + b)) continue;
         within += fabs(a);
         across += fabs(b);
@@ -164,14 +178,14 @@ static bool folds_rows(const uint8_t *bytes, const layout *narrow, const layout 
 }
 
 // A square wins unless another width is far smoother. Gives a width of 0 if none fits.
-static layout choose_width(const kf_source *source, const layout *stated, int32_t depth,
-                           bool big_endian) {
+static layout choose_width(probe *p, const layout *stated, int32_t depth, bool big_endian) {
+    const kf_source *source = p->source;
     layout best = {0}, square = {0};
     double least = HUGE_VAL, next = HUGE_VAL, square_bend = HUGE_VAL;
     size_t count = 0;
     for (layout l = {.depth = depth, .big_endian = big_endian}; next_fit(source->size, stated, &l);
          count++) {
-        const double bend = measure(source->bytes, &l);
+        const double bend = measure(p, &l);
         if (l.width == l.height) {
             square = l;
             square_bend = bend;
@@ -183,19 +197,19 @@ static layout choose_width(const kf_source *source, const layout *stated, int32_
         }
     }
     best.width_evident = count == 1 || (least < 0.8 * next && source->size >= 256);
-    if (square.width && (!best.width_evident || least >= 0.6 * square_bend ||
-                         folds_rows(source->bytes, &best, &square))) {
+    if (square.width &&
+        (!best.width_evident || least >= 0.6 * square_bend || folds_rows(p, &best, &square))) {
         square.width_evident = true;
         return square;
     }
     return best;
 }
 
-static layout choose_order(const kf_source *source, const layout *stated, int32_t depth) {
-    const karst_byte_order order = source->def->byte_order;
-    layout first = choose_width(source, stated, depth, order == KARST_BYTE_ORDER_BIG);
+static layout choose_order(probe *p, const layout *stated, int32_t depth) {
+    const karst_byte_order order = p->source->def->byte_order;
+    layout first = choose_width(p, stated, depth, order == KARST_BYTE_ORDER_BIG);
     if (order != KARST_BYTE_ORDER_AUTO || depth == 8 || !first.width) return first;
-    layout big = choose_width(source, stated, depth, true);
+    layout big = choose_width(p, stated, depth, true);
     big.order_evident = big.roughness < 0.75 * first.roughness;
     first.order_evident = first.roughness < 0.75 * big.roughness;
     return big.order_evident ? big : first;
@@ -206,8 +220,9 @@ static karst_result choose_layout(const kf_source *source, const layout *stated,
     const int32_t named_depth = kf_raw_extension_depth(source->name);
     double least = HUGE_VAL, next = HUGE_VAL;
     *chosen = (layout){0};
+    probe p = {.source = source};
     for (size_t d = 0; d < KF_COUNT(depths); d++) {
-        const layout l = choose_order(source, stated, depths[d]);
+        const layout l = choose_order(&p, stated, depths[d]);
         if (!l.width) continue;
         // Bytes read in pairs, or pairs read as bytes, can be nearly as smooth as the truth.
         const double score =
@@ -218,6 +233,7 @@ static karst_result choose_layout(const kf_source *source, const layout *stated,
             *chosen = l;
         }
     }
+    if (p.unread.code != KARST_OK) return KF_FAIL(error, p.unread.code, "%s", p.unread.message);
     const bool said_raw = named_depth >= 0 || stated->width || stated->height || stated->depth;
     if (!said_raw && (chosen->roughness > 0.25 || !chosen->width_evident || source->size < 256))
         return KF_FAIL(error, KARST_ERR_UNSUPPORTED,
@@ -231,8 +247,8 @@ static karst_result choose_layout(const kf_source *source, const layout *stated,
                    list);
 }
 
-static void copy_values(const uint8_t *restrict bytes, const layout *l, void *restrict values) {
-    const size_t count = kf_area(l->width, l->height);
+static void copy_row(const uint8_t *restrict bytes, const layout *l, void *restrict values) {
+    const size_t count = (size_t)l->width;
     uint16_t *integers = values;
     if (l->depth == 8)
         for (size_t i = 0; i < count; i++) integers[i] = bytes[i];
@@ -243,6 +259,24 @@ static void copy_values(const uint8_t *restrict bytes, const layout *l, void *re
         for (size_t i = 0; i < count; i++) integers[i] = kf_u16_at(bytes, i, true);
     else
         for (size_t i = 0; i < count; i++) integers[i] = kf_u16_at(bytes, i, false);
+}
+
+static karst_result read_rows(const kf_source *source, const layout *l, karst_heightmap **map,
+                              karst_error *error) {
+    const size_t row_bytes = (size_t)l->width * (size_t)(l->depth / 8);
+    uint8_t *line = karst_context_allocate(source->context, row_bytes, 1);
+    if (!line) return KF_NO_MEMORY(error);
+    kf_rows rows = {0};
+    karst_result result = kf_rows_begin(&rows, source, "RAW", l->width, l->height,
+                                        l->depth == 32 ? KF_F32 : KF_U16, map, error);
+    for (int32_t z = 0; result == KARST_OK && z < l->height; z++) {
+        result = kf_rows_take(&rows, z, 1, error);
+        if (result == KARST_OK)
+            result = kf_source_read(source, (uint64_t)z * row_bytes, line, row_bytes, error);
+        if (result == KARST_OK) copy_row(line, l, rows.band.values);
+    }
+    karst_context_free(source->context, line);
+    return kf_rows_end(&rows, result, error);
 }
 
 static void note_layout(const kf_source *source, const layout *l) {
@@ -261,7 +295,8 @@ static void note_layout(const kf_source *source, const layout *l) {
 karst_result kf_read_raw(kf_source *source, karst_heightmap **map, karst_error *error) {
     layout stated, l;
     KF_TRY(stated_layout(source, &stated, error));
-    KF_TRY(kf_check_size(source->name, kf_max(stated.width, 1), kf_max(stated.height, 1), error));
+    KF_TRY(kf_check_size_within(source->name, kf_max(stated.width, 1), kf_max(stated.height, 1),
+                                stated.limit, error));
     if (!any_fit(source->size, &stated)) {
         if (kf_raw_extension_depth(source->name) >= 0 || stated.width || stated.height ||
             stated.depth)
@@ -269,12 +304,10 @@ karst_result kf_read_raw(kf_source *source, karst_heightmap **map, karst_error *
         return KF_FAIL(error, KARST_ERR_UNSUPPORTED, "%s is in no known heightmap format",
                        source->name);
     }
-    KF_TRY(kf_source_load(source, error));
+    if (!kf_must_stream(source, (double)source->size)) KF_TRY(kf_source_load(source, error));
     KF_TRY(choose_layout(source, &stated, &l, error));
-    KF_TRY(kf_map_create(source->context, source->name, "RAW", l.width, l.height,
-                         l.depth == 32 ? KF_F32 : KF_U16, map, error));
+    KF_TRY(read_rows(source, &l, map, error));
     karst_heightmap *made = *map;
-    copy_values(source->bytes, &l, made->values);
     made->info.depth = l.depth;
     made->info.full_scale = l.depth == 32 ? 0 : (1 << l.depth) - 1;
     made->maybe_unit_range = l.depth == 32;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "gdal/formats.h"
-#include "read/stored.h"
+#include "read/rows.h"
 #include "read/text.h"
 #include "read/units.h"
 
@@ -91,7 +91,6 @@ static karst_result read_text(kf_source *source, karst_heightmap **map, karst_er
     kf_source aux;
     kf_span xml = kf_span_of("");
     karst_result result = kf_source_beside(source, ".aux.xml", true, &aux, error);
-    if (result == KARST_OK && aux.name) result = kf_check_length(aux.name, aux.size, error);
     if (result == KARST_OK && aux.name) result = kf_source_text(&aux, &xml, error);
     if (result == KARST_OK && (strstr(xml.begin, "<SRS") || strstr(xml.begin, "<Scale") ||
                                strstr(xml.begin, "<Offset") || strstr(xml.begin, "<UnitType")))
@@ -119,12 +118,14 @@ static karst_result read_format(kf_source *source, karst_heightmap **map, karst_
         return KF_FAIL(error, KARST_ERR_UNSUPPORTED, "%s is %s", source->name, known->refusal);
     kf_reader *read = has_signature ? known->read : is_pnm(head, length) ? kf_read_pnm : NULL;
 
-    // GDAL reads only what it needs of a file, so only the others have a limit of length.
     const kf_gdal_format *format = read ? NULL : kf_gdal_format_of(source->name, head, said_raw);
     if (!read && !format && !laid_out && !hgt)
         KF_TRY(kf_gdal_format_by_header(source, text, &format, error));
     if (format) return kf_gdal_read(source, format, map, error);
-    KF_TRY(kf_check_length(source->name, source->size, error));
+
+    // What is read piece by piece has no limit of length.
+    if (!kf_must_stream(source, (double)source->size))
+        KF_TRY(kf_check_length(source->name, source->size, error));
     if (!read) read = text ? read_text : hgt ? kf_read_hgt : kf_read_raw;
     return read(source, map, error);
 }
@@ -245,7 +246,8 @@ static karst_result read_whole(const char *name, const void *data, size_t bytes,
     if (result == KARST_OK)
         result =
             data ? read_and_close(&source, &made, error) : kf_read_unfinished(source, &made, error);
-    if (result == KARST_OK && !made->values) result = read_in_pieces(&full, name, &made, error);
+    if (result == KARST_OK && !made->values && !made->stored)
+        result = read_in_pieces(&full, name, &made, error);
     return kf_read_end(&full, made, result, map, error);
 }
 

@@ -3,6 +3,14 @@
 
 #include <string.h>
 
+#define MAX_FILE_BYTES ((uint64_t)16 << 30)
+
+karst_result kf_check_length(const char *name, uint64_t bytes, karst_error *error) {
+    if (bytes <= MAX_FILE_BYTES && bytes <= SIZE_MAX / 2) return KARST_OK;
+    return KF_FAIL(error, KARST_ERR_LIMIT, "%s has %llu bytes, past the limit of 16 GiB", name,
+                   (unsigned long long)bytes);
+}
+
 karst_result kf_source_read(const kf_source *source, uint64_t offset, void *data, size_t bytes,
                             karst_error *error) {
     if (!source->bytes) return karst_input_read(source->input, offset, data, bytes, error);
@@ -12,6 +20,7 @@ karst_result kf_source_read(const kf_source *source, uint64_t offset, void *data
 
 karst_result kf_source_load(kf_source *source, karst_error *error) {
     if (source->bytes) return KARST_OK;
+    KF_TRY(kf_check_length(source->name, source->size, error));
     source->owned = karst_context_allocate(source->context, (size_t)source->size + 1, 1);
     if (!source->owned) return KF_NO_MEMORY(error);
     KF_TRY(karst_input_read(source->input, 0, source->owned, (size_t)source->size, error));

@@ -26,11 +26,14 @@ struct kf_source {
     uint32_t serial;          // Tells archives apart in GDAL's cache of their contents.
     bool quiet;               // Leave out notes: a set of tiles needs them only once.
     bool peek;                // Of a file that has a place, the values may be left out.
-    bool may_store;           // So may those of any file that GDAL reads, if they are too many.
+    bool may_store;           // Too many values may go to a scratch file, or from GDAL be left out.
 };
 
 #define KF_NOTE(source, ...)                                                                       \
     ((source)->quiet ? (void)0 : karst_context_note((source)->context, __VA_ARGS__))
+
+// Refuses a file that is too long to be loaded.
+karst_result kf_check_length(const char *name, uint64_t bytes, karst_error *error);
 
 karst_result kf_source_load(kf_source *source, karst_error *error);
 karst_result kf_source_read(const kf_source *source, uint64_t offset, void *data, size_t bytes,

@@ -25,6 +25,18 @@ karst_result kf_map_store(karst_heightmap *map, const char *scratch_path, karst_
     return karst_scratch_write(map->stored, offset_of(map, 0, map->info.height), "", 1, error);
 }
 
+karst_result kf_map_make_room(karst_heightmap *map, const karst_read_def *def, karst_error *error) {
+    const karst_heightmap_info *info = &map->info;
+    const size_t bytes = kf_storage_bytes(map->storage);
+    if (kf_is_too_many(def->memory_bytes, (double)info->width * info->height, bytes))
+        return kf_map_store(map, def->scratch_path, error);
+    const size_t area = kf_area(info->width, info->height);
+    map->values = karst_context_allocate(map->context, area, bytes);
+    if (!map->values) return KF_NO_MEMORY(error);
+    memset(map->values, 0xff, area * bytes);
+    return KARST_OK;
+}
+
 karst_result kf_map_piece(const karst_heightmap *map, karst_rect rect, karst_heightmap *piece,
                           karst_error *error) {
     *piece = *map;
@@ -52,9 +64,13 @@ karst_result kf_map_put_piece(const karst_heightmap *map, karst_heightmap *piece
     const size_t row_bytes = (size_t)piece->info.width * kf_storage_bytes(map->storage);
     uint8_t *values = piece->values;
     for (int32_t row = 0; row < piece->info.height; row++, values += row_bytes) {
+        const uint64_t offset = offset_of(map, x, z + row);
+        if (!map->stored) {
+            memcpy((uint8_t *)map->values + offset, values, row_bytes);
+            continue;
+        }
         flip_bits(values, row_bytes);
-        KF_TRY(
-            karst_scratch_write(map->stored, offset_of(map, x, z + row), values, row_bytes, error));
+        KF_TRY(karst_scratch_write(map->stored, offset, values, row_bytes, error));
     }
     return KARST_OK;
 }

@@ -13,6 +13,9 @@ static inline bool kf_is_too_many(uint64_t memory_bytes, double values, size_t v
 // Gives a map with no values its scratch file, in which all is void.
 karst_result kf_map_store(karst_heightmap *map, const char *scratch_path, karst_error *error);
 
+// The same if its values are too many for the definition's cap; otherwise they are in memory.
+karst_result kf_map_make_room(karst_heightmap *map, const karst_read_def *def, karst_error *error);
+
 // Works for any map with values. Free the piece's `values` with karst_context_free(), also after a
 // failure; all else in it is the map's.
 karst_result kf_map_piece(const karst_heightmap *map, karst_rect rect, karst_heightmap *piece,

@@ -2,6 +2,7 @@
 // The first row of numbers settles the delimiter and the number of fields for the whole file.
 #include <float.h>
 
+#include "read/rows.h"
 #include "read/text.h"
 
 #define MAX_TITLE_LINES 100
@@ -222,19 +223,16 @@ static bool has_labels(const table *t) {
     return true;
 }
 
-static karst_result read_matrix(const table *t, size_t rows, karst_heightmap **map,
-                                karst_error *error) {
-    const size_t labels = has_labels(t), width = t->fields - labels;
-    KF_NOTE(t->source, "read %s as a matrix of heights, north row first%s", t->source->name,
-            labels ? ", without its labels" : "");
-    KF_TRY(kf_check_claim(t->source, (double)width * (double)rows, 1, error));
-    KF_TRY(kf_map_create(t->source->context, t->source->name, "CSV", (int64_t)width,
-                         (int64_t)(rows - labels), KF_F64, map, error));
+static karst_result fill_matrix(const table *t, size_t labels, kf_rows *rows, karst_error *error) {
     kf_lines lines = t->lines;
     kf_marks *marks = t->marks;
     kf_span line, field;
     if (labels) kf_next_line(&lines, &line);
-    for (double *row = (*map)->values; kf_next_line(&lines, &line); row += width) {
+    for (int32_t z = 0; z < rows->map->info.height; z++) {
+        if (!kf_next_line(&lines, &line))
+            return KF_FAIL(error, KARST_ERR_IO, "%s changed while it was read", t->source->name);
+        KF_TRY(kf_rows_take(rows, z, 1, error));
+        double *row = rows->band.values;
         marks->line = lines.number;
         size_t count = 0, filled = 0;
         for (; next_field(&line, t->delimiter, &field); count++) {
@@ -246,6 +244,19 @@ static karst_result read_matrix(const table *t, size_t rows, karst_heightmap **m
             return refuse_row(t, lines.number, filled, t->fields, error);
     }
     return kf_check_marks(t->source->name, marks, error);
+}
+
+static karst_result read_matrix(const table *t, size_t rows, karst_heightmap **map,
+                                karst_error *error) {
+    const size_t labels = has_labels(t), width = t->fields - labels;
+    KF_NOTE(t->source, "read %s as a matrix of heights, north row first%s", t->source->name,
+            labels ? ", without its labels" : "");
+    KF_TRY(kf_check_claim(t->source, (double)width * (double)rows, 1, error));
+    kf_rows filling = {0};
+    karst_result result = kf_rows_begin(&filling, t->source, "CSV", (int64_t)width,
+                                        (int64_t)(rows - labels), KF_F64, map, error);
+    if (result == KARST_OK) result = fill_matrix(t, labels, &filling, error);
+    return kf_rows_end(&filling, result, error);
 }
 
 // How the first three columns of a narrow table behave.
@@ -315,6 +326,21 @@ static karst_result read_narrow(const table *t, size_t rows, double *filled, kar
     return read_matrix(t, rows, map, error);
 }
 
+static bool holds_points(const table *t) {
+    const karst_table said = t->source->def->table;
+    return said == KARST_TABLE_POINTS || (!said && (t->named || t->fields == 3));
+}
+
+static bool holds_matrix(const table *t) {
+    return !holds_points(t) &&
+           (t->source->def->table == KARST_TABLE_MATRIX || t->fields > MAX_POINT_FIELDS);
+}
+
+bool kf_is_matrix(const kf_source *source, kf_lines lines) {
+    table t = {.source = source, .lines = lines};
+    return find_start(&t, NULL) == KARST_OK && holds_matrix(&t);
+}
+
 karst_result kf_read_table(const kf_source *source, kf_lines lines, kf_marks *marks,
                            karst_heightmap **map, karst_error *error) {
     table t = {.source = source, .marks = marks, .lines = lines, .axes = {0, 1, 2}};
@@ -322,11 +348,10 @@ karst_result kf_read_table(const kf_source *source, kf_lines lines, kf_marks *ma
     size_t rows = 0;
     kf_span line;
     for (kf_lines rest = t.lines; kf_next_line(&rest, &line);) rows++;
-    const karst_table said = source->def->table;
     double filled = 1;
-    if (said == KARST_TABLE_POINTS || (!said && (t.named || t.fields == 3)))
+    if (holds_points(&t))
         KF_TRY(read_points(&t, rows, &filled, map, error));
-    else if (said == KARST_TABLE_MATRIX || t.fields > MAX_POINT_FIELDS)
+    else if (holds_matrix(&t))
         KF_TRY(read_matrix(&t, rows, map, error));
     else
         KF_TRY(read_narrow(&t, rows, &filled, map, error));

@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "read/feed.h"
+#include "read/rows.h"
+
 #define MAX_DIGITS 40
 
 int kf_quote_length(kf_span span) {
@@ -80,16 +83,18 @@ static bool holds_nothing(kf_span line) {
 }
 
 bool kf_next_line(kf_lines *lines, kf_span *line) {
-    while (!kf_is_empty(lines->rest)) {
+    for (;;) {
+        if (lines->feed) lines->rest = kf_feed_from(lines->feed, lines->offset);
+        if (kf_is_empty(lines->rest)) return false;
         const char *at = lines->rest.begin, *end = lines->rest.end;
         while (at < end && *at != '\n' && *at != '\r') at++;
         *line = (kf_span){lines->rest.begin, at};
         if (at < end) at += starts_with(at, end, "\r\n") ? 2 : 1;
+        lines->offset += (uint64_t)(at - lines->rest.begin);
         lines->rest.begin = at;
         lines->number++;
         if (!holds_nothing(*line)) return true;
     }
-    return false;
 }
 
 // A number's digits, and the marks between them: a point, a comma, or a space for any other.
@@ -252,7 +257,47 @@ static bool starts_with_word(kf_span text, const char *word) {
            (kf_blank_at(text.begin + length, text.end) || strchr(",;", text.begin[length]));
 }
 
+static kf_text_reader *reader_for(kf_span start, kf_lines lines) {
+    if (starts_with_word(start, "DSAA")) return kf_read_surfer_grid;
+    return kf_is_ascii_grid(lines) ? kf_read_ascii_grid : kf_read_table;
+}
+
+// A number such as 1,023.25 shows that 500,000 has no decimals, and the file is then read again.
+static karst_result read_with(kf_text_reader *read, const kf_source *source, kf_lines lines,
+                              karst_heightmap **map, karst_error *error) {
+    kf_marks marks = {0};
+    const karst_result result = read(source, lines, &marks, map, error);
+    if (result != KARST_ERR_DAMAGED || !marks.grouping) return result;
+    karst_heightmap_destroy(*map);
+    *map = NULL;
+    marks = (kf_marks){.thousands = marks.grouping};
+    return read(source, lines, &marks, map, error);
+}
+
+// Grids and matrices are read as they come. Points may come in any order, so for those, and for
+// UTF-16, this gives no map.
+static karst_result read_as_it_comes(const kf_source *source, karst_heightmap **map,
+                                     karst_error *error) {
+    kf_feed feed = {.source = source};
+    const kf_lines lines = {.feed = &feed};
+    const kf_span start = kf_trim(kf_feed_from(&feed, 0));
+    const bool other = kf_is_empty(start) ||
+                       memchr(start.begin, 0, (size_t)(start.end - start.begin)) ||
+                       starts_with_word(start, "P2") || *start.begin == '<';
+    kf_text_reader *read = other ? NULL : reader_for(start, lines);
+    karst_result result = KARST_OK;
+    if (read && (read != kf_read_table || kf_is_matrix(source, lines)))
+        result = read_with(read, source, lines, map, error);
+    karst_context_free(source->context, feed.bytes);
+    if (feed.fault.code == KARST_OK) return result;
+    return KF_FAIL(error, feed.fault.code, "%s", feed.fault.message);
+}
+
 karst_result kf_read_text(kf_source *source, karst_heightmap **map, karst_error *error) {
+    if (kf_must_stream(source, (double)source->size)) {
+        KF_TRY(read_as_it_comes(source, map, error));
+        if (*map) return KARST_OK;
+    }
     kf_lines lines = {0};
     KF_TRY(kf_source_text(source, &lines.rest, error));
     const kf_span start = kf_trim(lines.rest);
@@ -268,16 +313,5 @@ karst_result kf_read_text(kf_source *source, karst_heightmap **map, karst_error 
                        "a URL or at other files is never read, so give the local files themselves",
                        source->name);
 
-    // A number such as 1,023.25 shows that 500,000 has no decimals, and the file is then read
-    // again.
-    kf_text_reader *read = starts_with_word(start, "DSAA") ? kf_read_surfer_grid
-                           : kf_is_ascii_grid(lines)       ? kf_read_ascii_grid
-                                                           : kf_read_table;
-    kf_marks marks = {0};
-    const karst_result result = read(source, lines, &marks, map, error);
-    if (result != KARST_ERR_DAMAGED || !marks.grouping) return result;
-    karst_heightmap_destroy(*map);
-    *map = NULL;
-    marks = (kf_marks){.thousands = marks.grouping};
-    return read(source, lines, &marks, map, error);
+    return read_with(reader_for(start, lines), source, lines, map, error);
 }

@@ -30,9 +30,15 @@ kf_span kf_trim(kf_span span); // Takes off blanks and quotes.
 // `words` are in lower case, with | between them. The span may be in any case.
 bool kf_is_one_of(kf_span span, const char *words);
 
+typedef struct kf_feed kf_feed;
+
+// A place in a text. A copy of it can be taken up again later.
 typedef struct kf_lines {
     kf_span rest;
     size_t number; // Of the line last taken, from 1.
+    // Unless NULL, what follows comes from here, and a line lasts only until another is taken.
+    kf_feed *feed;
+    uint64_t offset;
 } kf_lines;
 
 // Takes the next line that is not blank or a comment. It may end with LF, CRLF or CR.
@@ -58,6 +64,7 @@ karst_result kf_check_marks(const char *name, const kf_marks *marks, karst_error
 karst_result kf_source_text(kf_source *source, kf_span *text, karst_error *error);
 
 bool kf_is_ascii_grid(kf_lines lines);
+bool kf_is_matrix(const kf_source *source, kf_lines lines); // Plainly so, by its first lines.
 typedef karst_result kf_text_reader(const kf_source *source, kf_lines lines, kf_marks *marks,
                                     karst_heightmap **map, karst_error *error);
 kf_text_reader kf_read_ascii_grid, kf_read_surfer_grid, kf_read_table;

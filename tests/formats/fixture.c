@@ -32,6 +32,7 @@ static int open_file(void *user, const char *path, void **file, uint64_t *bytes)
 }
 
 static int read_file(void *user, void *file, uint64_t offset, void *data, size_t bytes) {
+    fix.bytes_read += bytes;
     return fails() ? EIO : SYSTEM(read, file, offset, data, bytes);
 }
 

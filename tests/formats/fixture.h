@@ -16,6 +16,7 @@ typedef struct fixture {
     char notes[8192];
     int file_calls, failing_call; // Counted from 1. 0 is never.
     int open_files;
+    uint64_t bytes_read;
 } fixture;
 
 extern fixture fix;

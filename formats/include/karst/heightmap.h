@@ -95,7 +95,7 @@ typedef struct karst_read_def {
     /// In place of `window`: west, south, east and north in the file's own coordinates.
     double bounds[4];
     const char *scratch_path; ///< As in karst_open_def. NULL is the system's temporary folder.
-    /// Unless 0, a set of tiles or a file of GDAL's that would take over half of this is kept in a
+    /// Unless 0, a file or a set of tiles that would take over half of this is kept in a
     /// scratch file, importing goes block by block, and a new world has this cap: see paging.h.
     uint64_t memory_bytes;
 } karst_read_def;
