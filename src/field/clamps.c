@@ -2,6 +2,7 @@
 #include "field/clamps.h"
 
 #include "land/layout.h"
+#include "store/bulk.h"
 
 static const ks_brick *brick_in(const ks_clamp_entry *entry) {
     return entry ? (const ks_brick *)(entry + 1) : ks_brick_of(NULL);
@@ -191,13 +192,8 @@ static bool replace_in_pile(void *user, ks_key key, const ks_block *pile) {
 
 bool ks_bricks_replace_material(karst_snapshot *draft, uint8_t from, uint8_t to) {
     replacement r = {draft, from, to};
-    ks_tree *piles = ks_tree_retain(draft->trees[KS_CLAMPS]);
-    ks_tree *bricks = ks_tree_retain(draft->trees[KS_BRICKS]);
-    const bool ok = ks_tree_scan(piles, ks_span_all(), replace_in_pile, &r) &&
-                    ks_tree_scan(bricks, ks_span_all(), replace_in_hand, &r);
-    ks_tree_release(draft->context, piles);
-    ks_tree_release(draft->context, bricks);
-    return ok;
+    return ks_bulk_visit(draft, KS_CLAMPS, ks_span_all(), replace_in_pile, &r) &&
+           ks_bulk_visit(draft, KS_BRICKS, ks_span_all(), replace_in_hand, &r);
 }
 
 // Files.

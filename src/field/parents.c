@@ -8,6 +8,7 @@
 #include "store/spill.h"
 
 #define THREADED_FROM 64 // Bricks in one level.
+#define BATCH 1024       // Bricks between two looks at the cap.
 #define EVEN_BYTES ((uint64_t)0x00ff00ff00ff00ffU)
 
 typedef struct parent {
@@ -22,6 +23,7 @@ typedef struct renewal {
     int32_t level; // Of the children.
     ks_map places;
     KS_VEC(parent) parents;
+    size_t first; // Of the batch in hand.
 } renewal;
 
 static bool mark(renewal *work, ks_key key, ks_span samples) {
@@ -140,7 +142,7 @@ static void renew_eighth(bool simd, const family *near, ks_key eighth, ks_brick_
 static void renew(void *user, size_t index, int32_t lane) {
     (void)lane;
     const renewal *work = user;
-    parent *p = &work->parents.items[index];
+    parent *p = &work->parents.items[work->first + index];
     family near = {.first = {2 * p->key.x - 1, 2 * p->key.y - 1, 2 * p->key.z - 1}};
     for (int32_t i = 0; i < 27; i++) near.bricks[i] = ks_brick_of(NULL);
     const ks_span eighths = ks_span_shift(p->stale, 2);
@@ -158,20 +160,29 @@ static void renew(void *user, size_t index, int32_t lane) {
     p->ok = ks_brick_pack(work->draft->context, &planes, &p->block);
 }
 
-static bool renew_level(renewal *work) {
-    const size_t count = work->parents.count;
+static bool renew_batch(renewal *work, size_t count) {
+    const ks_scope scope = ks_scope_open(work->draft->context);
     if (count >= THREADED_FROM)
         karst_context_for_each(work->draft->context, count, renew, work);
     else
         for (size_t i = 0; i < count; i++) renew(work, i, 0);
+    ks_scope_close(&scope);
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
-        const parent *p = &work->parents.items[i];
+        const parent *p = &work->parents.items[work->first + i];
         ok &= p->ok && ks_put(work->draft, ks_bricks_at(work->level + 1), p->key, p->block);
     }
+    return ok && ks_spill_if_due(work->draft, ks_bricks_at(work->level + 1));
+}
+
+static bool renew_level(renewal *work) {
+    const size_t count = work->parents.count;
+    bool ok = true;
+    for (work->first = 0; ok && work->first < count; work->first += BATCH)
+        ok = renew_batch(work, count - work->first < BATCH ? count - work->first : BATCH);
     work->parents.count = 0;
     ks_map_clear(&work->places);
-    return ok && ks_spill_if_due(work->draft, ks_bricks_at(work->level + 1));
+    return ok;
 }
 
 karst_result ks_parents_derive(const karst_snapshot *before, karst_snapshot *draft,

@@ -52,7 +52,7 @@ bool ks_crowd_start(ks_crowd *crowd, const karst_snapshot *snapshot, const ks_ki
                         .spacing_m = spacing,
                         .square_m = ks_fmax(2.0 * spacing, 0.1)};
     const ks_span tiles = ks_plant_tiles_under(crowd->box);
-    return ks_tree_visit(snapshot->trees[KS_PLANTS], tiles, gather_plants, crowd) &&
+    return ks_tree_scan(snapshot->trees[KS_PLANTS], tiles, gather_plants, crowd) &&
            ks_tree_visit(snapshot->trees[KS_PLANT_HOMES], tiles, gather_homes, crowd);
 }
 

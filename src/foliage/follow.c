@@ -6,6 +6,7 @@
 #include "foliage/rule_plants.h"
 #include "foliage/seat.h"
 #include "land/plane.h"
+#include "store/bulk.h"
 
 typedef struct touched {
     ks_key tile;
@@ -132,8 +133,12 @@ static bool seat_plants(const karst_snapshot *before, karst_snapshot *draft) {
     if (!draft->trees[KS_PLANTS] && !draft->trees[KS_PLANT_HOMES]) return true;
     following work = {.change = change_between(before, draft), .draft = draft};
     bool done = mark_changes(&work);
-    for (size_t i = 0; done && i < work.tiles.count; i++)
+    for (size_t i = 0; done && i < work.tiles.count; i++) {
+        const ks_scope scope = ks_scope_open(draft->context);
         done = seat_tile(&work, &work.tiles.items[i]);
+        done = ks_scope_close(&scope) && done &&
+               ks_bulk_step(draft, KARST_OWNER_PLANTS, i, work.tiles.count);
+    }
     ks_map_free(draft->context, &work.places);
     ks_free(draft->context, work.tiles.items);
     ks_free(draft->context, work.plants.items);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "store/bulk.h"
+
 _Static_assert(sizeof(ks_plant) == 48 && sizeof(ks_home) == 56, "a plant has no padding");
 
 const ks_plant *ks_plant_find(const ks_block *block, uint64_t id) {
@@ -95,7 +97,11 @@ karst_result ks_plants_add(karst_snapshot *draft, ks_plant *plants, size_t count
     for (size_t first = 0, end = 0; first < count; first = end) {
         const uint64_t tile = plants[first].id >> KS_ID_LOCAL_BITS;
         while (end < count && plants[end].id >> KS_ID_LOCAL_BITS == tile) end++;
-        KS_TRY(merge(draft, plants + first, end - first, error));
+        const ks_scope scope = ks_scope_open(draft->context);
+        const karst_result result = merge(draft, plants + first, end - first, error);
+        ks_scope_close(&scope);
+        KS_TRY(result);
+        if (!ks_spill_owned(draft, KARST_OWNER_PLANTS)) return KS_NO_MEMORY(error);
     }
     return KARST_OK;
 }
@@ -151,12 +157,10 @@ static bool remove_homes(void *user, ks_key key, const ks_block *block) {
 bool ks_plants_remove(karst_snapshot *draft, ks_span tiles, ks_plant_test_fn *doomed, void *user,
                       size_t *removed) {
     ks_tree *plants = ks_tree_retain(draft->trees[KS_PLANTS]);
-    ks_tree *homes = ks_tree_retain(draft->trees[KS_PLANT_HOMES]);
     removal work = {.draft = draft, .plants = plants, .doomed = doomed, .user = user};
-    const bool done = ks_tree_scan(plants, tiles, remove_plants, &work) &&
-                      ks_tree_scan(homes, tiles, remove_homes, &work);
+    const bool done = ks_bulk_visit(draft, KS_PLANTS, tiles, remove_plants, &work) &&
+                      ks_bulk_visit(draft, KS_PLANT_HOMES, tiles, remove_homes, &work);
     ks_tree_release(draft->context, plants);
-    ks_tree_release(draft->context, homes);
     ks_free(draft->context, work.kept.items);
     ks_free(draft->context, work.kept_homes.items);
     *removed += work.removed;

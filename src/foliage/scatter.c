@@ -11,7 +11,9 @@
 #define TRIES_A_PLANT 200 // And the most for each plant that was asked for.
 #define SQUARE_TRIES 32   // Failed tries in a row after which a square counts as full.
 #define REPORT_EVERY 16384
-#define GRAIN 1024.0 // Scattered plants lie on a lattice of this many points a metre.
+#define BAND_PLACES 4096.0 // Sowing by density stores its plants after at least so many,
+#define BAND_M 64.0        // and so many metres of rows.
+#define GRAIN 1024.0       // Scattered plants lie on a lattice of this many points a metre.
 #define MAX_DENSITY 64.0
 #define BRUSH_KINDS KS_COUNT(((karst_plant_brush *)0)->kinds)
 
@@ -94,13 +96,15 @@ typedef struct species {
 } species;
 
 typedef struct sowing {
+    karst_snapshot *draft;
     ks_field field;
     karst_scatter_def def;          // Its region lies over the landscape.
     const karst_plant_brush *brush; // Or NULL.
     species mix[BRUSH_KINDS];
     size_t mix_count;
-    double shares; // Their sum.
-    KS_VEC(ks_plant) sown;
+    double shares;         // Their sum.
+    KS_VEC(ks_plant) sown; // And not stored yet.
+    size_t stored;
     uint64_t tries;
     uint64_t suited; // How many floors have met the rules, whether or not they had room.
 } sowing;
@@ -121,9 +125,50 @@ static const species *choose(const sowing *work, uint64_t random) {
     return chosen;
 }
 
+static bool join_crowds(sowing *work, const ks_plant *plant) {
+    const ks_kind *kind = ks_kind_of(work->draft, plant->kind);
+    for (size_t k = 0; k < work->mix_count; k++)
+        if (!ks_crowd_add_other(&work->mix[k].crowd, plant->ground, kind)) return false;
+    return true;
+}
+
+static void free_crowds(sowing *work) {
+    for (species *each = work->mix; each < work->mix + work->mix_count; each++) {
+        if (each->crowd.snapshot) ks_crowd_free(&each->crowd);
+        each->crowd.snapshot = NULL;
+    }
+}
+
+// Gathers the plants that new ones in a box must keep away from. Those of rules make room.
+static karst_result start_crowds(sowing *work, karst_box box, karst_error *error) {
+    free_crowds(work);
+    for (species *each = work->mix; each < work->mix + work->mix_count; each++)
+        if (!ks_crowd_start(&each->crowd, work->draft, each->needs.kind, box, KS_RULE_PLANT_IDS))
+            return KS_NO_MEMORY(error);
+    for (size_t i = 0; i < work->sown.count; i++)
+        if (!join_crowds(work, &work->sown.items[i])) return KS_NO_MEMORY(error);
+    return KARST_OK;
+}
+
+// A tile's plants get their ids together, so only the rows of tiles before `end_row` are stored.
+static karst_result store_sown(sowing *work, int32_t end_row, karst_error *error) {
+    ks_plant *plants = work->sown.items;
+    size_t waiting = 0;
+    for (size_t i = 0; i < work->sown.count; i++) {
+        const ks_plant plant = plants[i];
+        if (ks_plant_tile_at(plant.ground).z < end_row) continue;
+        plants[i] = plants[waiting];
+        plants[waiting++] = plant;
+    }
+    const size_t ready = work->sown.count - waiting;
+    work->sown.count = waiting;
+    work->stored += ready;
+    return ready ? ks_plants_add(work->draft, plants + waiting, ready, error) : KARST_OK;
+}
+
 // Tries each floor over one place. `random` decides all about it.
-static karst_result try_place(sowing *work, double x, double z, uint64_t random,
-                              karst_error *error) {
+static karst_result try_floors(sowing *work, double x, double z, uint64_t random,
+                               karst_error *error) {
     karst_point at = {floor(x * GRAIN) / GRAIN + 0.0, 0.0, floor(z * GRAIN) / GRAIN + 0.0};
     const karst_box *region = &work->def.region;
     const species *chosen = choose(work, random);
@@ -148,11 +193,17 @@ static karst_result try_place(sowing *work, double x, double z, uint64_t random,
         if (!ks_crowd_has_room(&chosen->crowd, at)) continue;
         const ks_kind *kind = chosen->needs.kind;
         const ks_plant plant = ks_plant_grow(kind, chosen->id, at, floors[i].normal, &random);
-        if (!KS_PUSH(work->field.snapshot->context, work->sown, plant)) return KS_NO_MEMORY(error);
-        for (size_t k = 0; k < work->mix_count; k++)
-            if (!ks_crowd_add_other(&work->mix[k].crowd, at, kind)) return KS_NO_MEMORY(error);
+        if (!KS_PUSH(work->draft->context, work->sown, plant) || !join_crowds(work, &plant))
+            return KS_NO_MEMORY(error);
     }
     return KARST_OK;
+}
+
+static karst_result try_place(sowing *work, double x, double z, uint64_t random,
+                              karst_error *error) {
+    const ks_scope scope = ks_scope_open(work->draft->context);
+    const karst_result result = try_floors(work, x, z, random, error);
+    return ks_scope_end(&scope, result, error);
 }
 
 static karst_result report(sowing *work, double done, karst_error *error) {
@@ -225,6 +276,7 @@ static karst_result search_habitat(sowing *work, uint64_t *random, karst_error *
 // Random places all over the region are quickest where much of it suits the kind.
 static karst_result sow_count(sowing *work, uint64_t random, karst_error *error) {
     const uint64_t most = PATIENCE + (uint64_t)work->def.count * TRIES_A_PLANT;
+    KS_TRY(start_crowds(work, work->def.region, error));
     int32_t failed = 0;
     while (wants_more(work) && failed < PATIENCE && work->tries < most) {
         const size_t had = work->sown.count;
@@ -237,7 +289,8 @@ static karst_result sow_count(sowing *work, uint64_t random, karst_error *error)
     return wants_more(work) && !full ? search_habitat(work, &random, error) : KARST_OK;
 }
 
-// One place at random in each square of a lattice that is fixed to the world.
+// One place at random in each square of a lattice that is fixed to the world. It goes band by band,
+// so that a whole map's plants are never in memory together.
 static karst_result sow_density(sowing *work, uint64_t seed, karst_error *error) {
     if (work->def.density < 1e-14) return KARST_OK;
     const double side = 1.0 / sqrt(work->def.density);
@@ -251,7 +304,16 @@ static karst_result sow_density(sowing *work, uint64_t seed, karst_error *error)
         return KS_FAIL(error, KARST_ERR_LIMIT,
                        "density is %g, which asks for %.0f plants, but one call may ask for %d",
                        work->def.density, all, KARST_MAX_SCATTER);
+    const int32_t band_rows =
+        ks_ceil(ks_fmax(BAND_M / side, BAND_PLACES / (squares.max.x - squares.min.x + 1.0)));
     for (int32_t z = squares.min.z; z <= squares.max.z; z++) {
+        if ((z - squares.min.z) % band_rows == 0) {
+            karst_box band = work->def.region;
+            band.min.z = ks_fmax(band.min.z, z * side - 1.0 / GRAIN);
+            band.max.z = ks_fmin(band.max.z, (z + band_rows) * side);
+            KS_TRY(store_sown(work, ks_plant_tile_at(band.min).z, error));
+            KS_TRY(start_crowds(work, band, error));
+        }
         for (int32_t x = squares.min.x; x <= squares.max.x; x++) {
             uint64_t random = ks_mix64(seed + ks_mix64((uint64_t)(uint32_t)x << 32 | (uint32_t)z));
             const double east = ks_random_unit(&random), south = ks_random_unit(&random);
@@ -279,7 +341,7 @@ static karst_result add_species(sowing *work, int32_t id, double share, karst_er
 static karst_result sow(karst_snapshot *draft, const karst_scatter_def *def,
                         const karst_plant_brush *brush, size_t *count, karst_error *error) {
     const ks_layout *layout = ks_layout_of(draft);
-    sowing work = {.field = ks_field_of(draft), .def = *def, .brush = brush};
+    sowing work = {.draft = draft, .field = ks_field_of(draft), .def = *def, .brush = brush};
     for (size_t i = 0; brush && i < BRUSH_KINDS; i++)
         if (brush->kinds[i])
             KS_TRY(add_species(&work, brush->kinds[i],
@@ -289,16 +351,10 @@ static karst_result sow(karst_snapshot *draft, const karst_scatter_def *def,
         meet(meet(def->region, ks_plant_space()), ks_rect_box(layout, ks_selection_bounds(draft)));
     if (ks_box_empty(work.def.region)) return KARST_OK;
     const uint64_t seed = ks_mix64(ks_mix64(def->seed) + (uint64_t)work.mix->id);
-    karst_result result = KARST_OK;
-    // The plants of rules make room for these.
-    for (species *each = work.mix; each < work.mix + work.mix_count; each++)
-        if (!ks_crowd_start(&each->crowd, draft, each->needs.kind, work.def.region,
-                            KS_RULE_PLANT_IDS))
-            result = KS_NO_MEMORY(error);
-    if (result == KARST_OK) result = (def->count ? sow_count : sow_density)(&work, seed, error);
-    for (size_t i = 0; i < work.mix_count; i++) ks_crowd_free(&work.mix[i].crowd);
-    if (result == KARST_OK) result = ks_plants_add(draft, work.sown.items, work.sown.count, error);
-    *count = work.sown.count;
+    karst_result result = (def->count ? sow_count : sow_density)(&work, seed, error);
+    free_crowds(&work);
+    if (result == KARST_OK) result = store_sown(&work, INT32_MAX, error);
+    *count = work.stored;
     ks_free(draft->context, work.sown.items);
     return result;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "land/focus.h"
+#include "store/spill.h"
 #include "world/world.h"
 
 int32_t ks_merge_conflict(ks_merge *m, ks_channel channel, ks_key key, karst_box box,
@@ -60,6 +61,7 @@ static bool import_block(void *user, ks_key key, const ks_block *before, const k
     (void)before;
     const importing *into = user;
     const ks_channel channel = into->stored->channel;
+    if (!ks_spill_if_due(into->draft, channel)) return false;
     if (!after || !into->foreign) return ks_put(into->draft, channel, key, ks_block_retain(after));
     const size_t size = ks_channel_record_bytes(channel) ? into->stored->max_size : after->size;
     return ks_put_bytes(into->draft, channel, key, ks_block_data(after), size);

@@ -76,6 +76,16 @@ bool ks_spill_if_due(karst_snapshot *draft, ks_channel channel) {
     return s.result == KARST_OK;
 }
 
+bool ks_spill_owned(karst_snapshot *draft, karst_owner owner) {
+    if (!draft->capped) return true;
+    const size_t due = 2 * allowance(draft);
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
+        if (draft->unspilled[i] > due && ks_channel_owner((ks_channel)i) == owner &&
+            !ks_spill_if_due(draft, (ks_channel)i))
+            return false;
+    return true;
+}
+
 void ks_spill_after_edit(const karst_snapshot *before, karst_snapshot *draft) {
     if (!draft->capped) return;
     const size_t allowed = allowance(draft);

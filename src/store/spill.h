@@ -10,6 +10,10 @@
 // the channel has been written. False after a failure, which is recorded as a read's is.
 bool ks_spill_if_due(karst_snapshot *draft, ks_channel channel);
 
+// The same for the channels of the bricks, or of the plants. It waits for more than a commit leaves
+// behind, so a small edit may call it too.
+bool ks_spill_owned(karst_snapshot *draft, karst_owner owner);
+
 // The same for all channels, at the end of an edit of `before`. It writes little more than the edit
 // did, so that a game sees no long pause, and a failure only leaves the pages in memory.
 void ks_spill_after_edit(const karst_snapshot *before, karst_snapshot *draft);

@@ -3,6 +3,7 @@
 #include "field/clamps.h"
 #include "land/bounds.h"
 #include "land/surface.h"
+#include "store/bulk.h"
 #include "tools/landscape/stroke.h"
 
 typedef struct clearing {
@@ -59,7 +60,8 @@ static bool clear_tile(void *user, ks_key tile, const ks_block *before, const ks
     const ks_plane plane = ks_heights_plane(c->layout);
     const karst_box box =
         ks_rect_box(c->layout, ks_rect_grow(ks_tile_difference(&plane, tile, before, after), 2));
-    return ks_tree_scan(c->bricks, bricks_under(c->layout, box), clear_brick, user);
+    return ks_tree_scan(c->bricks, bricks_under(c->layout, box), clear_brick, user) &&
+           ks_spill_owned(c->draft, KARST_OWNER_BRICKS);
 }
 
 karst_result ks_clear_near_surface(const karst_snapshot *before, karst_snapshot *draft,
@@ -123,8 +125,6 @@ karst_result ks_clear_deleted(karst_snapshot *draft, karst_rect quads, karst_err
     if (quads.z == all.z) d.box.min.z = -far_m;
     if (quads.x + quads.width == all.x + all.width) d.box.max.x = far_m;
     if (quads.z + quads.height == all.z + all.height) d.box.max.z = far_m;
-    ks_tree *bricks = ks_tree_retain(draft->trees[KS_BRICKS]);
-    const bool ok = ks_tree_scan(bricks, bricks_under(layout, d.box), delete_brick, &d);
-    ks_tree_release(draft->context, bricks);
+    const bool ok = ks_bulk_visit(draft, KS_BRICKS, bricks_under(layout, d.box), delete_brick, &d);
     return ok ? KARST_OK : KS_NO_MEMORY(error);
 }

@@ -6,6 +6,7 @@
 
 #include "land/components.h"
 #include "land/materials.h"
+#include "store/spill.h"
 #include "tools/volume/crumbs.h"
 #include "tools/volume/ground.h"
 #include "tools/volume/piles.h"
@@ -281,6 +282,7 @@ static bool store(edit *work, const job *from, bool ok) {
 }
 
 static bool run_batch(edit *work) {
+    const ks_scope scope = ks_scope_open(work->draft->context);
     if (work->count == 1)
         edit_job(work, 0, 0);
     else
@@ -288,7 +290,7 @@ static bool run_batch(edit *work) {
     bool ok = true;
     for (size_t i = 0; i < work->count; i++) ok = store(work, &work->jobs[i], ok);
     work->count = 0;
-    return ok;
+    return ks_scope_close(&scope) && ok && ks_spill_owned(work->draft, KARST_OWNER_BRICKS);
 }
 
 // How many jobs a span is wide, high and deep.

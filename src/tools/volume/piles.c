@@ -1,6 +1,7 @@
 // piles.c: draws an owner's clamps on the workers, and moves samples between piles and the hand.
 #include "tools/volume/piles.h"
 
+#include "store/bulk.h"
 #include "tools/volume/edit.h"
 
 #define BATCH 1024 // Bricks. Workers only read the draft; it is written between batches.
@@ -56,8 +57,10 @@ static void draw_job(void *user, size_t index, int32_t lane) {
 static bool store(drawing *d, const drawn_brick *brick, ks_key key) {
     if (!brick->ok || !brick->changed) return brick->ok;
     d->crowded = ks_pile_is_crowded(brick->pile);
-    return !d->crowded &&
-           ks_pile_store(d->draft, key, brick->pile, ks_hand_brick(d->draft, key), brick->shown);
+    const ks_scope scope = ks_scope_open(d->draft->context);
+    const bool ok = !d->crowded && ks_pile_store(d->draft, key, brick->pile,
+                                                 ks_hand_brick(d->draft, key), brick->shown);
+    return ks_scope_close(&scope) && ok && ks_spill_owned(d->draft, KARST_OWNER_BRICKS);
 }
 
 static void release(karst_context *context, const drawn_brick *brick) {
@@ -78,8 +81,8 @@ static bool run_batch(drawing *d) {
 
 static bool queue(drawing *d, ks_key key, ks_cover cover) {
     const drawn_brick brick = {.key = key, .cover = cover};
-    if (cover == KS_ENGULFS && !ks_get(d->draft, KS_CLAMPS, key) &&
-        !ks_get(d->draft, KS_BRICKS, key)) {
+    if (cover == KS_ENGULFS && !ks_has(d->draft, KS_CLAMPS, key) &&
+        !ks_has(d->draft, KS_BRICKS, key)) {
         if (d->inside.cover != KS_ENGULFS) {
             d->inside = brick;
             draw_brick(d, &d->inside);
@@ -115,7 +118,7 @@ ks_span ks_span_halve(ks_span *span) {
 // Halving the longest side finds a long, slanting shape without visiting all of its box.
 static bool walk(drawing *d, ks_span bricks, ks_cover known) {
     const ks_cover cover = known == KS_CROSSES ? d->source->cover(d->source->user, bricks) : known;
-    if (cover == KS_MISSES) return ks_tree_visit(d->piles, bricks, queue_if_owned, d);
+    if (cover == KS_MISSES) return ks_tree_scan(d->piles, bricks, queue_if_owned, d);
     if (ks_key_equal(bricks.min, bricks.max)) return queue(d, bricks.min, cover);
     const ks_span rest = ks_span_halve(&bricks);
     return walk(d, bricks, cover) && walk(d, rest, cover);
@@ -172,10 +175,7 @@ static bool change_if_owned(void *user, ks_key key, const ks_block *pile) {
 }
 
 static bool change_piles(moving m, ks_span bricks) {
-    ks_tree *piles = ks_tree_retain(m.draft->trees[KS_CLAMPS]);
-    const bool ok = ks_tree_visit(piles, bricks, change_if_owned, &m);
-    ks_tree_release(m.draft->context, piles);
-    return ok;
+    return ks_bulk_visit(m.draft, KS_CLAMPS, bricks, change_if_owned, &m);
 }
 
 // Gives `owner` these planes, or none, and the hand those, or what it has.
