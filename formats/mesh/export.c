@@ -1,4 +1,6 @@
 // export.c: exports a snapshot's mesh, whole or in tiles.
+#include <karst/paging.h>
+
 #include "mesh/cover.h"
 #include "mesh/tiling.h"
 
@@ -42,6 +44,16 @@ static karst_result raise_base(const karst_snapshot *snapshot, karst_extract_def
     return KARST_OK;
 }
 
+// Tiles share their base, and one of them must not cost the whole map. So theirs comes from bounds.
+static karst_result raise_base_of_tiles(const kf_mesh_file *file, karst_extract_def *extract,
+                                        karst_error *error) {
+    double lowest_m;
+    KF_TRY(karst_snapshot_lowest_in(file->snapshot, extract->clip, &lowest_m, error));
+    const double base_m = lowest_m - BASE_CELLS * kf_usual_cell_m(file);
+    if (base_m < extract->clip.max.y) extract->clip.min.y = base_m;
+    return KARST_OK;
+}
+
 static karst_result plan_extract(kf_mesh_file file, karst_extract_def *extract,
                                  karst_error *error) {
     const karst_export_def *def = file.def;
@@ -50,6 +62,9 @@ static karst_result plan_extract(kf_mesh_file file, karst_extract_def *extract,
         return KF_FAIL(error, KARST_ERR_ARGUMENT, "`first_tile` and `tile_count` need `tile`");
     if (def->cover) KF_TRY(kf_cover_check(&file, error));
     if (file.format == &kf_format_stl && def->solid && def->region.min.y == -HUGE_VAL) {
+        if (def->tile_m > 0 && def->levels != KARST_LEVELS_EYE)
+            return raise_base_of_tiles(&file, extract, error);
+
         // What is absurd even without its base is refused before that is looked for.
         karst_extract_def open = *extract;
         open.solid = false;

@@ -5,6 +5,7 @@
 #include "mesh/patches.h"
 
 #include <karst/landscape.h>
+#include <karst/paging.h>
 #include <string.h>
 
 #include "write/image.h"
@@ -79,11 +80,6 @@ static bool meets_ground(const kf_patches *p, int32_t x, int32_t z, double low, 
 
 static void mark_change(void *user, const karst_change *change) {
     kf_patches *p = user;
-    if (change->kind != KARST_CHANGE_VOLUME) return;
-
-    // Only a page that could not be read has all space for its box.
-    p->incomplete |= change->box.min.x == -HUGE_VAL;
-    if (p->incomplete) return;
     const double margin_m = MARGIN_CELLS * p->info.cell_m;
     const double low = change->box.min.y - margin_m, high = change->box.max.y + margin_m;
     const karst_rect quads = quads_under(p, change->box, margin_m);
@@ -115,13 +111,16 @@ karst_result kf_patches_find(kf_patches *p, const karst_snapshot *snapshot, kars
 
     KF_TRY(karst_snapshot_read_holes(snapshot, p->quads, p->states, error));
     for (size_t i = 0; i < kf_area(width, height); i++) p->states[i] = p->states[i] ? HOLE : KEPT;
-    karst_snapshot_compare(NULL, snapshot, mark_change, p);
-    if (!p->incomplete) return KARST_OK;
 
-    // Reading the edits again names the place, unless the failure has passed.
-    uint64_t hash;
-    KF_TRY(karst_snapshot_hash_in(snapshot, p->info.edits, &hash, error));
-    return KF_FAIL(error, KARST_ERR_IO, "some of the volume edits could not be read");
+    // An edit beyond the rim counts for the quads at the rim.
+    const karst_rect all = p->info.vertices;
+    const double margin_m = MARGIN_CELLS * p->info.cell_m;
+    karst_box box = karst_box_all();
+    if (x > all.x) box.min.x = line_at(p, 0, x) - margin_m;
+    if (z > all.z) box.min.z = line_at(p, 2, z) - margin_m;
+    if (x + width < all.x + all.width - 1) box.max.x = line_at(p, 0, x + width) + margin_m;
+    if (z + height < all.z + all.height - 1) box.max.z = line_at(p, 2, z + height) + margin_m;
+    return karst_snapshot_edits_in(snapshot, box, mark_change, p, error);
 }
 
 void kf_patches_widen(kf_patches *p) {

@@ -10,7 +10,6 @@ typedef struct kf_patches {
     karst_rect wanted; // The quads that are exported.
     karst_rect quads;  // Those of them that can be patched.
     uint8_t *states;   // Of `quads`, or NULL if there are none.
-    bool incomplete;   // Some edits could not be read.
 } kf_patches;
 
 // Release `p` also after a failure.

@@ -30,15 +30,16 @@ static bool report_tile(void *user, const char *task, double done) {
            tile->outer.report(tile->outer.user, task, (tile->index + done) / tile->count);
 }
 
-// The widest node that the levels usually give. A tile is a whole number of those.
-static double node_width(const karst_export_def *def, const karst_world_info *info) {
-    double cell_m = info->cell_m;
+double kf_usual_cell_m(const kf_mesh_file *file) {
+    const karst_world_info info = kf_world_info(file->snapshot);
+    const karst_export_def *def = file->def;
+    double cell_m = info.cell_m;
     if (def->levels == KARST_LEVELS_ONE)
         cell_m = ldexp(cell_m, kf_clamp(def->level, 0, KARST_MAX_LEVEL));
     while (def->levels == KARST_LEVELS_AUTO &&
-           2 * cell_m <= fmin(info->spacing_x_m, info->spacing_z_m))
+           2 * cell_m <= fmin(info.spacing_x_m, info.spacing_z_m))
         cell_m *= 2;
-    return KARST_NODE_CELLS * cell_m;
+    return cell_m;
 }
 
 static tile_axis lay_tiles(double low_m, double high_m, double width_m) {
@@ -57,7 +58,7 @@ static karst_result lay_out(kf_mesh_file *file, const karst_extract_def *extract
                             karst_error *error) {
     const karst_world_info info = kf_world_info(file->snapshot);
     const karst_export_def *def = file->def;
-    t->node_m = node_width(def, &info);
+    t->node_m = KARST_NODE_CELLS * kf_usual_cell_m(file); // A tile is a whole number of nodes.
     t->width_m = t->node_m * fmax(1, floor(def->tile_m / t->node_m + 0.5));
     t->x = lay_tiles(fmax(info.bounds.min.x, def->region.min.x),
                      fmin(info.bounds.max.x, def->region.max.x), t->width_m);
@@ -101,8 +102,14 @@ karst_result kf_write_mesh_tiles(kf_mesh_file file, karst_extract_def extract, k
         progress.index = i - t.first;
         char *path = kf_tile_path(file.context, whole_path, tile.column, tile.row);
         file.path = path;
-        result = path ? kf_mesh_file_write(file, &extract, take, NULL, report, error)
+
+        // The room for a file's header follows the estimate, which no distant edit may change.
+        result = path ? karst_snapshot_estimate_triangles(file.snapshot, &extract,
+                                                          &file.expected_triangles, error)
                       : KF_NO_MEMORY(error);
+        if (extract.levels == KARST_LEVELS_EYE) file.expected_triangles /= t.count;
+        if (result == KARST_OK)
+            result = kf_mesh_file_write(file, &extract, take, NULL, report, error);
         karst_context_free(file.context, path);
     }
     KF_TRY(kf_set_finish(file.set, result, error));

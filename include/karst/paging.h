@@ -43,7 +43,18 @@ KARST_API karst_result karst_hold_wait(karst_hold *hold, karst_error *error);
 
 KARST_API void karst_hold_destroy(karst_hold *hold); ///< Accepts NULL.
 
-/// Has the world's edits that rewrite many tiles, such as karst_world_resample(), report to
+/// As karst_snapshot_compare() with no `before`, but only for the volume edits in a box and just
+/// around it. It reads no others.
+KARST_API karst_result karst_snapshot_edits_in(const karst_snapshot *snapshot, karst_box box,
+                                               karst_change_fn *listener, void *user,
+                                               karst_error *error);
+
+/// A height that no ground or cave floor lies below, within a box's x and z. It comes from stored
+/// bounds, so it costs little for any box, and may be lower than need be.
+KARST_API karst_result karst_snapshot_lowest_in(const karst_snapshot *snapshot, karst_box box,
+                                                double *lowest_m, karst_error *error);
+
+/// Has the world's edits that rewrite much of it, such as karst_world_resample(), report to
 /// `progress`, which can cancel them. All zeros ends that.
 KARST_API void karst_world_set_progress(karst_world *world, karst_progress progress);
 

@@ -10,7 +10,6 @@ static bool changes_no_sign(void *user, ks_key key, const ks_block *block) {
     (void)key;
     const signs *land = user;
     const ks_brick *brick = ks_brick_of(block);
-    if (land->air && land->ground) return false;
     return land->ground ? brick->min[KS_HI] >= KS_SOLID : brick->max[KS_LO] < KS_SOLID;
 }
 
@@ -74,8 +73,10 @@ uint32_t ks_field_survey(const ks_field *field, int32_t level, ks_span samples) 
     signs land;
     uint32_t found = survey_land(field, level, box, &land);
     if (land.ground && !holds(field->clip, box)) found |= KS_MAY_RIM;
-    if (!ks_tree_scan(field->snapshot->trees[KS_BRICKS + level],
-                      ks_span_shift(samples, KS_BRICK_SHIFT), changes_no_sign, &land))
+    const ks_tree *bricks = field->snapshot->trees[KS_BRICKS + level];
+    const ks_span keys = ks_span_shift(samples, KS_BRICK_SHIFT);
+    if (land.air && land.ground ? ks_tree_any(bricks, keys)
+                                : !ks_tree_scan(bricks, keys, changes_no_sign, &land))
         found |= KS_MAY_EDITS;
     ks_scope_close(&scope);
     return found;

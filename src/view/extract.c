@@ -5,12 +5,15 @@
 #include "land/bounds.h"
 #include "node/assemble.h"
 #include "node/scratch.h"
+#include "store/bulk.h"
 #include "view/levels.h"
 
 #define NODES_PER_THREAD 32 // Built and not yet taken, which bounds the memory.
 #define GENERATION 8192     // The most nodes that are surveyed before any is split.
 #define SURVEYS_A_JOB 128
-#define RIM_COARSER 2 // Levels by which an automatic export's walls may be coarser.
+#define MOST_COUNTED 256 // Bricks along a side of a box. In a wider one they are only estimated.
+#define BALANCE_NODES 6  // No split further off than so many of its widths changes a leaf's mesh.
+#define RIM_COARSER 2    // Levels by which an automatic export's walls may be coarser.
 
 typedef struct built {
     karst_mesh *mesh;
@@ -21,6 +24,7 @@ typedef struct extraction {
     karst_extract_def def;
     ks_field field;
     int32_t coarsest, landscape_level;
+    double reach_m; // The cut is chosen only this far around the select box.
     ks_cut cut;
     ks_nodes leaves;
     ks_buffers buffers;
@@ -67,6 +71,20 @@ static bool count_block(void *user, ks_key key, const ks_block *block) {
     return true;
 }
 
+static double bricks_with_surface(const ks_tree *tree, ks_span keys) {
+    double bricks = 0.0;
+    const ks_span there = ks_span_meet(keys, ks_tree_bounds(tree));
+    if (ks_span_empty(there)) return bricks;
+    if (ks_max(there.max.x - there.min.x, there.max.z - there.min.z) < MOST_COUNTED) {
+        ks_tree_scan(tree, keys, count_block, &bricks);
+        return bricks;
+    }
+    // Each has at least one plane of samples.
+    const ks_summary sum = ks_pages_summary(tree, keys);
+    const double blocks = (double)sum.blocks;
+    return ks_fmin(blocks, ((double)sum.bytes - blocks * sizeof(ks_brick)) / KS_BRICK_SAMPLES);
+}
+
 // The factors are what rolling ground and round caves give.
 static double estimate(const extraction *e) {
     const ks_layout *layout = e->field.layout;
@@ -99,12 +117,23 @@ static double estimate(const extraction *e) {
     box = (karst_box){ks_scale(box.min, per_brick), ks_scale(box.max, per_brick)};
     const ks_span keys = {{ks_floor(box.min.x), ks_floor(box.min.y), ks_floor(box.min.z)},
                           {ks_floor(box.max.x), ks_floor(box.max.y), ks_floor(box.max.z)}};
-    double bricks = 0.0;
-    ks_tree_scan(e->field.snapshot->trees[KS_BRICKS + level], keys, count_block, &bricks);
-    return triangles + 80.0 * bricks;
+    return triangles +
+           80.0 * bricks_with_surface(e->field.snapshot->trees[KS_BRICKS + level], keys);
+}
+
+static double width_of(const extraction *e, int32_t level) {
+    return ks_cell_m(e->field.layout, level) * KS_NODE;
+}
+
+static bool is_in_reach(const extraction *e, karst_node node) {
+    const double width = width_of(e, node.level);
+    const karst_box box = ks_box_grow(e->def.select, e->reach_m);
+    return node.x * width <= box.max.x && (node.x + 1) * width >= box.min.x &&
+           node.z * width <= box.max.z && (node.z + 1) * width >= box.min.z;
 }
 
 static bool wants_split(const extraction *e, karst_node node) {
+    if (!is_in_reach(e, node)) return false;
     if (node.level > e->coarsest || e->def.levels == KARST_LEVELS_EYE)
         return ks_split_is_due(node, e->coarsest, ks_node_distance(&e->field, node, e->def.eye),
                                e->def.detail) &&
@@ -118,7 +147,7 @@ static bool wants_split(const extraction *e, karst_node node) {
 // Whether the lowest corner of any of a node's leaves, which lie up to `reach` widths from its
 // own, can be in the select box.
 static bool is_selected(const extraction *e, karst_node node, int32_t reach) {
-    const double width = ks_cell_m(e->field.layout, node.level) * KS_NODE;
+    const double width = width_of(e, node.level);
     const karst_box box = e->def.select;
     return node.x * width < box.max.x && (node.x + reach) * width >= box.min.x &&
            node.y * width < box.max.y && (node.y + reach) * width >= box.min.y &&
@@ -178,6 +207,38 @@ static bool list_leaves(extraction *e, karst_node node) {
     bool ok = true;
     for (int32_t i = 0; ok && i < 8; i++) ok = list_leaves(e, ks_node_child(node, i));
     return ok;
+}
+
+// How far around the select box the cut must be right, for these leaves to be those of the whole.
+static double reach_needed(const extraction *e) {
+    double reach_m = e->reach_m;
+    for (size_t i = 0; i < e->leaves.count; i++) {
+        const karst_node leaf = e->leaves.items[i];
+        const double needed_m = BALANCE_NODES * width_of(e, leaf.level);
+        if (needed_m > reach_m && ks_leaf_survey(&e->field, leaf) & wanted_by(e))
+            reach_m = needed_m;
+    }
+    return reach_m;
+}
+
+// One tile of an export must not cost the whole map. So the cut is chosen near it, and again over
+// more ground if that gives it wide leaves, as the floor has.
+static bool find_leaves(extraction *e) {
+    const bool one = e->def.levels == KARST_LEVELS_ONE;
+    const karst_box select = e->def.select;
+    const bool near =
+        e->def.levels == KARST_LEVELS_AUTO && (isfinite(select.min.x) || isfinite(select.max.x) ||
+                                               isfinite(select.min.z) || isfinite(select.max.z));
+    e->reach_m = near ? BALANCE_NODES * width_of(e, e->landscape_level) : HUGE_VAL;
+    for (;;) {
+        bool ok = one || choose(e);
+        for (int32_t i = 0; ok && i < KS_TOP_COUNT; i++) ok = list_leaves(e, ks_top_node(i));
+        const double reach_m = ok && near ? reach_needed(e) : e->reach_m;
+        if (reach_m == e->reach_m) return ok;
+        e->reach_m = reach_m;
+        e->leaves.count = 0;
+        ks_map_clear(&e->cut.split);
+    }
 }
 
 static void build_leaf(void *user, size_t index) {
@@ -255,9 +316,8 @@ karst_result karst_snapshot_extract(const karst_snapshot *snapshot, const karst_
                        "the mesh would have about %.0f million triangles, past the limit of %g "
                        "million: choose a coarser level or a region",
                        expected / 1e6, (double)e.def.max_triangles / 1e6);
-    bool ok = e.def.levels == KARST_LEVELS_ONE || choose(&e);
-    for (int32_t i = 0; ok && i < KS_TOP_COUNT; i++) ok = list_leaves(&e, ks_top_node(i));
-    const karst_result result = ok ? build_all(&e, take, user, error) : KS_NO_MEMORY(error);
+    const karst_result result =
+        find_leaves(&e) ? build_all(&e, take, user, error) : KS_NO_MEMORY(error);
     ks_map_free(snapshot->context, &e.cut.split);
     ks_free(snapshot->context, e.leaves.items);
     return ks_reads_check(snapshot->context, result, error);

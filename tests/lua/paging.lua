@@ -50,14 +50,16 @@ check.case("damaged plants do not keep a world with plants set aside from openin
   check.fails("damaged in a pack of plants", w.plants, w)
 end)
 
-check.case("unread edits elsewhere do not turn a region's export into one patch", function()
+check.case("a region's export needs only the edits that lie in it", function()
   local path, w = check.path("caves.karst"), large_world()
   w:dig{ at = { 40, 0, 40 }, radius = 22 }
   w:dig{ at = { 1500, 0, 1500 }, radius = 1 }
   w:save(path)
   damage(path, "BRIK")
   w = karst.open(path, FEW_PAGES)
-  check.fails("damaged in a pack of volume edits", w.export, w, check.path("godot"), { ["for"] = "godot", region = { 1480, 1480, 1512, 1512 } })
+  local function export(region) w:export(check.path("godot"), { ["for"] = "godot", region = region, texel = 1 }) end
+  export { 1480, 1480, 1512, 1512 }
+  check.fails("damaged in a pack of volume edits", export, { 8, 8, 72, 72 })
 end)
 
 check.case("work is saved in place though a damaged page keeps the waste from being reclaimed", function()

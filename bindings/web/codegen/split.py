@@ -16,7 +16,7 @@ from pathlib import Path
 # The sources of what few pages need. Nothing that opening a world, a dig or a frame runs belongs here.
 EXTRAS = re.compile(
     r"/tools/landscape/(?!(base|fractions|tools)\.c)\w+\.c|/foliage/scatter\.c"
-    r"|/world/api_(erosion|manage|layers|splines|modifiers|rubble|dirty|stroke|overview)\.c"
+    r"|/world/api_(erosion|manage|layers|splines|modifiers|rubble|dirty|stroke|overview|region)\.c"
     r"|/tools/volume/(settle|talus|mould|smooth|flatten|restore|piles)\.c|\.dir/pieces/(?!piece\.c)\w+\.c"
     r"|/tools/roads/|/tools/modifiers/(closed_mesh|shapes|voxelise|winding)\.c"
     r"|/land/spline_(draw|survey|format1|junctions)\.c"
