@@ -32,19 +32,26 @@ static karst_point in_world(const karst_nav *nav, const float at[3]) {
     return (karst_point){origin.x + at[0], origin.y + at[1], origin.z + at[2]};
 }
 
+// These keep their first failure in `fault`, which starts as zeros.
+static bool succeeded(karst_result result, const karst_error *error, karst_error *fault) {
+    if (result != KARST_OK && fault->code == KARST_OK) *fault = *error;
+    return result == KARST_OK;
+}
+
 // The mesh's heights are only nearly right, so a ray finds the ground itself. If it cannot,
 // the point stays.
-static karst_point on_ground(const karst_nav *nav, karst_point at) {
+static karst_point on_ground(const karst_nav *nav, karst_point at, karst_error *fault) {
+    karst_error error;
     karst_ray ray = {
         {at.x, at.y + nav->agent.column_m, at.z}, {0.0, -1.0, 0.0}, nav->agent.def.height_m};
     karst_hit hit;
-    karst_result result = karst_snapshot_raycast(nav->shown, &ray, &hit, NULL);
+    karst_result result = karst_snapshot_raycast(nav->shown, &ray, &hit, &error);
     if (result == KARST_OK && (!hit.found || hit.inside)) {
         ray.direction.y = 1.0;
-        result = karst_snapshot_raycast(nav->shown, &ray, &hit, NULL);
+        result = karst_snapshot_raycast(nav->shown, &ray, &hit, &error);
         hit.found = hit.found && hit.inside;
     }
-    if (result == KARST_OK && hit.found) at.y = hit.at.y;
+    if (succeeded(result, &error, fault) && hit.found) at.y = hit.at.y;
     return at;
 }
 
@@ -74,7 +81,7 @@ static kn_place off_the_edge(const karst_nav *nav, kn_place place) {
 
 // A corner or an end of a path. If the mover would still be in a wall there, or slide off, it moves
 // to the nearest point where the mover stays.
-static karst_point with_footing(const karst_nav *nav, kn_place place) {
+static karst_point with_footing(const karst_nav *nav, kn_place place, karst_error *fault) {
     const karst_nav_def *agent = &nav->agent.def;
     karst_mover_def def = karst_mover_def_default();
     def.radius_m = agent->radius_m;
@@ -85,10 +92,12 @@ static karst_point with_footing(const karst_nav *nav, kn_place place) {
     def.push_m = agent->radius_m;
 
     // Most points are sound, which one move shows.
-    const karst_point at = on_ground(nav, in_world(nav, off_the_edge(nav, place).at));
+    const karst_point at = on_ground(nav, in_world(nav, off_the_edge(nav, place).at), fault);
     karst_mover mover = karst_mover_at((karst_point){at.x, at.y + def.skin_m, at.z});
     const karst_point drop = {0.0, -agent->radius_m, 0.0};
-    if (karst_snapshot_move(nav->shown, &def, &mover, drop, NULL) != KARST_OK) return at;
+    karst_error error;
+    if (!succeeded(karst_snapshot_move(nav->shown, &def, &mover, drop, &error), &error, fault))
+        return at;
     const bool stayed = hypot(mover.feet.x - at.x, mover.feet.z - at.z) <= def.skin_m;
     if (stayed && mover.grounded && !mover.squeezed) return at;
 
@@ -96,8 +105,9 @@ static karst_point with_footing(const karst_nav *nav, kn_place place) {
     karst_snapshot_info(nav->shown, &info);
     const double reach_m = fmin(FOOTING * nav->agent.column_m, KARST_MAX_STAND_CELLS * info.cell_m);
     karst_stand stand = {.size = sizeof stand};
-    karst_snapshot_find_stand(nav->shown, &def, at, reach_m, &stand, NULL);
-    return stand.found ? on_ground(nav, stand.feet) : at;
+    const karst_result result =
+        karst_snapshot_find_stand(nav->shown, &def, at, reach_m, &stand, &error);
+    return succeeded(result, &error, fault) && stand.found ? on_ground(nav, stand.feet, fault) : at;
 }
 
 // Detour looks at every tile under its cube, so that starts small and stops where the tiles do.
@@ -121,7 +131,11 @@ static kn_place find_place(const karst_nav *nav, karst_point point, double max_m
 bool karst_nav_nearest(const karst_nav *nav, karst_point point, double max_m,
                        karst_point *nearest) {
     const kn_place place = find_place(nav, point, max_m);
-    if (place.polygon) *nearest = with_footing(nav, place);
+    karst_error fault = {KARST_OK, ""};
+    if (place.polygon) *nearest = with_footing(nav, place, &fault);
+    if (fault.code != KARST_OK)
+        karst_context_note(nav->context, "the nearest point is only that of the mesh: %s",
+                           fault.message);
     return place.polygon != 0;
 }
 
@@ -131,6 +145,7 @@ typedef struct trail {
     const karst_nav *nav;
     KN_VEC(karst_point) points;
     size_t kept; // The points from here on lie between the last corner and the next.
+    karst_error fault;
 } trail;
 
 // Keeps those of the points between two corners that a straight line would pass too far over or
@@ -161,7 +176,7 @@ static bool add_point(trail *t, karst_point point) {
 static bool lay_leg(trail *t, const kn_route *route, int32_t corner) {
     const karst_nav *nav = t->nav;
     const karst_point from = t->points.items[t->kept - 1], origin = nav->agent.def.origin,
-                      to = with_footing(nav, kn_route_corner(route, corner + 1));
+                      to = with_footing(nav, kn_route_corner(route, corner + 1), &t->fault);
     const int32_t parts =
         (int32_t)(kn_route_run_m(route, corner) / (SPACING * nav->agent.column_m)) + 1;
     for (int32_t i = 1; i < parts; i++) {
@@ -169,7 +184,8 @@ static bool lay_leg(trail *t, const kn_route *route, int32_t corner) {
         const float wanted[3] = {(float)(at.x - origin.x), 0.0F, (float)(at.z - origin.z)};
         const kn_place place =
             kn_mesh_slide(nav->mesh, kn_route_at(route, corner, (double)i / parts), wanted);
-        if (!add_point(t, on_ground(nav, in_world(nav, off_the_edge(nav, place).at)))) return false;
+        const karst_point near = in_world(nav, off_the_edge(nav, place).at);
+        if (!add_point(t, on_ground(nav, near, &t->fault))) return false;
     }
     if (!add_point(t, to)) return false;
     thin(t, from, t->kept, t->points.count - 1);
@@ -180,7 +196,7 @@ static bool lay_leg(trail *t, const kn_route *route, int32_t corner) {
 // False when out of memory. The first point only keeps room for the context that frees the rest.
 static bool lay_route(trail *t, const kn_route *route) {
     if (!add_point(t, (karst_point){0.0, 0.0, 0.0}) ||
-        !add_point(t, with_footing(t->nav, route->from)))
+        !add_point(t, with_footing(t->nav, route->from, &t->fault)))
         return false;
     t->kept = 2;
     for (int32_t corner = 0; corner + 1 < route->line.count; corner++)
@@ -208,6 +224,7 @@ static karst_result search(karst_nav *nav, const karst_nav_path_def *path, karst
         kn_route_find(nav->context, nav->mesh, &nav->agent, from, to, &route, error);
     const bool serves = result == KARST_OK && (route.outcome == KN_ARRIVED || path->partial);
     if (serves && !lay_route(&t, &route)) result = KN_NO_MEMORY(error);
+    if (t.fault.code != KARST_OK) result = KN_FAIL(error, t.fault.code, "%s", t.fault.message);
     karst_context_free(nav->context, route.memory);
     if (result != KARST_OK) {
         karst_context_free(nav->context, t.points.items);

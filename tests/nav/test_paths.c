@@ -1,5 +1,8 @@
 // Paths whose length and existence follow from the scene's geometry.
+#include <errno.h>
 #include <karst/foliage.h>
+#include <karst/query.h>
+#include <karst/save.h>
 #include <karst/water.h>
 
 #include "ways.h"
@@ -287,7 +290,43 @@ TEST(bad_definitions_are_refused_by_name) {
     karst_world_destroy(world);
 }
 
-TEST_MAIN(T(open_ground_is_crossed_in_a_straight_line),
+static int read_unless(void *is_down, void *file, uint64_t offset, void *data, size_t bytes) {
+    return *(bool *)is_down ? EIO : karst_files_system()->read(NULL, file, offset, data, bytes);
+}
+
+TEST(a_path_over_ground_that_cannot_be_read_is_an_error) {
+    karst_world_def def = test_flat_def();
+    def.width = 2049, def.height = 257;
+    karst_world *world = test_hills(def, 0.5, 1);
+    assert_ok(karst_world_save(world, test_path("w.karst"), NULL, false, &test_error));
+    karst_world_destroy(world);
+    bool is_down = false;
+    karst_files files = karst_files_default();
+    files.user = &is_down, files.read = read_unless;
+    karst_context_def hooks = karst_context_def_default();
+    hooks.files = &files, hooks.threads = 1;
+    karst_open_def open = karst_open_def_default();
+    open.memory_bytes = 1;
+    assert_ok(karst_context_create(&hooks, &open.context, &test_error));
+    assert_ok(karst_world_open(test_path("w.karst"), &open, &world, &test_error));
+    karst_nav *nav = nav_around(world, NULL, middle, 12);
+
+    is_down = true;
+    assert_ok(karst_context_limit_colliders(open.context, 0, &test_error));
+    const karst_nav_path_def path = karst_nav_path_def_default(west, east);
+    karst_point *points;
+    size_t count;
+    assert_fails(karst_nav_find_path(nav, &path, &points, &count, &test_error), KARST_ERR_IO,
+                 "that is the");
+    is_down = false;
+    assert_true(way_on(nav, west, east).count >= 2);
+    karst_nav_destroy(nav);
+    karst_world_destroy(world);
+    karst_context_release(open.context);
+}
+
+TEST_MAIN(T(a_path_over_ground_that_cannot_be_read_is_an_error),
+          T(open_ground_is_crossed_in_a_straight_line),
           T(a_path_appears_through_a_new_tunnel_and_goes_when_it_is_plugged),
           T(a_round_tunnel_that_barely_fits_is_open_at_any_heading),
           T(each_agent_takes_the_nearest_door_that_it_fits),
