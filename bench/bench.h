@@ -82,7 +82,7 @@ bench_row row_bytes_small(void), row_bytes_large(void), row_triangles(void),
     row_triangles_flat(void), row_level_error(void), row_flying(void), row_first_picture(void),
     row_teleport(void), row_calling_thread(void);
 bench_row row_sync_dig(void), row_sync_edit(void), row_sync_flood(void), row_sync_join(void),
-    row_sync_server(void), row_merge(void);
+    row_sync_server(void), row_merge(void), row_merge_flat(void);
 bench_row row_flood(void), row_flood_meshes(void), row_background(void), row_ten_litres(void),
     row_lake_dig(void), row_breach(void), row_river(void), row_lake_memory(void);
 bench_row row_paged_import(void), row_paged_open(void), row_paged_height(void),

@@ -1,6 +1,5 @@
-// sharing.c: the rows of merging and of live sync.
+// sharing.c: the rows of live sync.
 #include "bench.h"
-#include "land/plane.h"
 #include "water/levels.h"
 #include "world/world.h"
 
@@ -316,74 +315,4 @@ bench_row row_sync_server(void) {
     karst_world_destroy(alone);
     end_game(&g);
     return (bench_row){median(with, ROUNDS), median(without, ROUNDS)};
-}
-
-// Merging.
-
-typedef struct tiling {
-    karst_snapshot *draft;
-    ks_channel channel;
-    int32_t tiles;
-} tiling;
-
-static bool repeat_tile(void *user, ks_key key, const ks_block *block) {
-    const tiling *t = user;
-    for (ks_key at = key; at.z < t->tiles; at.z += 4)
-        for (at.x = key.x; at.x < t->tiles; at.x += 4)
-            require(ks_put(t->draft, t->channel, at, ks_block_retain(block)), "there is memory");
-    return true;
-}
-
-// The hills repeated, as if just opened: hashed, and sharing no branch with another world.
-static karst_world *opened_map(const karst_world *small, int32_t size) {
-    karst_snapshot *draft = ks_draft_of(NOW(small));
-    require(draft != NULL, "there is memory");
-    ks_layout layout = *ks_layout_of(draft);
-    layout.vertices.width = layout.vertices.height = size;
-    must(ks_layout_put(draft, &layout, E));
-    ks_put_tree(draft, KS_HEIGHT_BOUNDS, NULL);
-    for (ks_channel channel = KS_HEIGHTS; channel <= KS_WEIGHTS; channel++) {
-        ks_put_tree(draft, channel, NULL);
-        ks_tree_visit(NOW(small)->trees[channel], (ks_span){{0, 0, 0}, {3, 255, 3}}, repeat_tile,
-                      &(tiling){draft, channel, size / KS_TILE});
-    }
-    karst_world *world;
-    must(ks_world_adopt(draft, false, &world, E));
-    karst_snapshot_hash(NOW(world));
-    return world;
-}
-
-static void edit_at(karst_world *world, double x) {
-    const karst_dig_def dig = karst_dig_def_default(karst_ball(under(world, x, 100.0, 0.0), 2.0));
-    karst_stroke_def raise = karst_stroke_def_default(KARST_TOOL_RAISE);
-    raise.radius_m = 8.0;
-    const karst_pointer at = karst_pointer_at(x, 140.0);
-    must(karst_world_dig(world, &dig, NULL, E));
-    must(karst_world_stroke(world, &raise, &at, 1, NULL, E));
-    karst_snapshot_hash(NOW(world));
-}
-
-bench_row row_merge(void) {
-    enum { RUNS = 31 };
-    karst_world *small = hills(257), *worlds[2][3];
-    double us[2][RUNS];
-    for (size_t i = 0; i < 6; i++) {
-        worlds[i / 3][i % 3] = opened_map(small, i < 3 ? 16385 : 257);
-        if (i % 3) edit_at(worlds[i / 3][i % 3], 80.0 * (double)(i % 3));
-    }
-    for (size_t i = 0; i < 2 * (size_t)RUNS; i++) {
-        karst_world *const *three = worlds[i % 2];
-        size_t conflicts;
-        const double start = cpu_us();
-        must(karst_world_merge(three[1], NOW(three[0]), NOW(three[2]), NULL, NULL, NULL, &conflicts,
-                               E));
-        us[i % 2][i / 2] = cpu_since(start);
-        require(!conflicts &&
-                    !karst_snapshot_is_solid(NOW(three[1]), under(small, 160.0, 100.0, 1.0)),
-                "the merge has their dig");
-        must(karst_world_undo(three[1], E));
-    }
-    for (size_t i = 0; i < 6; i++) karst_world_destroy(worlds[i / 3][i % 3]);
-    karst_world_destroy(small);
-    return (bench_row){median(us[0], RUNS), median(us[1], RUNS)};
 }

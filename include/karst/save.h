@@ -37,7 +37,9 @@ typedef struct karst_save_def {
     /// As safe as an ordinary save, which it becomes for a small or absent file, or once half of
     /// the file is waste. Fails with KARST_ERR_STATE while someone else is saving it in place.
     karst_bool in_place;
-    int32_t reserved2; ///< Zero.
+    /// Go on past each part of a paged world that cannot be read, with a note. The new file is then
+    /// damaged in those same places, and whole elsewhere. For keeping work when a disk has failed.
+    karst_bool salvage;
 } karst_save_def;
 
 static inline karst_save_def karst_save_def_default(void) {

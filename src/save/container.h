@@ -24,9 +24,11 @@
 #define KS_SLOT_SPACING_LARGE 4096U
 
 // By the weight of its blocks: from the first size a world file has pages, and from the second it
-// also has the derived channels, so that opening it need not read them all.
+// also has the derived channels, so that opening it need not read them all. So has one with very
+// many blocks, such as a wide plain: it weighs little, but takes as long to read.
 #define KS_LARGE_WORLD_BYTES (1U << 20)
 #define KS_DERIVED_WORLD_BYTES (8U << 20)
+#define KS_DERIVED_WORLD_BLOCKS (1U << 14)
 
 #define KS_MAX_RECORD_BYTES 65536U // However a later karst lengthens one.
 

@@ -109,7 +109,9 @@ static karst_result write_locked(ks_writer *w, target *t, ks_file_root *root,
     if (adds) return result;
     if (result == KARST_ERR_MEMORY || result == KARST_ERR_IO)
         return karst_error_set(w->error, result, "%s", fault.message);
+    w->salvages &= !can_add; // The file may still have what could not be read just now.
     result = write_anew(w, root, t->path, stamp);
+    w->salvages = w->def->salvage;
 
     // A damaged page, or no room for a second copy, must not keep the work from being saved. With
     // a stamp, the file may have been replaced already.

@@ -159,26 +159,30 @@ static ks_block *new_block(karst_context *context, const ks_stored *stored, uint
     return block;
 }
 
-// Empty ground is thousands of equal tiles of one value, which then share a block.
-static void share_with_previous(karst_context *context, ks_pack_job *job) {
-    ks_keyed_block *item = &job->items.items[job->items.count - 1];
-    if (job->items.count < 2 || item->block->size > sizeof(uint32_t) ||
-        !ks_block_equal(item->block, item[-1].block))
-        return;
-    ks_block_release(context, item->block);
-    item->block = ks_block_retain(item[-1].block);
-}
-
 static bool has_its_length(const ks_stored *stored, const ks_block *block) {
     const uint32_t least = ks_channel_record_bytes(stored->channel);
     if (!least || block->size == least) return true;
     return block->size > least && ((const uint8_t *)ks_block_data(block))[block->size - 1];
 }
 
+// `made` gets one reference, also after a failure.
+static karst_result decode_block(karst_context *context, ks_pack_job *job, const uint8_t *in,
+                                 uint32_t coded, uint32_t size, const ks_block **made) {
+    ks_block *block = new_block(context, job->stored, size);
+    if (!block) return KARST_ERR_MEMORY;
+    *made = block;
+    if (job->pack.coding != KS_CODING_OWN)
+        memcpy(ks_block_bytes(block), in, size);
+    else if (!job->stored->codec->decode(in, coded, ks_block_bytes(block), size))
+        return damaged(job, "a block cannot be decoded");
+    if (!has_its_length(job->stored, block)) return damaged(job, "a record has a wrong length");
+    ks_block_hash(block); // While its bytes are in the cache, and on many threads.
+    return KARST_OK;
+}
+
 static karst_result read_payload(karst_context *context, ks_pack_job *job, const uint8_t *payload) {
     static const char bad_list[] = "its list of blocks does not fit its index entry";
     const ks_pack *pack = &job->pack;
-    const ks_codec *codec = pack->coding == KS_CODING_OWN ? job->stored->codec : NULL;
     const uint32_t list_end = pack->payload_bytes - (uint32_t)sizeof(uint32_t);
     uint32_t list_start;
     memcpy(&list_start, payload + list_end, sizeof list_start);
@@ -186,14 +190,14 @@ static karst_result read_payload(karst_context *context, ks_pack_job *job, const
     if (!KS_RESERVE(context, job->items, pack->block_count)) return KARST_ERR_MEMORY;
 
     cursor list = {payload + list_start, payload + list_end, false};
-    uint32_t used = 0, unclaimed = pack->block_bytes;
+    uint32_t used = 0, last_coded = 0, unclaimed = pack->block_bytes;
     ks_key key = pack->keys.min;
     for (uint32_t i = 0; i < pack->block_count; i++) {
         key.x = get_step(&list, key.x);
         key.y = get_step(&list, key.y);
         key.z = get_step(&list, key.z);
         const uint32_t marked = get_varint(&list), size = marked ? marked - 1 : 0;
-        const uint32_t coded = marked && codec ? get_varint(&list) : size;
+        const uint32_t coded = marked && pack->coding == KS_CODING_OWN ? get_varint(&list) : size;
         if (list.failed || !ks_span_holds(pack->keys, key) || size > unclaimed ||
             size > ks_largest_block(job->stored) || coded > list_start - used)
             return damaged(job, bad_list);
@@ -201,16 +205,15 @@ static karst_result read_payload(karst_context *context, ks_pack_job *job, const
         *item = (ks_keyed_block){key, NULL};
         if (!marked) continue;
         if (size > job->stored->max_size) return KARST_ERR_UNSUPPORTED; // A record that has grown.
-        ks_block *block = new_block(context, job->stored, size);
-        if (!block) return KARST_ERR_MEMORY;
-        item->block = block;
-        if (!codec)
-            memcpy(ks_block_bytes(block), payload + used, size);
-        else if (!codec->decode(payload + used, coded, ks_block_bytes(block), size))
-            return damaged(job, "a block cannot be decoded");
-        if (!has_its_length(job->stored, block)) return damaged(job, "a record has a wrong length");
-        ks_block_hash(block); // While its bytes are in the cache, and on many threads.
-        share_with_previous(context, job);
+
+        // Empty ground is thousands of equal tiles of one value, which share a block.
+        const ks_block *last = i ? item[-1].block : NULL;
+        if (last && size <= sizeof(uint32_t) && size == last->size && coded == last_coded &&
+            memcmp(payload + used, payload + used - coded, coded) == 0)
+            item->block = ks_block_retain(last);
+        else
+            KS_TRY(decode_block(context, job, payload + used, coded, size, &item->block));
+        last_coded = coded;
         used += coded;
         unclaimed -= size;
     }

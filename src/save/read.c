@@ -7,7 +7,7 @@
 #include "store/spill.h"
 
 #define TASK "Opening"
-#define SMALL_SHARE 8 // A world that takes no more than this part of the cap is read at once.
+#define SMALL_SHARE 8 // A world that takes more than this part of the cap is not read at once.
 
 typedef unsigned long long ull;
 
@@ -261,9 +261,17 @@ static karst_result finish(reader *r) {
                    r->archive->name, (ull)hash, (ull)def->stated_hash);
 }
 
+static bool is_slow_to_read(const ks_archive *archive) {
+    uint64_t blocks = 0;
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++)
+        if (!ks_channel_is_derived((ks_channel)i)) blocks += archive->trees[i].blocks;
+    return archive->paged_bytes > ks_pager_cap(archive->context) / SMALL_SHARE ||
+           (blocks >= KS_DERIVED_WORLD_BLOCKS && archive->root.flags & KS_ROOT_DERIVED);
+}
+
 bool ks_read_is_lazy(const ks_archive *archive, const ks_read_def *def) {
     return def->capped && archive->has_pages && archive->input &&
-           (def->thorough || archive->paged_bytes > ks_pager_cap(archive->context) / SMALL_SHARE);
+           (def->thorough || is_slow_to_read(archive));
 }
 
 karst_result ks_read(ks_archive *archive, const ks_read_def *def, karst_snapshot **draft,

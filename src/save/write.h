@@ -9,7 +9,7 @@ typedef struct ks_write_def {
     const karst_snapshot *snapshot;
     const karst_snapshot *base; // NULL for a world file.
     bool ground_only;           // Leave the water out.
-    bool in_place;
+    bool in_place, salvage;
     bool threaded; // Whether to use the context's workers.
     karst_progress progress;
     // Gives a draft the derived channels that a large file holds, and that it may lack.

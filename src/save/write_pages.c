@@ -1,5 +1,7 @@
 // write_pages.c: writes a tree as its pages, each directory after its children. A page that is
 // still in a file is copied as it is, and one that the old file has is only named.
+#include <string.h>
+
 #include "save/page_file.h"
 #include "save/writer.h"
 
@@ -60,6 +62,23 @@ static karst_result find_old(const ks_writer *w, const ks_stored *stored, const 
     return KARST_OK;
 }
 
+// After a stub has failed to be read: if the save may go on, it keeps the stub's entry over zeros.
+// The entry's checksum refuses those, and its hash keeps the world's.
+static karst_result write_gap(ks_writer *w, const ks_page *page, const karst_error *cause,
+                              ks_page_entry *entry) {
+    if (!w->salvages || !page || (cause->code != KARST_ERR_DAMAGED && cause->code != KARST_ERR_IO))
+        return karst_error_set(w->error, cause->code, "%s", cause->message);
+    karst_context_note(w->context, "left out of the save: %s", cause->message);
+    *entry = ks_entry_of_page(page);
+    entry->stored_bytes = entry->pack.stored_bytes;
+    w->work_done += entry->bytes;
+    KS_TRY(ks_writer_flush(w));
+    ks_bytes *zeros = &ks_writer_job(w)->bytes;
+    if (!KS_RESERVE(w->context, *zeros, entry->pack.stored_bytes)) return KS_NO_MEMORY(w->error);
+    memset(zeros->items, 0, entry->pack.stored_bytes);
+    return ks_writer_place(w, &entry->pack, zeros->items);
+}
+
 static karst_result write_page(ks_writer *w, const ks_stored *stored, const ks_tree *branch,
                                const ks_summary *sum, ks_page_entry *entry) {
     const ks_page *page = ks_tree_page(branch);
@@ -69,7 +88,8 @@ static karst_result write_page(ks_writer *w, const ks_stored *stored, const ks_t
     }
     KS_TRY(ks_writer_flush(w));
     ks_pack_job *job = ks_writer_job(w);
-    KS_TRY(ks_page_fetch(page, job, w->error));
+    karst_error cause;
+    if (ks_page_fetch(page, job, &cause) != KARST_OK) return write_gap(w, page, &cause, entry);
     KS_TRY(ks_writer_place(w, &job->pack, job->bytes.items));
     entry->pack = job->pack;
     entry->stored_bytes = job->pack.stored_bytes;
@@ -84,7 +104,9 @@ static karst_result write_directory(ks_writer *w, const ks_stored *stored, const
                                     level *l, ks_page_entry *entry) {
     const ks_scope scope = ks_scope_open(w->context);
     const uint32_t count = (uint32_t)ks_tree_children(branch, l->children);
-    KS_TRY(ks_scope_end(&scope, KARST_OK, w->error));
+    karst_error cause;
+    if (ks_scope_end(&scope, KARST_OK, &cause) != KARST_OK)
+        return write_gap(w, ks_tree_page(branch), &cause, entry);
     for (uint32_t i = 0; i < count; i++) {
         const ks_page_entry *old = l->old_count ? old_at(l, ks_tree_bounds(l->children[i])) : NULL;
         KS_TRY(write_branch(w, stored, l->children[i], old, &l->entries[i]));

@@ -166,9 +166,10 @@ karst_result ks_writer_write(ks_writer *w, ks_file_root *root) {
     return ks_progress_report(w->def->progress, TASK, 1.0, w->error);
 }
 
-// Adds up the work, and gives about what the blocks take in memory.
-static karst_result measure(ks_writer *w, uint64_t *weight) {
-    w->work = *weight = 0;
+// Adds up the work, and gives the number of a world file's blocks and their bytes.
+static karst_result measure(ks_writer *w, ks_summary *all) {
+    w->work = 0;
+    *all = (ks_summary){.keys = ks_span_none()};
     ks_stored_cursor cursor = {w->def->modules, 0};
     for (const ks_stored *stored; (stored = ks_stored_or_derived_next(&cursor));) {
         if (!is_written(w, stored->channel)) continue;
@@ -178,7 +179,7 @@ static karst_result measure(ks_writer *w, uint64_t *weight) {
         }
         const ks_summary sum = ks_tree_summary(w->snapshot->trees[stored->channel]);
         w->work += sum.bytes;
-        *weight += sum.bytes + sum.blocks * KS_BLOCK_OVERHEAD;
+        ks_summary_add(all, &sum);
     }
     return KARST_OK;
 }
@@ -189,6 +190,7 @@ karst_result ks_writer_begin(ks_writer *w, const ks_write_def *def, ks_file_root
     *w = (ks_writer){.def = def,
                      .snapshot = karst_snapshot_retain(def->snapshot),
                      .context = context,
+                     .salvages = def->salvage,
                      .error = error};
     if (!ks_batch_init(&w->batch, context, def->threaded)) return KS_NO_MEMORY(error);
     w->entries = ks_alloc(context, KARST_OWNER_SCRATCH, w->batch.capacity, sizeof(ks_page_entry *));
@@ -198,10 +200,11 @@ karst_result ks_writer_begin(ks_writer *w, const ks_write_def *def, ks_file_root
     *root = (ks_file_root){.generation = 1};
     ks_hash_state(def, def->snapshot, &root->hash, &root->ground_hash);
     if (def->base) ks_content_hash(def->modules, def->base);
-    uint64_t weight;
-    KS_TRY(measure(w, &weight));
+    ks_summary all;
+    KS_TRY(measure(w, &all));
+    const uint64_t weight = all.bytes + all.blocks * KS_BLOCK_OVERHEAD;
     w->large = weight >= KS_LARGE_WORLD_BYTES;
-    w->derived = weight >= KS_DERIVED_WORLD_BYTES;
+    w->derived = weight >= KS_DERIVED_WORLD_BYTES || all.blocks >= KS_DERIVED_WORLD_BLOCKS;
     if (!w->derived) return KARST_OK;
 
     root->flags = KS_ROOT_DERIVED;
@@ -211,7 +214,7 @@ karst_result ks_writer_begin(ks_writer *w, const ks_write_def *def, ks_file_root
     w->snapshot = complete;
     const ks_scope scope = ks_scope_open(context);
     KS_TRY(ks_scope_end(&scope, def->complete(complete, error), error));
-    return measure(w, &weight);
+    return measure(w, &all);
 }
 
 void ks_writer_rewind(ks_writer *w) {

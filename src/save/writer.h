@@ -15,6 +15,7 @@ typedef struct ks_writer {
     uint64_t offset;
     const ks_archive *old; // When saving in place, the file whose packs may be named again.
     bool large, derived;   // Whether it gets pages, and the derived channels.
+    bool salvages;         // Whether a page that cannot be read is written as a damaged one.
     KS_VEC(ks_pack) index;
     ks_batch batch;
     ks_page_entry **entries;  // For each job: where its pack is noted, or NULL for the index.

@@ -16,6 +16,7 @@ static karst_result plan_save(const karst_snapshot *snapshot, const karst_save_d
                             .base = full.base,
                             .ground_only = full.ground_only != 0,
                             .in_place = full.in_place != 0,
+                            .salvage = full.salvage != 0,
                             .threaded = true,
                             .complete = ks_coarse_complete,
                             .progress = full.progress,

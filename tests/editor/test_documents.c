@@ -4,6 +4,7 @@
 #include "document/assets.h"
 #include "document/merging.h"
 #include "document/recovery.h"
+#include "support/scenes.h"
 #include "user.h"
 
 static void dig(editor *ed, double x) {
@@ -365,7 +366,57 @@ TEST(autosaved_work_is_recovered_with_its_paths) {
     assert_string_equal(user_question(), "");
 }
 
-TEST_MAIN(T(a_selection_is_saved_and_confines_but_is_no_step),
+// A wide plain, which is paged. The page of its one rough corner is damaged.
+static editor *open_damaged(void) {
+    karst_world_def def = test_flat_def();
+    def.width = def.height = 8193;
+    karst_world *plain;
+    assert_ok(karst_world_create(&def, &plain, &test_error));
+    static uint16_t rough[256 * 256];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(rough); i++)
+        rough[i] = (uint16_t)test_integer(&seed, 0, 99);
+    assert_ok(karst_world_write_heights(plain, (karst_rect){0, 0, 256, 256}, rough, &test_error));
+    assert_ok(karst_world_save(plain, test_path("damaged.karst"), NULL, false, &test_error));
+    karst_world_destroy(plain);
+    g_autofree char *bytes = NULL;
+    gsize size;
+    assert_true(g_file_get_contents(test_path("damaged.karst"), &bytes, &size, NULL));
+    bytes[3 * 4096 + 3000] ^= 1;
+    assert_true(g_file_set_contents(test_path("damaged.karst"), bytes, (gssize)size, NULL));
+
+    editor *ed = user_start(user_flat);
+    user_open(ed, test_path("damaged.karst"));
+    assert_string_equal(document_name(ed), "damaged");
+    return ed;
+}
+
+TEST(work_on_a_damaged_file_is_autosaved_and_can_be_saved_under_a_new_name) {
+    editor *ed = open_damaged();
+    test_dig(ed->world, point(1000, -3, 1000), 2.0);
+    const uint64_t hash = test_hash(ed->world);
+    autosave_now(ed);
+
+    ed = user_start(user_flat);
+    recovery_offer(ed, NULL);
+    user_answer(ed, "Recover");
+    assert_int_equal(test_hash(ed->world), hash);
+
+    put_file("sound.karst", "a sound copy, perhaps");
+    files_save_as(ed);
+    user_choose_file(ed, test_path("sound.karst"));
+    assert_has(user_question_text(), "a name that no file has");
+    user_answer(ed, "Close");
+    files_save_as(ed);
+    user_choose_file(ed, test_path("rescued.karst"));
+    assert_has(user_question_text(), "heights from x 0, z 0 to x 256, z 256");
+    karst_file_info info = {.size = sizeof info};
+    assert_ok(karst_file_inspect(NULL, test_path("rescued.karst"), &info, NULL, NULL, &test_error));
+    assert_true(info.hash == hash && !document_unsaved(ed));
+}
+
+TEST_MAIN(T(work_on_a_damaged_file_is_autosaved_and_can_be_saved_under_a_new_name),
+          T(a_selection_is_saved_and_confines_but_is_no_step),
           T(a_mask_from_the_file_confines_strokes), T(choosing_a_layer_is_worth_saving),
           T(history_is_not_lost_without_a_word), T(unsaved_follows_the_world),
           T(the_guard_waits_for_a_save_that_succeeds),

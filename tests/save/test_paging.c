@@ -1,6 +1,7 @@
 // A world with a cap on memory is the same world as one that is held whole.
 #include <karst/foliage.h>
 #include <karst/manage.h>
+#include <karst/merge.h>
 #include <karst/paging.h>
 #include <karst/query.h>
 
@@ -284,6 +285,45 @@ TEST(a_damaged_page_is_an_error_that_names_the_place) {
     karst_world_destroy(world);
 }
 
+// The copy is damaged where the world's file is, and a sound file mends it.
+static void assert_salvaged(const char *from, const char *place) {
+    karst_world *world = scene_open_capped(NULL, from, FEW_PAGES);
+    const karst_point at = {1500, karst_snapshot_height(karst_world_snapshot(whole), 1500, 1500),
+                            1500};
+    test_dig(world, at, 2.0);
+    const uint64_t hash = test_hash(world);
+    karst_save_def def = karst_save_def_default();
+    def.salvage = true;
+    assert_ok(karst_world_save(world, test_path("kept.karst"), &def, false, &test_error));
+    karst_world_destroy(world);
+
+    karst_world *kept = scene_open_capped(NULL, test_path("kept.karst"), FEW_PAGES);
+    assert_true(isnan(karst_snapshot_height(karst_world_snapshot(kept), -200.0, 100.0)));
+    assert_fails(karst_context_check_reads(context_of(kept), &test_error), KARST_ERR_DAMAGED,
+                 place);
+    world = scene_open_capped(context_of(kept), path, FEW_PAGES);
+    karst_world *base = scene_open_capped(context_of(kept), path, FEW_PAGES);
+    assert_ok(karst_world_merge(world, karst_world_snapshot(base), karst_world_snapshot(kept), NULL,
+                                NULL, NULL, NULL, &test_error));
+    assert_int_equal(test_hash(world), hash);
+    assert_ok(karst_world_save(world, test_path("mended.karst"), NULL, false, &test_error));
+    karst_world_destroy(world), karst_world_destroy(base), karst_world_destroy(kept);
+}
+
+TEST(work_is_salvaged_from_a_file_with_a_damaged_page_or_directory) {
+    make_large();
+    assert_salvaged(damaged_copy(), "heights from x -300.3, z 17.7 to x -44.3, z 248.1");
+
+    // The index names the top's entry, and the top's first entry is the directory of that page.
+    saved file = saved_read(path);
+    const uint8_t *entry = saved_entry(file, "HGHT");
+    for (int32_t i = 0; i < 2; i++) entry = file.data + get64(entry + 48);
+    file.data[get64(entry + 48)] ^= 1;
+    saved_write(file, test_path("damaged.karst"));
+    free(file.data);
+    assert_salvaged(test_path("damaged.karst"), "heights from x -300.3, z 17.7 to x 723.7");
+}
+
 static karst_result dig_and_sculpt(karst_world *world) {
     static uint16_t heights[400 * 400];
     for (size_t i = 0; i < 400 * 400; i++) heights[i] = (uint16_t)(30000 + i % 7);
@@ -366,12 +406,29 @@ TEST(an_empty_part_of_the_largest_landscape_costs_next_to_nothing) {
     whole = NULL;
 }
 
-TEST_MAIN(T(one_height_takes_one_page), T(counting_all_plants_reads_no_page),
-          T(far_meshes_are_the_same_and_read_few_pages),
+TEST(a_wide_plain_opens_without_reading_its_tiles) {
+    karst_world_def def = karst_world_def_default();
+    def.width = def.height = 8193;
+    karst_world *world;
+    assert_ok(karst_world_create(&def, &world, &test_error));
+    assert_ok(karst_world_save(world, test_path("plain.karst"), NULL, false, &test_error));
+    karst_world_destroy(world);
+    test_heap heap = {0};
+    karst_context *context = test_context(&heap, 1);
+    world = scene_open_capped(context, test_path("plain.karst"), KARST_DEFAULT_MEMORY_BYTES);
+    assert_int_equal(stats_of(world).pages_read, 0);
+    assert_in_range(heap.allocations, 1, 200); // It has 16,641 tiles.
+    karst_world_destroy(world);
+    karst_context_release(context);
+}
+
+TEST_MAIN(T(a_wide_plain_opens_without_reading_its_tiles), T(one_height_takes_one_page),
+          T(counting_all_plants_reads_no_page), T(far_meshes_are_the_same_and_read_few_pages),
           T(an_overview_has_the_heights_of_its_places_and_reads_no_tiles),
           T(edits_keep_the_coarse_levels_and_the_bytes_of_a_save),
           T(rewriting_the_whole_map_stays_near_the_cap_and_can_be_cancelled),
           T(nothing_in_a_hold_waits_for_the_disk),
           T(a_damaged_page_is_an_error_that_names_the_place),
+          T(work_is_salvaged_from_a_file_with_a_damaged_page_or_directory),
           T(each_read_and_write_and_allocation_fails_in_turn),
           T(an_empty_part_of_the_largest_landscape_costs_next_to_nothing))

@@ -39,6 +39,7 @@ static int save_against(lua_State *lua, const karst_snapshot *base, int options_
     script_get_bool(&options, "ground_only", &def.ground_only);
     karst_bool force = false;
     if (!base) script_get_bool(&options, "force", &force);
+    if (!base) script_get_bool(&options, "salvage", &def.salvage);
     script_end(&options);
     SCRIPT_TRY(lua, karst_world_save(world, path, &def, force != 0, &error));
     if (base) return 0;

@@ -36,10 +36,11 @@ static karst_result write_note(editor *ed, karst_error *error) {
     return slot_write_note(&ed->autosave->slot, document_origin(ed), error);
 }
 
-// After its first copy of a large world, each autosave writes only what has changed.
+// After its first copy of a large world, each autosave writes only what has changed. Damage
+// to the world's own file must not keep the new work from being copied.
 static karst_save_def in_place(void) {
     karst_save_def def = karst_save_def_default();
-    def.in_place = true;
+    def.in_place = def.salvage = true;
     return def;
 }
 

@@ -65,6 +65,7 @@ typedef struct transfer {
     const karst_snapshot *snapshot;
     karst_context *context;
     karst_world *world;
+    karst_error unread; // Why a save lacks a part of the world, if it does.
 } transfer;
 
 static void free_transfer(transfer *job) {
@@ -89,9 +90,15 @@ static karst_result write_world(void *data, karst_progress progress, karst_error
     TRY(assets_move(job->snapshot, job->home, folder, &moved, error));
     karst_result result = karst_snapshot_save(moved, job->path, &def, error);
 
-    // A page that is damaged cannot be copied, but the work can still be added to its file.
-    if (result == KARST_ERR_DAMAGED && job->stamp && !def.in_place) {
+    // What cannot be read cannot be copied. The work can still be added to its own file, or go to a
+    // new one, but a damaged copy must not replace one that may be sound.
+    const bool may_be_unread = result == KARST_ERR_DAMAGED || result == KARST_ERR_IO;
+    if (may_be_unread && job->stamp && !def.in_place) {
         def.in_place = true;
+        result = karst_snapshot_save(moved, job->path, &def, error);
+    } else if (may_be_unread && !g_file_test(job->path, G_FILE_TEST_EXISTS)) {
+        job->unread = *error;
+        def.salvage = true;
         result = karst_snapshot_save(moved, job->path, &def, error);
     }
     karst_snapshot_release(moved);
@@ -101,11 +108,23 @@ static karst_result write_world(void *data, karst_progress progress, karst_error
 
 static void ask_about_changed_file(editor *ed);
 
+static void tell_of_damage(editor *ed, const karst_error *unread) {
+    g_autofree char *text = g_strdup_printf(
+        "Your work is saved, but the new file lacks what could not be read: %s.\n\nKeep the old "
+        "file. A sound copy of it can mend the new one: see “Large worlds” in the manual.",
+        unread->message);
+    prompt_tell(ed, "Saved, with a damaged part", text);
+}
+
 static void written(editor *ed, void *data, karst_result result, const karst_error *error) {
     transfer *job = data;
     ed->files->saving = false;
     if (result == KARST_ERR_STATE && job->stamp) {
         ask_about_changed_file(ed);
+    } else if (result == KARST_ERR_DAMAGED) {
+        g_autofree char *text = g_strdup_printf(
+            "%s.\n\nTo keep your work, save it under a name that no file has.", error->message);
+        prompt_error(ed, "The world was not saved", text);
     } else if (prompt_check(ed, "The world was not saved", result, error)) {
         g_autofree char *name = text_stem(job->path);
         g_autofree char *file = g_filename_display_basename(job->path);
@@ -116,7 +135,10 @@ static void written(editor *ed, void *data, karst_result result, const karst_err
         autosave_forget(ed);
         autosave_note_change(ed);
         prompt_toast(ed, "Saved %s.", file);
-        run_sequel(ed, NULL);
+        if (job->unread.code == KARST_OK)
+            run_sequel(ed, NULL);
+        else
+            tell_of_damage(ed, &job->unread);
     }
     free_transfer(job);
 }
