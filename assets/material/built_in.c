@@ -13,13 +13,23 @@ typedef struct job {
     float *heights, *blurred;
 } job;
 
+// The middles of a run of texels from x eastwards. Every side is a multiple of its length.
+static ka_points texels_from(size_t x, size_t row, size_t side) {
+    ka_points at = {.count = KA_RUN};
+    const float step = 1.0F / (float)side, u = ((float)x + 0.5F) * step,
+                v = ((float)row + 0.5F) * step;
+    for (int32_t i = 0; i < KA_RUN; i++) at.u[i] = u + (float)i * step, at.v[i] = v;
+    return at;
+}
+
 static void paint_row(void *user, size_t row, int32_t lane) {
     (void)lane;
     const job *self = user;
     const size_t side = (size_t)self->canvas.side;
-    for (size_t x = 0; x < side; x++)
-        self->canvas.dots[row * side + x] = self->pattern->paint(((float)x + 0.5F) / (float)side,
-                                                                 ((float)row + 0.5F) / (float)side);
+    for (size_t x = 0; x < side; x += KA_RUN) {
+        const ka_points at = texels_from(x, row, side);
+        self->pattern->paint(&at, self->canvas.dots + row * side + x);
+    }
 }
 
 // Makes the normals as steep as `slope` on average, whatever the scale of the heights.
@@ -40,17 +50,27 @@ static void standardise(float *heights, size_t count) {
     for (size_t i = 0; i < count; i++) heights[i] = (float)((heights[i] - mean) / deviation);
 }
 
-// A box filter along the rows, which it writes as columns. So twice blurs both ways.
-static void blur_and_turn(const float *from, float *to, size_t side, size_t reach) {
+// A box filter along the rows, and then down the columns. `scratch` is as large as an image.
+static void blur(const float *from, float *to, float *scratch, size_t side, size_t reach) {
     const size_t last = side - 1;
+    const float share = 1.0F / (float)((2 * reach + 1) * (2 * reach + 1));
     for (size_t y = 0; y < side; y++) {
         const float *row = from + y * side;
         float sum = 0.0F;
         for (size_t i = 0; i <= 2 * reach; i++) sum += row[(i - reach) & last];
         for (size_t x = 0; x < side; x++) {
-            to[x * side + y] = sum / (float)(2 * reach + 1);
+            scratch[y * side + x] = sum * share;
             sum += row[(x + reach + 1) & last] - row[(x - reach) & last];
         }
+    }
+    memset(to, 0, side * sizeof *to);
+    for (size_t i = 0; i <= 2 * reach; i++)
+        for (size_t x = 0; x < side; x++) to[x] += scratch[((i - reach) & last) * side + x];
+    for (size_t y = 1; y < side; y++) {
+        const float *coming = scratch + ((y + reach) & last) * side,
+                    *going = scratch + ((y - reach - 1) & last) * side;
+        for (size_t x = 0; x < side; x++)
+            to[y * side + x] = to[(y - 1) * side + x] + coming[x] - going[x];
     }
 }
 
@@ -60,8 +80,7 @@ static void set_relief(const job *self) {
     for (size_t i = 0; i < count; i++) self->heights[i] = self->canvas.dots[i].height;
     standardise(self->heights, count);
     set_normals(self, self->pattern->slope);
-    blur_and_turn(self->heights, self->blurred + count, side, side / 64);
-    blur_and_turn(self->blurred + count, self->blurred, side, side / 64);
+    blur(self->heights, self->blurred, self->blurred + count, side, side / 64);
     const ka_pattern *pattern = self->pattern;
     for (size_t i = 0; i < count; i++) {
         const float above = self->heights[i] - self->blurred[i];
@@ -123,9 +142,13 @@ karst_result ka_maps_generate(karst_context *context, const karst_material *mate
 static void paint_macro_row(void *user, size_t row, int32_t lane) {
     (void)lane;
     const job *self = user;
+    ka_macro_dot dots[MACRO_SIDE];
+    for (size_t x = 0; x < MACRO_SIDE; x += KA_RUN) {
+        const ka_points at = texels_from(x, row, MACRO_SIDE);
+        ka_macro_paint(&at, dots + x);
+    }
     for (size_t x = 0, i = row * MACRO_SIDE; x < MACRO_SIDE; x++, i++) {
-        const ka_macro_dot dot =
-            ka_macro_paint(((float)x + 0.5F) / MACRO_SIDE, ((float)row + 0.5F) / MACRO_SIDE);
+        const ka_macro_dot dot = dots[x];
         const float values[4] = {dot.patch, dot.mottle, dot.bed, dot.cloud};
         for (size_t k = 0; k < 4; k++)
             self->maps->color[4 * i + k] = ka_byte(0.5F + 0.4F * values[k]);
@@ -138,8 +161,7 @@ static void paint_macro_row(void *user, size_t row, int32_t lane) {
 // Creases gather shade and dirt, which keeps crags in view whichever way the sun stands.
 static void darken_creases(const job *self) {
     const size_t count = (size_t)MACRO_SIDE * MACRO_SIDE;
-    blur_and_turn(self->heights, self->blurred + count, MACRO_SIDE, 3);
-    blur_and_turn(self->blurred + count, self->blurred, MACRO_SIDE, 3);
+    blur(self->heights, self->blurred, self->blurred + count, MACRO_SIDE, 3);
     for (size_t i = 0; i < count; i++) {
         uint8_t *tone = &self->maps->relief[4 * i + 2];
         *tone = ka_byte((float)*tone / 255.0F + 2.2F * (self->heights[i] - self->blurred[i]));

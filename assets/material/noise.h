@@ -1,4 +1,4 @@
-// noise.h: noise over a unit square that repeats. Counts are powers of two, and u and v above -1.
+// noise.h: noise over a unit square that repeats. Counts are powers of two, and u and v above -0.5.
 #ifndef KA_NOISE_H
 #define KA_NOISE_H
 
@@ -12,11 +12,28 @@ static inline float ka_chance(uint32_t a, uint32_t b, uint32_t c) {
     return (float)(int32_t)(hash >> 8) / 16777216.0F;
 }
 
+#define KA_RUN 64 // Noise is made for this many points at once.
+
+// Quickest if they follow one another along a row.
+typedef struct ka_points {
+    size_t count;
+    float u[KA_RUN], v[KA_RUN];
+} ka_points;
+
+// A value for each of them.
+typedef struct ka_run {
+    float at[KA_RUN];
+} ka_run;
+
 // Value noise, from -1 to 1.
-float ka_waves(float u, float v, uint32_t across, uint32_t down, uint32_t seed);
+ka_run ka_waves(const ka_points *at, uint32_t across, uint32_t down, uint32_t seed);
 
 // Fractal noise, about as strong as one octave. Each octave has `keep` of the strength of the last.
-float ka_clouds(float u, float v, uint32_t first, uint32_t octaves, float keep, uint32_t seed);
+ka_run ka_clouds(const ka_points *at, uint32_t first, uint32_t octaves, float keep, uint32_t seed);
+
+// Moves the points by a multiple of one run in u, and of another in v.
+ka_points ka_warp(const ka_points *at, const ka_run *east, float by_east, const ka_run *south,
+                  float by_south);
 
 // Worley noise: what lies nearest among scattered points, one in each square of a grid.
 typedef struct ka_cell {
@@ -25,6 +42,7 @@ typedef struct ka_cell {
     float plane, next_plane; // The height of its own sloping plane, and of its neighbour's.
 } ka_cell;
 
-ka_cell ka_cells(float u, float v, uint32_t across, uint32_t down, uint32_t seed);
+void ka_cells(const ka_points *at, uint32_t across, uint32_t down, uint32_t seed,
+              ka_cell cells[KA_RUN]);
 
 #endif

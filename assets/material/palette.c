@@ -1,6 +1,8 @@
 // palette.c: makes the surfaces of all of a world's materials.
 #include "material/palette.h"
 
+#include <karst/tint.h>
+
 static karst_result fill(karst_palette *palette, const char *folder, int32_t side,
                          karst_error *error) {
     karst_context *context = karst_snapshot_context(palette->snapshot);
@@ -20,7 +22,9 @@ karst_result karst_palette_create(const karst_snapshot *snapshot, const char *fo
         return KA_FAIL(error, KARST_ERR_ARGUMENT, "snapshot and palette may not be NULL");
     *palette = karst_context_allocate(karst_snapshot_context(snapshot), 1, sizeof **palette);
     if (!*palette) return KA_NO_MEMORY(error);
-    **palette = (karst_palette){.snapshot = karst_snapshot_retain(snapshot)};
+    **palette = (karst_palette){.snapshot = karst_snapshot_retain(snapshot),
+                                .has_tint = karst_snapshot_has_tint(snapshot)};
+    ka_gamma_fill(&(*palette)->gamma);
     const karst_result result =
         fill(*palette, folder ? folder : karst_snapshot_folder(snapshot), built_in_side, error);
     if (result != KARST_OK) {

@@ -8,6 +8,8 @@
 
 struct karst_palette {
     const karst_snapshot *snapshot;
+    bool has_tint;
+    ka_gamma gamma;
     karst_surface *macro;
     karst_surface *surfaces[KA_MATERIAL_IDS]; // The first stands in for those that are NULL.
 };

@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 
-#include "material/noise.h"
-
 #define TURN 6.2831853F
 
 // Strewing. Each thing hides what lies lower than it.
@@ -64,9 +62,10 @@ static void strew_grass(const ka_canvas *canvas) {
     const uint32_t blades = (uint32_t)canvas->side / 36 + 1;
     for (uint32_t tuft = 0; tuft < 3400; tuft++) {
         const float u = ka_chance(tuft, 0, 1), v = ka_chance(tuft, 0, 2);
-        const float vigour = 0.5F * ka_clouds(u, v, 8, 3, 0.9F, 3) + ka_chance(tuft, 0, 3);
-        const float dry = 0.18F + 0.35F * ka_clouds(u, v, 8, 2, 0.9F, 7);
-        const float comb = 2.5F * ka_waves(u, v, 4, 4, 12);
+        const ka_points root = {1, {u}, {v}};
+        const float vigour = 0.5F * ka_clouds(&root, 8, 3, 0.9F, 3).at[0] + ka_chance(tuft, 0, 3);
+        const float dry = 0.18F + 0.35F * ka_clouds(&root, 8, 2, 0.9F, 7).at[0];
+        const float comb = 2.5F * ka_waves(&root, 4, 4, 12).at[0];
         for (uint32_t i = 1; i <= blades; i++) {
             const float chance = ka_chance(tuft, i, 4);
             lay_stalk(canvas, u + 0.012F * (ka_chance(tuft, i, 5) - 0.5F),
@@ -107,91 +106,131 @@ static void strew_sand(const ka_canvas *canvas) {
 
 // The patterns.
 
-static ka_dot plain(float u, float v) {
-    const float grain = ka_clouds(u, v, 8, 7, 0.8F, 1);
-    return (ka_dot){1.0F + 0.22F * grain, ka_ramp(0.0F, 1.2F, ka_clouds(u, v, 8, 4, 0.7F, 9)),
-                    grain};
+static void plain(const ka_points *at, ka_dot *dots) {
+    const ka_run grain = ka_clouds(at, 8, 7, 0.8F, 1), stain = ka_clouds(at, 8, 4, 0.7F, 9);
+    for (size_t i = 0; i < at->count; i++)
+        dots[i] =
+            (ka_dot){1.0F + 0.22F * grain.at[i], ka_ramp(0.0F, 1.2F, stain.at[i]), grain.at[i]};
 }
 
-static ka_dot thatch(float u, float v) {
-    const float grain = ka_clouds(u, v, 64, 3, 1.0F, 1);
-    return (ka_dot){0.62F + 0.2F * grain, 0.35F + 0.3F * grain, 0.15F * grain};
+static void thatch(const ka_points *at, ka_dot *dots) {
+    const ka_run grain = ka_clouds(at, 64, 3, 1.0F, 1);
+    for (size_t i = 0; i < at->count; i++)
+        dots[i] =
+            (ka_dot){0.62F + 0.2F * grain.at[i], 0.35F + 0.3F * grain.at[i], 0.15F * grain.at[i]};
 }
 
-static ka_dot earth(float u, float v) {
-    const float clods = ka_clouds(u, v, 16, 6, 0.68F, 1), damp = ka_clouds(u, v, 4, 4, 0.9F, 8);
-    return (ka_dot){1.0F + 0.2F * clods + 0.2F * damp + 0.14F * ka_waves(u, v, 512, 512, 9),
-                    ka_unit(0.1F + 0.2F * damp), 0.45F * clods + 0.3F * damp};
+static void earth(const ka_points *at, ka_dot *dots) {
+    const ka_run clods = ka_clouds(at, 16, 6, 0.68F, 1), damp = ka_clouds(at, 4, 4, 0.9F, 8);
+    const ka_run grain = ka_waves(at, 512, 512, 9);
+    for (size_t i = 0; i < at->count; i++)
+        dots[i] =
+            (ka_dot){1.0F + 0.2F * clods.at[i] + 0.2F * damp.at[i] + 0.14F * grain.at[i],
+                     ka_unit(0.1F + 0.2F * damp.at[i]), 0.45F * clods.at[i] + 0.3F * damp.at[i]};
 }
 
 // Broken faces that meet in steps: each cell is a tilted plane at a height of its own.
-static float facet(ka_cell at, float bevel) {
-    return ka_mix(at.next_plane, at.plane, ka_ramp(-bevel, bevel, at.edge));
+static float facet(const ka_cell *at, float bevel) {
+    return ka_mix(at->next_plane, at->plane, ka_ramp(-bevel, bevel, at->edge));
 }
 
-static ka_dot rock(float u, float v) {
-    const float warp = ka_clouds(u, v, 4, 5, 0.55F, 1), grain = ka_clouds(u, v, 32, 5, 0.85F, 6);
-    const float lumps = ka_clouds(u, v, 8, 4, 0.6F, 20);
-    const ka_cell slab = ka_cells(u + 0.016F * lumps, v + 0.014F * warp + 0.003F * grain, 4, 8, 12);
-    const ka_cell block = ka_cells(u + 0.006F * warp + 0.002F * grain,
-                                   v + 0.006F * lumps + 0.002F * grain, 8, 16, 13);
-    const ka_cell chip = ka_cells(u + 0.004F * grain, v + 0.005F * warp, 32, 64, 14);
+static void rock(const ka_points *at, ka_dot *dots) {
+    const ka_run warp = ka_clouds(at, 4, 5, 0.55F, 1), grain = ka_clouds(at, 32, 5, 0.85F, 6);
+    const ka_run lumps = ka_clouds(at, 8, 4, 0.6F, 20), stain = ka_clouds(at, 8, 6, 0.9F, 17);
+    const ka_run joints = ka_waves(at, 4, 8, 15), wear = ka_waves(at, 8, 8, 16);
+    const ka_run speck = ka_waves(at, 256, 256, 18);
 
-    // Only some stretches of the joints are open.
-    const float open = ka_ramp(0.0F, 0.5F, ka_waves(u, v, 4, 8, 15));
-    const float crack = (1.0F - ka_ramp(0.0F, 0.04F, slab.edge)) * open;
-    const float broken = ka_ramp(-0.5F, 0.5F, ka_waves(u, v, 8, 8, 16));
-    const float stain = ka_clouds(u, v, 8, 6, 0.9F, 17);
-    const float lichen = ka_ramp(0.5F, 0.62F, 0.6F * grain - 0.6F * stain);
-    const float speck = ka_waves(u, v, 256, 256, 18);
-    return (ka_dot){(1.0F + 0.28F * grain + 0.16F * speck + 0.24F * (block.tone - 0.5F) +
-                     0.3F * (chip.tone - 0.5F) * broken + 0.1F * lumps + 0.6F * lichen) *
-                        (1.0F - 0.55F * crack),
-                    ka_ramp(-0.3F, 1.0F, stain),
-                    0.7F * facet(slab, 0.07F) + 0.42F * facet(block, 0.1F) +
-                        0.14F * (0.3F + broken) * facet(chip, 0.2F) + 0.042F * grain +
-                        0.004F * speck + 0.16F * lumps - 0.05F * crack};
+    // It breaks at three sizes, each along crooked lines.
+    ka_cell slab[KA_RUN], block[KA_RUN], chip[KA_RUN];
+    ka_points bent = ka_warp(at, &lumps, 0.016F, &warp, 0.014F);
+    bent = ka_warp(&bent, &grain, 0.0F, &grain, 0.003F);
+    ka_cells(&bent, 4, 8, 12, slab);
+    bent = ka_warp(at, &warp, 0.006F, &lumps, 0.006F);
+    bent = ka_warp(&bent, &grain, 0.002F, &grain, 0.002F);
+    ka_cells(&bent, 8, 16, 13, block);
+    bent = ka_warp(at, &grain, 0.004F, &warp, 0.005F);
+    ka_cells(&bent, 32, 64, 14, chip);
+
+    for (size_t i = 0; i < at->count; i++) {
+        // Only some stretches of the joints are open.
+        const float crack =
+            (1.0F - ka_ramp(0.0F, 0.04F, slab[i].edge)) * ka_ramp(0.0F, 0.5F, joints.at[i]);
+        const float broken = ka_ramp(-0.5F, 0.5F, wear.at[i]);
+        const float lichen = ka_ramp(0.5F, 0.62F, 0.6F * grain.at[i] - 0.6F * stain.at[i]);
+        dots[i] = (ka_dot){
+            (1.0F + 0.28F * grain.at[i] + 0.16F * speck.at[i] + 0.24F * (block[i].tone - 0.5F) +
+             0.3F * (chip[i].tone - 0.5F) * broken + 0.1F * lumps.at[i] + 0.6F * lichen) *
+                (1.0F - 0.55F * crack),
+            ka_ramp(-0.3F, 1.0F, stain.at[i]),
+            0.7F * facet(&slab[i], 0.07F) + 0.42F * facet(&block[i], 0.1F) +
+                0.14F * (0.3F + broken) * facet(&chip[i], 0.2F) + 0.042F * grain.at[i] +
+                0.004F * speck.at[i] + 0.16F * lumps.at[i] - 0.05F * crack};
+    }
 }
 
-static ka_dot sand(float u, float v) {
-    const float bend = 1.1F * ka_clouds(u, v, 4, 3, 0.45F, 1);
-    const float phase = TURN * (20.0F * v + 7.0F * u + bend);
-    const float ridge = sinf(phase + 0.5F * sinf(phase)) * (0.5F + 0.5F * ka_waves(u, v, 4, 4, 5));
-    const float grain = ka_waves(u, v, 512, 512, 6);
-    return (ka_dot){1.0F + 0.03F * ridge + 0.14F * grain, ka_unit(0.25F - 0.2F * ridge),
-                    0.25F * ridge + 0.05F * grain + 0.4F * bend};
+static void sand(const ka_points *at, ka_dot *dots) {
+    const ka_run bends = ka_clouds(at, 4, 3, 0.45F, 1), depth = ka_waves(at, 4, 4, 5);
+    const ka_run grain = ka_waves(at, 512, 512, 6);
+    for (size_t i = 0; i < at->count; i++) {
+        const float bend = 1.1F * bends.at[i],
+                    phase = TURN * (20.0F * at->v[i] + 7.0F * at->u[i] + bend);
+        const float ridge = sinf(phase + 0.5F * sinf(phase)) * (0.5F + 0.5F * depth.at[i]);
+        dots[i] =
+            (ka_dot){1.0F + 0.03F * ridge + 0.14F * grain.at[i], ka_unit(0.25F - 0.2F * ridge),
+                     0.25F * ridge + 0.05F * grain.at[i] + 0.4F * bend};
+    }
 }
 
-static ka_dot snow(float u, float v) {
-    const float drift = ka_clouds(u, v, 4, 6, 0.5F, 1) + 0.3F * ka_waves(u + v, v, 8, 32, 8);
-    const float crust = ka_waves(u, v, 256, 256, 9);
-    return (ka_dot){1.0F + 0.025F * crust, ka_ramp(0.0F, 1.2F, -drift), drift + 0.02F * crust};
+// Long ridges that run aslant, as the wind leaves them.
+static ka_run furrows(const ka_points *at, uint32_t seed) {
+    ka_points sheared = *at;
+    for (size_t i = 0; i < at->count; i++) sheared.u[i] += at->v[i];
+    return ka_waves(&sheared, 8, 32, seed);
 }
 
-static ka_dot bedrock(float u, float v) {
-    const float grain = ka_clouds(u, v, 32, 5, 0.9F, 1);
-    const ka_cell column = ka_cells(u + 0.003F * grain, v, 8, 8, 6);
-    const float joint = ka_ramp(0.0F, 0.09F, column.edge);
-    return (ka_dot){(0.8F + 0.4F * column.tone + 0.2F * grain) * (0.5F + 0.5F * joint),
-                    ka_ramp(0.6F, 1.0F, ka_waves(u, v, 256, 256, 7)),
-                    joint * (1.0F + column.plane) + 0.1F * grain};
+static void snow(const ka_points *at, ka_dot *dots) {
+    const ka_run heaps = ka_clouds(at, 4, 6, 0.5F, 1), ridges = furrows(at, 8);
+    const ka_run crust = ka_waves(at, 256, 256, 9);
+    for (size_t i = 0; i < at->count; i++) {
+        const float drift = heaps.at[i] + 0.3F * ridges.at[i];
+        dots[i] = (ka_dot){1.0F + 0.025F * crust.at[i], ka_ramp(0.0F, 1.2F, -drift),
+                           drift + 0.02F * crust.at[i]};
+    }
+}
+
+static void bedrock(const ka_points *at, ka_dot *dots) {
+    const ka_run grain = ka_clouds(at, 32, 5, 0.9F, 1), speck = ka_waves(at, 256, 256, 7);
+    const ka_points bent = ka_warp(at, &grain, 0.003F, &grain, 0.0F);
+    ka_cell column[KA_RUN];
+    ka_cells(&bent, 8, 8, 6, column);
+    for (size_t i = 0; i < at->count; i++) {
+        const float joint = ka_ramp(0.0F, 0.09F, column[i].edge);
+        dots[i] =
+            (ka_dot){(0.8F + 0.4F * column[i].tone + 0.2F * grain.at[i]) * (0.5F + 0.5F * joint),
+                     ka_ramp(0.6F, 1.0F, speck.at[i]),
+                     joint * (1.0F + column[i].plane) + 0.1F * grain.at[i]};
+    }
 }
 
 // At the default size of 4 m, a joint falls on every border of a 25 cm cell's height.
-static ka_dot brick(float u, float v) {
-    const float y = 32.0F * v, x = 12.0F * u + ((uint32_t)y & 1 ? 0.5F : 0.0F);
-    const float across = 0.5F - fabsf(x - floorf(x) - 0.5F);
-    const float down = 0.5F - fabsf(y - floorf(y) - 0.5F);
-    const float grain = ka_clouds(u, v, 32, 5, 0.9F, 1);
-    const float face = ka_ramp(0.04F, 0.13F, fminf(across * 32.0F / 12.0F, down) + 0.015F * grain);
-    const float tone = ka_chance((uint32_t)x % 12, (uint32_t)y, 2);
-    return (ka_dot){ka_mix(1.0F, 0.7F + 0.6F * tone, face) + 0.13F * grain, 1.0F - face,
-                    face + 0.12F * grain};
+static void brick(const ka_points *at, ka_dot *dots) {
+    const ka_run grain = ka_clouds(at, 32, 5, 0.9F, 1);
+    for (size_t i = 0; i < at->count; i++) {
+        const float y = 32.0F * at->v[i], x = 12.0F * at->u[i] + ((uint32_t)y & 1 ? 0.5F : 0.0F);
+        const float across = 0.5F - fabsf(x - floorf(x) - 0.5F);
+        const float down = 0.5F - fabsf(y - floorf(y) - 0.5F);
+        const float face =
+            ka_ramp(0.04F, 0.13F, fminf(across * 32.0F / 12.0F, down) + 0.015F * grain.at[i]);
+        const float tone = ka_chance((uint32_t)x % 12, (uint32_t)y, 2);
+        dots[i] = (ka_dot){ka_mix(1.0F, 0.7F + 0.6F * tone, face) + 0.13F * grain.at[i],
+                           1.0F - face, face + 0.12F * grain.at[i]};
+    }
 }
 
-static ka_dot ripples(float u, float v) {
-    return (ka_dot){1.0F, 0.0F,
-                    0.6F * ka_waves(u + v, v, 8, 32, 1) + ka_clouds(u, v, 16, 4, 0.42F, 2)};
+static void ripples(const ka_points *at, ka_dot *dots) {
+    const ka_run swell = furrows(at, 1), chop = ka_clouds(at, 16, 4, 0.42F, 2);
+    for (size_t i = 0; i < at->count; i++)
+        dots[i] = (ka_dot){1.0F, 0.0F, 0.6F * swell.at[i] + chop.at[i]};
 }
 
 // clang-format off
@@ -242,24 +281,38 @@ const ka_pattern *ka_pattern_for(const char *name) {
     return found;
 }
 
-ka_macro_dot ka_macro_paint(float u, float v) {
-    const float warp = ka_clouds(u, v, 8, 4, 0.55F, 10), rough = ka_clouds(u, v, 8, 6, 0.6F, 20);
-    const ka_cell large = ka_cells(u + 0.012F * warp, v + 0.012F * rough, 16, 8, 1);
-    const ka_cell small = ka_cells(u + 0.004F * rough, v + 0.004F * warp, 32, 32, 2);
-    const ka_cell chip = ka_cells(u + 0.002F * warp, v + 0.002F * rough, 64, 128, 3);
-    const float mottle = ka_clouds(u, v, 16, 5, 0.85F, 30);
-    // Patches with an edge, which read as lush grass from nearby and as scrub from afar.
-    const float thicket = ka_ramp(0.1F, 0.3F, ka_clouds(u, v, 8, 6, 0.8F, 60));
-    const float level = v + 0.006F * warp;
-    const float billow = ka_clouds(u + 0.012F * warp, v + 0.012F * rough, 4, 7, 0.56F, 50);
-    return (ka_macro_dot){.patch = 0.7F * ka_clouds(u, v, 8, 6, 0.72F, 40) + 0.2F - 0.62F * thicket,
-                          .mottle = mottle,
-                          .bed = 0.6F * ka_ramp(-0.25F, 0.25F, ka_waves(u, level, 2, 32, 3)) -
-                                 0.3F + 0.4F * ka_waves(u, level, 4, 64, 4) +
-                                 0.3F * ka_waves(u, level, 8, 256, 5),
-                          .cloud = 0.85F * billow,
-                          .tone = 0.2F * (large.tone + small.tone + chip.tone - 1.5F) +
-                                  0.25F * rough + 0.25F * mottle,
-                          .height = 1.1F * facet(large, 0.2F) + 0.5F * facet(small, 0.22F) +
-                                    0.15F * facet(chip, 0.35F) + 0.55F * rough + 0.05F * mottle};
+void ka_macro_paint(const ka_points *at, ka_macro_dot *dots) {
+    const ka_run warp = ka_clouds(at, 8, 4, 0.55F, 10), rough = ka_clouds(at, 8, 6, 0.6F, 20);
+    const ka_run mottle = ka_clouds(at, 16, 5, 0.85F, 30), patch = ka_clouds(at, 8, 6, 0.72F, 40);
+    const ka_run scrub = ka_clouds(at, 8, 6, 0.8F, 60);
+
+    // Crags of three sizes, and clouds.
+    ka_cell large[KA_RUN], small[KA_RUN], chip[KA_RUN];
+    ka_points bent = ka_warp(at, &warp, 0.012F, &rough, 0.012F);
+    const ka_run billow = ka_clouds(&bent, 4, 7, 0.56F, 50);
+    ka_cells(&bent, 16, 8, 1, large);
+    bent = ka_warp(at, &rough, 0.004F, &warp, 0.004F);
+    ka_cells(&bent, 32, 32, 2, small);
+    bent = ka_warp(at, &warp, 0.002F, &rough, 0.002F);
+    ka_cells(&bent, 64, 128, 3, chip);
+
+    // Beds of three thicknesses, which are not quite level.
+    bent = ka_warp(at, &warp, 0.0F, &warp, 0.006F);
+    const ka_run thick = ka_waves(&bent, 2, 32, 3), thin = ka_waves(&bent, 4, 64, 4),
+                 fine = ka_waves(&bent, 8, 256, 5);
+
+    for (size_t i = 0; i < at->count; i++) {
+        // Patches with an edge, which read as lush grass from nearby and as scrub from afar.
+        const float thicket = ka_ramp(0.1F, 0.3F, scrub.at[i]);
+        dots[i] = (ka_macro_dot){
+            .patch = 0.7F * patch.at[i] + 0.2F - 0.62F * thicket,
+            .mottle = mottle.at[i],
+            .bed = 0.6F * ka_ramp(-0.25F, 0.25F, thick.at[i]) - 0.3F + 0.4F * thin.at[i] +
+                   0.3F * fine.at[i],
+            .cloud = 0.85F * billow.at[i],
+            .tone = 0.2F * (large[i].tone + small[i].tone + chip[i].tone - 1.5F) +
+                    0.25F * rough.at[i] + 0.25F * mottle.at[i],
+            .height = 1.1F * facet(&large[i], 0.2F) + 0.5F * facet(&small[i], 0.22F) +
+                      0.15F * facet(&chip[i], 0.35F) + 0.55F * rough.at[i] + 0.05F * mottle.at[i]};
+    }
 }

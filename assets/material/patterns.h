@@ -3,7 +3,7 @@
 #ifndef KA_PATTERNS_H
 #define KA_PATTERNS_H
 
-#include "material/maps.h"
+#include "material/noise.h"
 
 typedef struct ka_dot {
     float brightness; // Around 1.
@@ -18,7 +18,7 @@ typedef struct ka_canvas {
 
 typedef struct ka_pattern {
     const char *words; // A material whose name holds one of these gets this pattern.
-    ka_dot (*paint)(float u, float v);
+    void (*paint)(const ka_points *at, ka_dot *dots);
     void (*strew)(const ka_canvas *canvas); // Lays blades or stones on top. May be NULL.
     float shade[3];          // What its own shadows and dirt take from the material's colour.
     float second[3], grey;   // The second colour: the first times `second`, plus `grey`.
@@ -34,6 +34,6 @@ typedef struct ka_macro_dot {
     float patch, mottle, bed, cloud, tone, height;
 } ka_macro_dot;
 
-ka_macro_dot ka_macro_paint(float u, float v);
+void ka_macro_paint(const ka_points *at, ka_macro_dot *dots);
 
 #endif
