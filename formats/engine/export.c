@@ -65,9 +65,20 @@ static karst_result write_text(kf_folder *folder, const char *name, const char *
                            error);
 }
 
+static json_t *all_steps(const kf_folder *folder) {
+    const kf_engine *engine = folder->engine;
+    json_t *all = engine->steps(folder);
+    if (kf_folder_has(folder, "kinds")) all = kf_json_then(all, json_string(engine->cover_step));
+    if (kf_folder_has(folder, "splines"))
+        all = kf_json_then(
+            all, json_sprintf("Roads and river beds are already in the heights and weights. %s",
+                              engine->splines_step));
+    return all;
+}
+
 static karst_result write_steps(kf_folder *folder, karst_error *error) {
     kf_folder_list(folder, "script", json_string(folder->engine->script_name));
-    kf_folder_list(folder, "steps", folder->engine->steps(folder));
+    kf_folder_list(folder, "steps", all_steps(folder));
     if (!folder->manifest) return KF_NO_MEMORY(error);
     karst_output *output;
     KF_TRY(karst_file_set_add(folder->set, kf_folder_file(folder, "steps.txt"), &output, error));

@@ -54,7 +54,9 @@ typedef struct kf_engine {
 
     // The manifest's entries for where the landscape of `quads` goes.
     json_t *(*place)(const kf_folder *folder, karst_rect quads);
-    json_t *(*steps)(const kf_folder *folder); // An array of text.
+    json_t *(*steps)(const kf_folder *folder); // An array of text. These two follow it, if needed:
+    const char *cover_step;
+    const char *splines_step; // After a sentence which says that their beds are in the landscape.
     const char *script_name, *script;
 } kf_engine;
 

@@ -52,13 +52,6 @@ static json_t *steps(const kf_folder *folder) {
                           "%s. Save the scene.",
                           kf_words_of_number(folder->info.spacing_x_m).text,
                           kf_words_of_point(json_object_get(folder->manifest, "origin")).text));
-    if (kf_folder_has(folder, "kinds"))
-        all = kf_json_then(all, json_string("The models of ground cover are among the terrain's "
-                                            "meshes, ready to be painted with its instancer."));
-    if (kf_folder_has(folder, "splines"))
-        all = kf_json_then(
-            all, json_string("Roads and river beds are already in the heights and weights. The "
-                             "script adds a Path3D for each line of splines.json."));
     return all;
 }
 
@@ -79,5 +72,8 @@ const kf_engine kf_godot = {
                  {"normal", 4, {KF_NORMAL_X, KF_NORMAL_UP, KF_NORMAL_Z, KF_ROUGHNESS}}},
     .place = place,
     .steps = steps,
+    .cover_step = "The models of ground cover are among the terrain's meshes, ready to be painted "
+                  "with its instancer.",
+    .splines_step = "The script adds a Path3D for each line of splines.json.",
     .script_name = "karst_import.gd",
     .script = kf_script_karst_import_gd};

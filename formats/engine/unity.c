@@ -49,14 +49,6 @@ static json_t *steps(const kf_folder *folder) {
     if (kf_folder_has(folder, "caves") || kf_folder_has(folder, "water"))
         all = kf_json_then(all, json_string("Without the script, each of caves.glb and water.glb "
                                             "goes at Position 0, 0, 0 with Rotation 0, 180, 0."));
-    if (kf_folder_has(folder, "kinds"))
-        all = kf_json_then(
-            all, json_string("For ground cover, add the model of each kind in karst.json that has "
-                             "\"cover\" under Paint Details, as a Detail Mesh."));
-    if (kf_folder_has(folder, "splines"))
-        all = kf_json_then(
-            all, json_string("Roads and river beds are already in the heights and weights. "
-                             "splines.json has their lines in Unity's coordinates."));
     return all;
 }
 
@@ -78,5 +70,8 @@ const kf_engine kf_unity = {
                  {"mask", 4, {KF_ZERO, KF_OCCLUSION, KF_HEIGHT, KF_SMOOTHNESS}}},
     .place = place,
     .steps = steps,
+    .cover_step = "For ground cover, add the model of each kind in karst.json that has \"cover\" "
+                  "under Paint Details, as a Detail Mesh.",
+    .splines_step = "splines.json has their lines in Unity's coordinates.",
     .script_name = "KarstImport.cs",
     .script = kf_script_KarstImport_cs};

@@ -72,32 +72,27 @@ static json_t *steps(const kf_folder *folder) {
                          "this folder with Tools, Execute Python Script. "
                          "It imports the caves, water and models, places the first two at the "
                          "level's origin, and adds the plants as foliage."));
-    if (kf_folder_has(folder, "kinds"))
-        all = kf_json_then(all,
-                           json_string("For ground cover, make a Landscape Grass Type of each kind "
-                                       "in karst.json that has \"cover\", with a Grass Density of "
-                                       "100 times its per_m2, and feed it its materials' layers "
-                                       "through a Landscape Grass Output."));
-    if (kf_folder_has(folder, "splines"))
-        all = kf_json_then(
-            all, json_string("Roads and river beds are already in the heights and weights. "
-                             "splines.json has their lines in Unreal's coordinates."));
     return all;
 }
 
-const kf_engine kf_unreal = {.name = "unreal",
-                             .axes = "X east, Y south, Z up",
-                             .unit = "cm",
-                             .units_a_metre = 100,
-                             .point = point,
-                             .rotation = rotation,
-                             .grid = kf_unreal_grid,
-                             .heights_extension = ".png",
-                             .write_heights = kf_write_png,
-                             .textures = {{"color", 4, {KF_RED, KF_GREEN, KF_BLUE, KF_HEIGHT}},
-                                          {"normal", 3, {KF_NORMAL_X, KF_NORMAL_DOWN, KF_NORMAL_Z}},
-                                          {"orm", 3, {KF_OCCLUSION, KF_ROUGHNESS, KF_ZERO}}},
-                             .place = place,
-                             .steps = steps,
-                             .script_name = "karst_import.py",
-                             .script = kf_script_karst_import_py};
+const kf_engine kf_unreal = {
+    .name = "unreal",
+    .axes = "X east, Y south, Z up",
+    .unit = "cm",
+    .units_a_metre = 100,
+    .point = point,
+    .rotation = rotation,
+    .grid = kf_unreal_grid,
+    .heights_extension = ".png",
+    .write_heights = kf_write_png,
+    .textures = {{"color", 4, {KF_RED, KF_GREEN, KF_BLUE, KF_HEIGHT}},
+                 {"normal", 3, {KF_NORMAL_X, KF_NORMAL_DOWN, KF_NORMAL_Z}},
+                 {"orm", 3, {KF_OCCLUSION, KF_ROUGHNESS, KF_ZERO}}},
+    .place = place,
+    .steps = steps,
+    .cover_step = "For ground cover, make a Landscape Grass Type of each kind in karst.json that "
+                  "has \"cover\", with a Grass Density of 100 times its per_m2, and feed it its "
+                  "materials' layers through a Landscape Grass Output.",
+    .splines_step = "splines.json has their lines in Unreal's coordinates.",
+    .script_name = "karst_import.py",
+    .script = kf_script_karst_import_py};
