@@ -5,6 +5,7 @@
 
 #include <karst/landscape.h>
 #include <karst/materials.h>
+#include <karst/paging.h>
 #include <string.h>
 
 #include "failure.h"
@@ -32,6 +33,8 @@ typedef struct survey {
     double step_m;
     uint8_t materials[4];
     float paint[HEIGHTS][SLOPES][4];
+    karst_result result;       // The first failure to read paint,
+    karst_error *error;        // and its message.
     float wet[2][MOST_AROUND]; // How much of the rim nearby is sea: in this ring, and the next.
 } survey;
 
@@ -46,7 +49,7 @@ static double between(double a, double b, double share) {
 
 // The survey.
 
-static karst_result read_overview(karst_context *context, survey *map, karst_error *error) {
+static karst_result read_overview(survey *map, karst_error *error) {
     const karst_rect all = map->info.vertices;
     if (all.width <= MOST_VERTICES && all.height <= MOST_VERTICES) return KARST_OK;
     map->step_m = map->info.cell_m;
@@ -57,8 +60,9 @@ static karst_result read_overview(karst_context *context, survey *map, karst_err
                                 (int32_t)floor(land.min.z / map->step_m),
                                 (int32_t)((land.max.x - land.min.x) / map->step_m) + 3,
                                 (int32_t)((land.max.z - land.min.z) / map->step_m) + 3};
-    map->overview = karst_context_allocate(
-        context, (size_t)map->samples.width * (size_t)map->samples.height, 5 * sizeof(float));
+    map->overview = karst_context_allocate(karst_snapshot_context(map->snapshot),
+                                           (size_t)map->samples.width * (size_t)map->samples.height,
+                                           5 * sizeof(float));
     if (!map->overview) return KR_NO_MEMORY(error);
     return karst_snapshot_read_overview(map->snapshot, map->level, map->samples, 0, map->overview,
                                         error);
@@ -90,7 +94,7 @@ static karst_result set_material(survey *map, size_t slot, int32_t material, kar
 }
 
 // How much of one of `materials` the vertex has that is nearest to a place.
-static float paint_at(const survey *map, double x, double z, size_t slot) {
+static float paint_at(survey *map, double x, double z, size_t slot) {
     const int32_t material = map->materials[slot];
     if (!material) return 0.0F;
     if (map->overview) return (float)in_overview(map, overview_paint(map, slot), x, z);
@@ -101,7 +105,9 @@ static float paint_at(const survey *map, double x, double z, size_t slot) {
     const karst_rect vertex = {(int32_t)kr_within(i, all.x, all.x + all.width - 1),
                                (int32_t)kr_within(j, all.z, all.z + all.height - 1), 1, 1};
     uint8_t weight = 0;
-    karst_snapshot_read_weights(map->snapshot, vertex, material, &weight, NULL);
+    if (map->result == KARST_OK)
+        map->result =
+            karst_snapshot_read_weights(map->snapshot, vertex, material, &weight, map->error);
     return (float)weight / 255.0F;
 }
 
@@ -285,7 +291,7 @@ static karst_point position_of(const kr_beyond *made, int32_t ring, int32_t i) {
         made->vertices[ring * made->around + (i + made->around) % made->around].position);
 }
 
-static void paint_vertex(const survey *map, karst_point at, double slope, uint8_t weights[4]) {
+static void paint_vertex(survey *map, karst_point at, double slope, uint8_t weights[4]) {
     // These coarse rings are less steep than the ground that they stand for.
     const float *usual =
         map->paint[lround(height_row(map, at.y))][lround(slope_column(1.2 * slope))];
@@ -301,7 +307,7 @@ static void paint_vertex(const survey *map, karst_point at, double slope, uint8_
     for (size_t k = 0; k < 4; k++) weights[k] = (uint8_t)lround(255.0 * paint[k] / sum);
 }
 
-static void finish_rings(const survey *map, const kr_beyond *made) {
+static void finish_rings(survey *map, const kr_beyond *made) {
     for (int32_t ring = 1; ring < made->rings; ring++) {
         for (int32_t i = 0; i < made->around; i++) {
             kr_beyond_vertex *vertex = &made->vertices[ring * made->around + i];
@@ -321,36 +327,42 @@ static void finish_rings(const survey *map, const kr_beyond *made) {
     }
 }
 
+// `map` is all zeros.
+static karst_result make_up(survey *map, const karst_snapshot *snapshot, int32_t fineness,
+                            kr_beyond *made, karst_error *error) {
+    map->snapshot = snapshot;
+    map->error = error;
+    map->info.size = sizeof map->info;
+    karst_snapshot_info(snapshot, &map->info);
+    const karst_point size = kr_bounds_size(map->info.bounds);
+    map->width_m = fmax(size.x, size.z);
+    map->sea_m = kr_sea_level(snapshot);
+    made->origin = kr_bounds_middle(map->info.bounds);
+
+    KR_TRY(read_overview(map, error));
+    measure(map);
+    KR_TRY(choose_materials(map, error));
+    tabulate_paint(map);
+    raise_rings(map, fineness, made);
+    finish_rings(map, made);
+    memcpy(made->materials, map->materials, sizeof made->materials);
+
+    // A height that could not be read would pass for flat ground.
+    const karst_result heights = karst_context_check_reads(karst_snapshot_context(snapshot), error);
+    return heights != KARST_OK ? heights : map->result;
+}
+
 karst_result kr_beyond_make(karst_context *context, const karst_snapshot *snapshot,
                             int32_t fineness, kr_beyond *made, karst_error *error) {
-    *made = (kr_beyond){.around = 4 * fineness, .rings = fineness};
     survey *map = karst_context_allocate(context, 1, sizeof *map);
-    if (map)
-        made->vertices = karst_context_allocate(context, (size_t)made->around * (size_t)made->rings,
-                                                sizeof *made->vertices);
-    karst_result result = map && made->vertices ? KARST_OK : KR_NO_MEMORY(error);
-    if (map && made->vertices) {
-        memset(map, 0, sizeof *map);
-        map->snapshot = snapshot;
-        map->info.size = sizeof map->info;
-        karst_snapshot_info(snapshot, &map->info);
-        const karst_point size = kr_bounds_size(map->info.bounds);
-        map->width_m = fmax(size.x, size.z);
-        map->sea_m = kr_sea_level(snapshot);
-        made->origin = kr_bounds_middle(map->info.bounds);
-        result = read_overview(context, map, error);
-    }
-    if (result == KARST_OK) {
-        measure(map);
-        result = choose_materials(map, error);
-    }
-    if (result == KARST_OK) {
-        tabulate_paint(map);
-        raise_rings(map, fineness, made);
-        finish_rings(map, made);
-        memcpy(made->materials, map->materials, sizeof made->materials);
-    }
-    if (map && made->vertices) karst_context_free(context, map->overview);
+    if (!map) return KR_NO_MEMORY(error);
+    memset(map, 0, sizeof *map);
+    *made = (kr_beyond){.around = 4 * fineness, .rings = fineness};
+    made->vertices = karst_context_allocate(context, (size_t)made->around * (size_t)made->rings,
+                                            sizeof *made->vertices);
+    const karst_result result =
+        made->vertices ? make_up(map, snapshot, fineness, made, error) : KR_NO_MEMORY(error);
+    karst_context_free(karst_snapshot_context(snapshot), map->overview);
     karst_context_free(context, map);
     if (result != KARST_OK) {
         karst_context_free(context, made->vertices);

@@ -172,8 +172,18 @@ static karst_result redraw(kr_frame *frame, kr_depth_maps *set, int index, const
     glViewport(0, 0, set->side, set->side);
     glScissor((GLint)x0, (GLint)y0, (GLsizei)(x1 - x0), (GLsizei)(y1 - y0));
     glClear(GL_DEPTH_BUFFER_BIT);
+
+    // A ray of sun that enters the ground also leaves it, so the few faces that are turned away
+    // cast the same shadow. Light that bounces in caves needs the lit faces, and a section has no
+    // far side.
+    const bool is_sun = set == &frame->renderer->cascades.sun;
+    if (is_sun && frame->def.quality == KARST_QUALITY_LOW && !frame->has_section)
+        glEnable(GL_CULL_FACE);
+    glCullFace(GL_FRONT);
     KR_TRY(kr_ground_draw(frame, &pass));
-    if (set == &frame->renderer->cascades.sun) KR_TRY(kr_plants_draw(frame, &pass));
+    glDisable(GL_CULL_FACE);
+    glCullFace(GL_BACK);
+    if (is_sun) KR_TRY(kr_plants_draw(frame, &pass));
     map->stale = kr_no_bounds();
     return KARST_OK;
 }

@@ -4,6 +4,7 @@
 // holds its depth under the landscape, from which the shader draws sharp strata, the landscape's
 // paint, and its sample's material where a volume edit may have changed that.
 #include <karst/landscape.h>
+#include <karst/paging.h>
 #include <karst/samples.h>
 
 #include "state.h"
@@ -22,6 +23,7 @@ typedef struct survey {
     karst_strata strata;
     kr_chart chart;
     texel *texels;
+    bool failed[SIDE]; // By row.
 } survey;
 
 static int32_t stratum_at(const karst_strata *strata, double depth_m) {
@@ -35,12 +37,17 @@ static int32_t cells_in(double metres, double cell_m) {
 }
 
 // 0 beyond the limits of space.
-static int32_t material_at(const survey *self, karst_point at) {
+static karst_result material_at(const survey *self, karst_point at, int32_t *material,
+                                karst_error *error) {
     const double cell = self->info.cell_m;
     uint16_t sample = 0;
-    karst_snapshot_read_sample(self->snapshot, 0, cells_in(at.x, cell), cells_in(at.y, cell),
-                               cells_in(at.z, cell), &sample, NULL);
-    return sample & 255;
+    karst_error cause;
+    const karst_result result =
+        karst_snapshot_read_sample(self->snapshot, 0, cells_in(at.x, cell), cells_in(at.y, cell),
+                                   cells_in(at.z, cell), &sample, &cause);
+    *material = sample & 255;
+    if (result == KARST_OK || result == KARST_ERR_LIMIT) return KARST_OK;
+    return KR_FAIL(error, result, "%s", cause.message);
 }
 
 // Whether the sample that is nearest to `at` would be of this material with no volume edit.
@@ -52,9 +59,7 @@ static bool is_natural(const survey *self, karst_point at, int32_t material, int
     return material == (depth < self->strata.surface_m ? paint : stratum_at(&self->strata, depth));
 }
 
-static void survey_row(void *user, size_t row, int32_t lane) {
-    (void)lane;
-    const survey *self = user;
+static karst_result survey_row(const survey *self, size_t row, karst_error *error) {
     const kr_chart *chart = &self->chart;
     const karst_strata *strata = &self->strata;
     const double cell = self->info.cell_m;
@@ -64,28 +69,43 @@ static void survey_row(void *user, size_t row, int32_t lane) {
             kr_along(kr_along(chart->corner, chart->down, (double)row), chart->across, (double)i);
         const double height = karst_snapshot_height(self->snapshot, at.x, at.z);
         const double depth = height - at.y;
-        const int32_t paint =
-            fabs(depth) < skin ? material_at(self, kr_point(at.x, height + cell, at.z)) : 0;
-        const bool edited =
-            self->info.has_volume_edits && kr_bounds_distance(self->info.edits, at) == 0.0;
-        const int32_t found = edited ? material_at(self, at) : 0;
+        int32_t paint = 0, found = 0;
+        if (fabs(depth) < skin)
+            KR_TRY(material_at(self, kr_point(at.x, height + cell, at.z), &paint, error));
+        if (self->info.has_volume_edits && kr_bounds_distance(self->info.edits, at) == 0.0)
+            KR_TRY(material_at(self, at, &found, error));
         const bool natural = !found || is_natural(self, at, found, paint);
         self->texels[row * SIDE + i] =
             (texel){(float)depth, (float)paint, natural ? 0.0F : (float)found, (float)found};
     }
+    return karst_context_check_reads(karst_snapshot_context(self->snapshot), error);
+}
+
+static void try_row(void *user, size_t row, int32_t lane) {
+    (void)lane;
+    survey *self = user;
+    self->failed[row] = survey_row(self, row, NULL) != KARST_OK;
 }
 
 static karst_result fill_chart(kr_frame *frame, survey *job, int32_t which) {
     karst_renderer *renderer = frame->renderer;
     job->texels = karst_context_allocate(renderer->context, (size_t)SIDE * SIDE, sizeof(texel));
     if (!job->texels) return KR_NO_MEMORY(frame->error);
-    karst_context_for_each(renderer->context, SIDE, survey_row, job);
-    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
-        renderer->palette.used[(size_t)job->texels[i].paint] =
-            renderer->palette.used[(size_t)job->texels[i].named] = true;
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, which * SIDE, SIDE, SIDE, GL_RGBA, GL_FLOAT, job->texels);
+    karst_context_for_each(renderer->context, SIDE, try_row, job);
+
+    // A row that failed is read again here, for its message.
+    karst_result result = KARST_OK;
+    for (size_t row = 0; row < SIDE && result == KARST_OK; row++)
+        if (job->failed[row]) result = survey_row(job, row, frame->error);
+    if (result == KARST_OK) {
+        for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
+            renderer->palette.used[(size_t)job->texels[i].paint] =
+                renderer->palette.used[(size_t)job->texels[i].named] = true;
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, which * SIDE, SIDE, SIDE, GL_RGBA, GL_FLOAT,
+                        job->texels);
+    }
     karst_context_free(renderer->context, job->texels);
-    return KARST_OK;
+    return result;
 }
 
 // `area` is along the plane's two axes, in x and y.

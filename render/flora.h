@@ -11,9 +11,6 @@
 
 #include "state.h"
 
-#define KR_UNIT_PLANT ((kr_unit)(KR_UNITS + 1))
-#define KR_UNIT_PLANT_NORMALS ((kr_unit)(KR_UNITS + 2))
-
 #define KR_FILL 0.5 // About how much of its outline's rectangle a plant covers.
 
 // After a model's levels come its impostor as a quad, and as a point.
@@ -54,7 +51,8 @@ typedef struct kr_stand {
 typedef struct kr_flora {
     char folder[4096];
     kr_model *models;
-    GLuint stream, sprite_layout, white;
+    GLuint stream, sprite_layout;
+    GLuint white, flat; // For a material that lacks an image, or a normal map.
     bool has_new_model; // Since the last sweep.
     struct kr_plots *plots;
     struct kr_cover *cover;

@@ -1,5 +1,6 @@
 // frame.c: the passes of one frame, in order.
 #include <karst/landscape.h>
+#include <karst/paging.h>
 #include <string.h>
 
 #include "state.h"
@@ -235,15 +236,39 @@ static karst_result draw_openness(kr_frame *frame) {
     return KARST_OK;
 }
 
+// The picture's depths are first set to what each pixel shows, so that each pass has only its own.
+static karst_result shade(kr_frame *frame) {
+    const karst_frame_def *def = &frame->def;
+    const bool has_overlays =
+        def->ring.kind != KARST_RING_NONE || def->overlays & ~(uint32_t)KARST_OVERLAY_WIREFRAME;
+    kr_gl_bind(KR_UNIT_SELECTION, GL_TEXTURE_2D, frame->renderer->selection);
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_ALWAYS);
+    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    KR_TRY(kr_program_cover(frame, KR_PROGRAM_KINDS));
+    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+
+    glDepthFunc(GL_EQUAL);
+    glDepthMask(GL_FALSE);
+    KR_TRY(kr_program_cover(frame, has_overlays ? KR_PROGRAM_SHADE_GROUND_OVERLAYS
+                                                : KR_PROGRAM_SHADE_GROUND));
+    KR_TRY(kr_program_cover(frame,
+                            has_overlays ? KR_PROGRAM_SHADE_SKY_OVERLAYS : KR_PROGRAM_SHADE_SKY));
+    if (frame->has_plants)
+        KR_TRY(kr_program_cover(frame, has_overlays ? KR_PROGRAM_SHADE_PLANTS_OVERLAYS
+                                                    : KR_PROGRAM_SHADE_PLANTS));
+    glDepthMask(GL_TRUE);
+    glDepthFunc(GL_LESS);
+    glDisable(GL_DEPTH_TEST);
+    return KARST_OK;
+}
+
 static karst_result draw_picture(kr_frame *frame, const kr_pass *view) {
     const GLenum formats[] = {GL_RGBA8, GL_DEPTH_COMPONENT32F};
     const karst_frame_def *def = &frame->def;
     KR_TRY(kr_target_use(&frame->renderer->picture, frame->width, frame->height, formats,
                          KR_COUNT(formats), frame->error));
-    kr_gl_bind(KR_UNIT_SELECTION, GL_TEXTURE_2D, frame->renderer->selection);
-    const bool has_overlays =
-        def->ring.kind != KARST_RING_NONE || def->overlays & ~(uint32_t)KARST_OVERLAY_WIREFRAME;
-    KR_TRY(kr_program_cover(frame, has_overlays ? KR_PROGRAM_SHADE_OVERLAYS : KR_PROGRAM_SHADE));
+    KR_TRY(shade(frame));
     glEnable(GL_BLEND);
     if (def->overlays & KARST_OVERLAY_WIREFRAME) KR_TRY(kr_wireframe_draw(frame, view));
     glDisable(GL_BLEND);
@@ -265,7 +290,7 @@ static karst_result draw(kr_frame *frame) {
     KR_TRY(kr_plants_update(frame));
     KR_TRY(kr_cut_face_bind(frame));
     KR_TRY(kr_horizon_prepare(frame));
-    KR_TRY(kr_palette_bind(frame));
+    KR_TRY(kr_palette_bind(frame, &view));
     KR_TRY(kr_landscape_bind(frame));
     send_uniforms(frame);
     KR_TRY(draw_surface(frame, &view));
@@ -279,6 +304,11 @@ static karst_result draw(kr_frame *frame) {
     kr_gl_bind(KR_UNIT_PICTURE, GL_TEXTURE_2D, renderer->picture.textures[0]);
     KR_TRY(kr_program_cover(frame, frame->def.resolution > 1.25 ? KR_PROGRAM_PRESENT_SHRINK
                                                                 : KR_PROGRAM_PRESENT));
+
+    // Heights and water are asked for by calls that cannot say that a page was unreadable.
+    if (renderer->landscape.snapshot)
+        KR_TRY(karst_context_check_reads(karst_snapshot_context(renderer->landscape.snapshot),
+                                         frame->error));
     return kr_gl_check("drawing", frame->error);
 }
 

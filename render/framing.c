@@ -1,6 +1,7 @@
 #include "framing.h"
 
 #include <karst/landscape.h>
+#include <karst/paging.h>
 #include <karst/query.h>
 #include <karst/volume.h>
 
@@ -173,5 +174,5 @@ karst_result kr_framing_choose(const karst_snapshot *snapshot, const karst_pictu
     if (camera->field_of_view_deg == 0.0)
         camera->field_of_view_deg =
             !def->cut_axis && is_underground(snapshot, shown, camera->eye) ? 60.0 : 45.0;
-    return KARST_OK;
+    return karst_context_check_reads(karst_snapshot_context(snapshot), error);
 }

@@ -3,6 +3,9 @@
 
 #include "state.h"
 
+#define BATCH_TRIANGLES 50000
+#define WAIT_NS 10000000000U
+
 const void *kr_gl_offset(size_t bytes) {
     return (const void *)bytes; // NOLINT(performance-no-int-to-ptr): how OpenGL takes offsets.
 }
@@ -60,6 +63,20 @@ void kr_gl_plain_transfers(void) {
     glPixelStorei(GL_UNPACK_ALIGNMENT, 4);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+}
+
+// A software rasteriser keeps some hundred bytes for each triangle that it has yet to fill, and
+// lets them pile up without limit. So one batch is set up while the one before is filled, and no
+// more.
+void kr_gl_pace(const kr_frame *frame, const kr_pass *pass, uint64_t triangles) {
+    kr_backlog *backlog = &frame->renderer->backlog;
+    *pass->triangles += triangles;
+    backlog->triangles += triangles;
+    if (!frame->renderer->is_software || backlog->triangles < BATCH_TRIANGLES) return;
+    if (backlog->fence) glClientWaitSync(backlog->fence, 0, WAIT_NS);
+    glDeleteSync(backlog->fence);
+    *backlog = (kr_backlog){glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0), 0};
+    glFlush();
 }
 
 void kr_target_free(kr_target *target) {

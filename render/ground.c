@@ -90,13 +90,6 @@ karst_result karst_renderer_upload_ground(karst_renderer *renderer, uint64_t id,
     return kr_item_store(renderer, &item, error);
 }
 
-static void draw_indices(const kr_item *item, uint32_t first, uint32_t count, const kr_pass *pass) {
-    glDrawElements(GL_TRIANGLES, (GLsizei)count,
-                   item->index_bytes == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
-                   KR_OFFSET((size_t)first * item->index_bytes));
-    *pass->triangles += count / 3;
-}
-
 static void draw_parts(const kr_frame *frame, const kr_item *item, const kr_program *program,
                        const kr_pass *pass) {
     // The floor casts no shadow on anything, and faces away from an eye above it.
@@ -113,7 +106,10 @@ static void draw_parts(const kr_frame *frame, const kr_item *item, const kr_prog
             glUniform2f(program->part, part->kind == KARST_PART_SURFACE ? 0.0F : 1.0F / 3.0F,
                         (float)item->level / 255.0F);
         }
-        draw_indices(item, part->first_index, part->index_count, pass);
+        glDrawElements(GL_TRIANGLES, (GLsizei)part->index_count,
+                       item->index_bytes == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
+                       KR_OFFSET((size_t)part->first_index * item->index_bytes));
+        kr_gl_pace(frame, pass, part->index_count / 3);
     }
 }
 

@@ -133,7 +133,7 @@ karst_result kr_horizon_draw(kr_frame *frame, const kr_pass *view) {
         if (!kr_pass_sees(view, horizon->sectors[i])) continue;
         glDrawElements(GL_TRIANGLES, (GLsizei)count, GL_UNSIGNED_INT,
                        KR_OFFSET(i * count * sizeof(uint32_t)));
-        *view->triangles += count / 3;
+        kr_gl_pace(frame, view, count / 3);
     }
     glDisable(GL_CULL_FACE);
     return KARST_OK;

@@ -17,8 +17,9 @@
 #define MIP_LEVELS 6
 #define HURRIED_BLOCKS 16 // Filled in one frame that is in a hurry.
 
-// The array has a layer of each of these for each map.
-enum { RELIEF, HEIGHTS, TINT };
+// One array has a layer of each of these for each map. Heights need half the bytes and no mip
+// levels, so they have an array of their own.
+enum { RELIEF, TINT };
 
 typedef struct scratch {
     // The vertices that were read: heights, or three bytes of tint.
@@ -29,6 +30,11 @@ typedef struct scratch {
 
 static int32_t within(int32_t value, int32_t low, int32_t high) {
     return value < low ? low : value > high ? high : value;
+}
+
+void kr_landscape_free_maps(kr_landscape *land) {
+    glDeleteTextures(2, (const GLuint[]){land->texture, land->heights});
+    land->texture = land->heights = 0;
 }
 
 // What has changed.
@@ -75,10 +81,7 @@ karst_result karst_renderer_set_landscape(karst_renderer *renderer, const karst_
     } else {
         kr_horizon_free(renderer);
     }
-    if (!is_like || has_tint != land->has_tint) {
-        glDeleteTextures(1, &land->texture);
-        land->texture = 0;
-    }
+    if (!is_like || has_tint != land->has_tint) kr_landscape_free_maps(land);
     karst_snapshot_release(land->snapshot);
     land->snapshot = karst_snapshot_retain(snapshot);
     land->info = info;
@@ -107,15 +110,16 @@ static size_t place_in(karst_rect rect, const kr_land_map *map, int32_t x, int32
            (size_t)within(map->x + x * map->stride - rect.x, 0, rect.width - 1);
 }
 
-// Uploads the texels with their first `levels` mip levels, which it makes in place.
-static void upload_block(scratch *work, int32_t layer, int32_t x, int32_t z, int32_t levels) {
+// Uploads the texels with their mip levels, which it makes in place.
+static void upload_block(scratch *work, int32_t layer, int32_t x, int32_t z) {
     uint8_t *texels = work->texels[0][0];
-    for (int32_t level = 0; level < levels; level++) {
+    glActiveTexture(GL_TEXTURE0 + KR_UNIT_LANDSCAPE);
+    for (int32_t level = 0; level < MIP_LEVELS; level++) {
         const size_t side = BLOCK >> level;
         glTexSubImage3D(GL_TEXTURE_2D_ARRAY, level, x >> level, z >> level, layer, (GLsizei)side,
                         (GLsizei)side, 1, GL_RGBA, GL_UNSIGNED_BYTE, texels);
         uint8_t *to = texels;
-        for (size_t row = 0; row < side && level + 1 < levels; row += 2) {
+        for (size_t row = 0; row < side && level + 1 < MIP_LEVELS; row += 2) {
             for (size_t i = 0; i < 2 * side; i++) {
                 const uint8_t *from = texels + 4 * side * row + 8 * (i / 4) + i % 4;
                 *to++ =
@@ -164,15 +168,18 @@ static karst_result fill_block(const kr_landscape *land, int32_t which, int32_t 
         for (int32_t i = 0; i < SPAN; i++)
             work->heights[j][i] = work->read[place_in(rect, map, x - APRON + i, z - APRON + j)];
     paint_relief(land, map, work);
-    upload_block(work, RELIEF * land->map_count + which, x, z, MIP_LEVELS);
+    upload_block(work, RELIEF * land->map_count + which, x, z);
 
+    uint8_t *code = work->texels[0][0];
     for (int32_t j = 0; j < BLOCK; j++) {
         for (int32_t i = 0; i < BLOCK; i++) {
-            work->texels[j][i][0] = (uint8_t)(work->heights[j + APRON][i + APRON] >> 8);
-            work->texels[j][i][1] = (uint8_t)work->heights[j + APRON][i + APRON];
+            *code++ = (uint8_t)(work->heights[j + APRON][i + APRON] >> 8);
+            *code++ = (uint8_t)work->heights[j + APRON][i + APRON];
         }
     }
-    upload_block(work, HEIGHTS * land->map_count + which, x, z, 1);
+    glActiveTexture(GL_TEXTURE0 + KR_UNIT_HEIGHTS);
+    glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, x, z, which, BLOCK, BLOCK, 1, GL_RG, GL_UNSIGNED_BYTE,
+                    work->texels);
     if (!land->has_tint) return KARST_OK;
 
     uint8_t *tint = (uint8_t *)work->read;
@@ -181,7 +188,7 @@ static karst_result fill_block(const kr_landscape *land, int32_t which, int32_t 
     for (int32_t j = 0; j < BLOCK; j++)
         for (int32_t i = 0; i < BLOCK; i++)
             memcpy(work->texels[j][i], tint + 3 * place_in(rect, map, x + i, z + j), 3);
-    upload_block(work, TINT * land->map_count + which, x, z, MIP_LEVELS);
+    upload_block(work, TINT * land->map_count + which, x, z);
     return KARST_OK;
 }
 
@@ -203,11 +210,11 @@ static karst_result create_maps(kr_frame *frame) {
     for (GLint level = 0; level < MIP_LEVELS; level++)
         glTexImage3D(GL_TEXTURE_2D_ARRAY, level, GL_RGBA8, land->side >> level, land->side >> level,
                      land->map_count * (TINT + land->has_tint), 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    land->heights = kr_gl_texture(KR_UNIT_HEIGHTS, GL_TEXTURE_2D_ARRAY, GL_NEAREST);
+    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RG8, land->side, land->side, land->map_count, 0, GL_RG,
+                 GL_UNSIGNED_BYTE, NULL);
     const karst_result result = kr_gl_check("making the landscape's maps", frame->error);
-    if (result != KARST_OK) {
-        glDeleteTextures(1, &land->texture);
-        land->texture = 0;
-    }
+    if (result != KARST_OK) kr_landscape_free_maps(land);
     return result;
 }
 
@@ -290,15 +297,13 @@ karst_result kr_landscape_bind(kr_frame *frame) {
     const bool is_new = !land->texture;
     if (is_new) KR_TRY(create_maps(frame));
     kr_gl_bind(KR_UNIT_LANDSCAPE, GL_TEXTURE_2D_ARRAY, land->texture);
+    kr_gl_bind(KR_UNIT_HEIGHTS, GL_TEXTURE_2D_ARRAY, land->heights);
     scratch *work = NULL;
     karst_result result = KARST_OK;
     for (int32_t i = 0; i < land->map_count && result == KARST_OK; i++)
         result = refresh(frame, i, is_new, &work);
     karst_context_free(frame->renderer->context, work);
-    if (result != KARST_OK && is_new) {
-        glDeleteTextures(1, &land->texture);
-        land->texture = 0;
-    }
+    if (result != KARST_OK && is_new) kr_landscape_free_maps(land);
     describe(frame);
     return result;
 }

@@ -3,6 +3,12 @@
 
 #include "flora.h"
 
+static GLuint one_texel(const uint8_t rgba[4]) {
+    const GLuint texture = kr_gl_texture(KR_UNIT_PLANT, GL_TEXTURE_2D, GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+    return texture;
+}
+
 karst_result kr_flora_need(karst_renderer *renderer, karst_error *error) {
     if (renderer->flora) return KARST_OK;
     kr_flora *flora = karst_context_allocate(renderer->context, 1, sizeof *flora);
@@ -11,9 +17,8 @@ karst_result kr_flora_need(karst_renderer *renderer, karst_error *error) {
     glGenBuffers(1, &flora->stream);
     glGenVertexArrays(1, &flora->sprite_layout);
     kr_gl_plain_transfers();
-    flora->white = kr_gl_texture(KR_UNIT_PLANT, GL_TEXTURE_2D, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 (const uint8_t[]){255, 255, 255, 255});
+    flora->white = one_texel((const uint8_t[]){255, 255, 255, 255});
+    flora->flat = one_texel((const uint8_t[]){128, 128, 255, 255});
     renderer->flora = flora;
     return KARST_OK;
 }
@@ -101,6 +106,7 @@ void kr_flora_destroy(karst_renderer *renderer) {
     glDeleteBuffers(1, &flora->stream);
     glDeleteVertexArrays(1, &flora->sprite_layout);
     glDeleteTextures(1, &flora->white);
+    glDeleteTextures(1, &flora->flat);
     karst_context_free(renderer->context, flora);
 }
 

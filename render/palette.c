@@ -4,7 +4,8 @@
 #include "state.h"
 
 #define SHUFFLE_TILES 64.0 // The shifts that hide tiling repeat after this many copies.
-#define MOST_SLOTS 128     // Every OpenGL has 256 layers.
+#define LEAST_SIDE 256
+#define MOST_SLOTS 128 // Every OpenGL has 256 layers.
 
 static const kr_unit units[KR_BANKS] = {KR_UNIT_PATTERNS, KR_UNIT_SETS};
 // The texels of a bank's largest level, over all slots: 360 MB, and 1.4 GB for eight 4K sets.
@@ -79,13 +80,14 @@ static karst_result store(karst_renderer *renderer, size_t id, const karst_surfa
     return KARST_OK;
 }
 
-static karst_result load(karst_renderer *renderer, size_t id, const char *folder,
+// `side` is that of built-in maps.
+static karst_result load(karst_renderer *renderer, size_t id, const char *folder, int32_t side,
                          karst_error *error) {
-    const kr_palette *palette = &renderer->palette;
+    kr_material *material = &renderer->palette.materials[id];
     karst_surface *surface = NULL;
-    KR_TRY(karst_surface_create(
-        renderer->context, &palette->materials[id].def, id >= KARST_FIRST_BUILT, folder,
-        palette->built_in_side ? palette->built_in_side : 512, &surface, error));
+    KR_TRY(karst_surface_create(renderer->context, &material->def, id >= KARST_FIRST_BUILT, folder,
+                                side, &surface, error));
+    material->loaded = false;
     const karst_result result = store(renderer, id, surface, error);
     karst_surface_destroy(surface);
     return result;
@@ -128,7 +130,7 @@ karst_result kr_palette_set(karst_renderer *renderer, const karst_snapshot *snap
     // Files are read at once, so that what is wrong with them is said now.
     for (size_t id = 0; id < KR_MATERIAL_IDS; id++)
         if (!palette->materials[id].loaded && palette->materials[id].def.texture[0])
-            KR_TRY(load(renderer, id, folder, error));
+            KR_TRY(load(renderer, id, folder, 2 * LEAST_SIDE, error));
     if (!palette->table) palette->table = kr_gl_texture(KR_UNIT_TABLE, GL_TEXTURE_2D, GL_NEAREST);
     return KARST_OK;
 }
@@ -157,29 +159,58 @@ static karst_result bind_macro(karst_renderer *renderer, bool has_water, karst_e
     return KARST_OK;
 }
 
-// Built-in maps get as many texels as the best frame so far could show.
-static karst_result load_built_in(kr_frame *frame) {
-    kr_palette *palette = &frame->renderer->palette;
+// How near to the eye the ground in view has each material.
+static void find_nearest(const kr_frame *frame, const kr_pass *view,
+                         double nearest_m[KR_MATERIAL_IDS]) {
+    for (size_t id = 0; id < KR_MATERIAL_IDS; id++)
+        nearest_m[id] = frame->has_section ? 0.0 : HUGE_VAL;
+    for (size_t i = 0; i < frame->renderer->item_count; i++) {
+        const kr_item *item = frame->renderer->items[i];
+        if (!kr_pass_takes(view, item, KR_ITEM_GROUND)) continue;
+        const double distance = kr_bounds_distance(item->bounds, frame->sight.eye);
+        for (size_t k = 0; k < 4 * (size_t)item->run_count; k++) {
+            double *nearest = &nearest_m[item->parts[k / 4].materials[k % 4]];
+            if (distance < *nearest) *nearest = distance;
+        }
+    }
+}
+
+// As many texels a side as the frame can show of maps that are so wide, and so far away.
+static int32_t side_for(const kr_frame *frame, double width_m, double distance_m) {
+    const double pixel_m = distance_m * 2.0 * frame->sight.half_height / frame->height;
     const bool is_fine = frame->def.quality != KARST_QUALITY_LOW && frame->height >= 1000;
-    const int32_t side = is_fine ? 1024 : frame->def.height > 256 ? 512 : 256;
-    if (side > palette->built_in_side) palette->built_in_side = side;
+    int32_t side = is_fine ? 1024 : frame->def.height > 256 ? 512 : LEAST_SIDE;
+    while (side > LEAST_SIDE && 0.5 * side * pixel_m > width_m) side /= 2;
+    return side;
+}
+
+// Built-in maps are made again when a frame could show finer ones, unless it is in a hurry.
+static karst_result load_built_in(kr_frame *frame, const kr_pass *view) {
+    const kr_palette *palette = &frame->renderer->palette;
+    double nearest_m[KR_MATERIAL_IDS];
+    find_nearest(frame, view, nearest_m);
+
     // In a mesh, id 0 is an empty place. Only a section can show it.
     const bool shows_none = frame->has_section && frame->def.section_material == 0;
     for (size_t id = shows_none ? 0 : 1; id < KR_MATERIAL_IDS; id++) {
-        kr_material *material = &palette->materials[id];
+        const kr_material *material = &palette->materials[id];
         if (!palette->used[id] || material->def.texture[0]) continue;
-        if (material->side < palette->built_in_side) material->loaded = false;
-        if (!material->loaded) KR_TRY(load(frame->renderer, id, NULL, frame->error));
+        const int32_t side = side_for(frame, material->def.texture_m, nearest_m[id]);
+        if (material->loaded && material->side >= side) continue;
+        if (material->loaded && frame->def.hurry)
+            frame->report.settled = false;
+        else
+            KR_TRY(load(frame->renderer, id, NULL, side, frame->error));
     }
     return KARST_OK;
 }
 
-karst_result kr_palette_bind(kr_frame *frame) {
+karst_result kr_palette_bind(kr_frame *frame, const kr_pass *view) {
     kr_palette *palette = &frame->renderer->palette;
     if (frame->has_section) palette->used[frame->def.section_material] = true;
     const bool is_submerged = frame->uniforms.horizon[3] > 0.0F;
     KR_TRY(bind_macro(frame->renderer, palette->has_water || is_submerged, frame->error));
-    KR_TRY(load_built_in(frame));
+    KR_TRY(load_built_in(frame, view));
     for (size_t i = 0; i < KR_BANKS; i++) {
         kr_gl_bind(units[i], GL_TEXTURE_2D_ARRAY, palette->banks[i].texture);
         frame->uniforms.banks[i] = (float)log2(fmax(palette->banks[i].side, 1.0));
@@ -196,8 +227,10 @@ karst_result kr_palette_bind(kr_frame *frame) {
                          fmod(eye.z, SHUFFLE_TILES)),
                 1.0 / size_m);
         const double finest = fmax(frame->uniforms.banks[material->bank] - log2(material->side), 0);
-        kr_set4(palette->rows.home[id], kr_point(2 * material->slot, finest, material->bank),
-                id < KARST_FIRST_BUILT && !material->def.keep_tiling);
+        const bool hides_tiling = id < KARST_FIRST_BUILT && !material->def.keep_tiling;
+        kr_set4(palette->rows.home[id],
+                kr_point(2 * material->slot, finest, material->bank + 2 * hides_tiling),
+                palette->rows.traits[id][0]);
     }
     kr_gl_bind(KR_UNIT_TABLE, GL_TEXTURE_2D, palette->table);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, KR_MATERIAL_IDS,

@@ -14,11 +14,11 @@ static double pixel_at(const kr_frame *frame, const kr_pass *pass, double distan
 // `pixel_m` is in the model's own metres.
 static size_t bin_for(const kr_frame *frame, const kr_pass *pass, const kr_model *model,
                       double pixel_m, bool is_cover) {
-    // In the host's pixels, for each quality and then for shadows: the size below which an impostor
-    // stands in, and how far a level may stray.
-    static const double impostor_pixels[] = {190.0, 110.0, 72.0, 128.0},
-                        error_pixels[] = {5.0, 2.2, 1.3, 4.0};
-    const size_t row = pass->map ? KARST_QUALITY_HIGH + 1 : (size_t)frame->def.quality;
+    // For each quality in the host's pixels, and then for its shadows in their texels: the size
+    // below which an impostor stands in, and how far a level may stray.
+    static const double impostor_pixels[] = {190.0, 110.0, 72.0, 220.0, 128.0, 128.0},
+                        error_pixels[] = {5.0, 2.2, 1.3, 8.0, 4.0, 4.0};
+    const size_t row = (size_t)frame->def.quality + (pass->map ? KARST_QUALITY_HIGH + 1U : 0U);
     const double host_pixel_m = pass->map ? pixel_m : pixel_m * frame->def.resolution;
     const karst_model *source = model->source;
     size_t level = source->level_count - 1;
@@ -93,29 +93,39 @@ static void send(const kr_flora *flora, const kr_instances *bin, GLuint divisor)
 static karst_result use(kr_frame *frame, const kr_pass *pass, kr_program_name name,
                         const kr_program **program) {
     KR_TRY(kr_program_use(frame, name, program));
-    glUniform1i(glGetUniformLocation((*program)->name, "u_plant"), KR_UNIT_PLANT);
-    glUniform1i(glGetUniformLocation((*program)->name, "u_plant_normals"), KR_UNIT_PLANT_NORMALS);
     if (pass->map) glUniformMatrix4fv((*program)->map, 1, GL_FALSE, pass->map);
     return KARST_OK;
+}
+
+static void bind_image(kr_unit unit, const kr_model *model, int32_t image, GLuint otherwise) {
+    kr_gl_bind(unit, GL_TEXTURE_2D, image < 0 ? otherwise : model->images[image]);
+}
+
+// The cheapest that shows the material.
+static kr_program_name program_for(const kr_frame *frame, const karst_model_material *material,
+                                   size_t level) {
+    const bool is_fine = level < 2 && frame->def.quality > KARST_QUALITY_LOW;
+    if (material->emission_image >= 0 || (is_fine && material->surface_image >= 0))
+        return KR_PROGRAM_PLANTS_FULL;
+    if (level > 0 && material->leafy) return KR_PROGRAM_PLANTS_CARDS;
+    return is_fine && material->normal_image >= 0 ? KR_PROGRAM_PLANTS_BUMPY : KR_PROGRAM_PLANTS;
 }
 
 static karst_result draw_part(kr_frame *frame, const kr_pass *pass, const kr_model *model,
                               const karst_model_part *part, size_t count, size_t level) {
     const karst_model_material *material = &model->source->materials[part->material];
-    const bool is_bumpy =
-        material->normal_image >= 0 && level < 2 && frame->def.quality > KARST_QUALITY_LOW;
+    const kr_flora *flora = frame->renderer->flora;
+    const kr_program_name name =
+        pass->map ? KR_PROGRAM_PLANTS_CASTER : program_for(frame, material, level);
     const kr_program *program = NULL;
-    KR_TRY(use(frame, pass,
-               pass->map                      ? KR_PROGRAM_PLANTS_CASTER
-               : level > 0 && material->leafy ? KR_PROGRAM_PLANTS_CARDS
-               : is_bumpy                     ? KR_PROGRAM_PLANTS_BUMPY
-                                              : KR_PROGRAM_PLANTS,
-               &program));
-    kr_gl_bind(KR_UNIT_PLANT, GL_TEXTURE_2D,
-               material->color_image < 0 ? frame->renderer->flora->white
-                                         : model->images[material->color_image]);
-    if (is_bumpy)
-        kr_gl_bind(KR_UNIT_PLANT_NORMALS, GL_TEXTURE_2D, model->images[material->normal_image]);
+    KR_TRY(use(frame, pass, name, &program));
+    bind_image(KR_UNIT_PLANT, model, material->color_image, flora->white);
+    bind_image(KR_UNIT_PLANT_NORMALS, model, material->normal_image, flora->flat);
+    bind_image(KR_UNIT_PLANT_SURFACE, model, material->surface_image, flora->white);
+    bind_image(KR_UNIT_PLANT_EMISSION, model, material->emission_image, flora->white);
+    const bool knows_metal = material->surface_image < 0 || name == KR_PROGRAM_PLANTS_FULL;
+    glUniform4f(program->emission, material->emission[0], material->emission[1],
+                material->emission[2], knows_metal ? material->metal : 0.0F);
 
     // Tufts shade one another, which no shadow map shows, so less light shines through grass.
     const bool is_grass = model->source->built_in && model->source->look == KARST_LOOK_GRASS;
@@ -127,7 +137,7 @@ static karst_result draw_part(kr_frame *frame, const kr_pass *pass, const kr_mod
     (material->two_sided || pass->map ? glDisable : glEnable)(GL_CULL_FACE);
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)part->index_count, GL_UNSIGNED_INT,
                             KR_OFFSET(part->first_index * sizeof(uint32_t)), (GLsizei)count);
-    *pass->triangles += count * (part->index_count / 3);
+    kr_gl_pace(frame, pass, count * (part->index_count / 3));
     return KARST_OK;
 }
 
@@ -147,7 +157,12 @@ static karst_result draw_impostors(kr_frame *frame, const kr_pass *pass, kr_mode
     const bool as_points = bin == KR_BIN_POINTS;
     const kr_program *program = NULL;
     KR_TRY(kr_model_bind_impostor(frame->renderer, model, frame->error));
-    KR_TRY(use(frame, pass, pass->map ? KR_PROGRAM_SPRITES_CASTER : KR_PROGRAM_SPRITES, &program));
+    const bool as_specks = as_points && frame->def.quality == KARST_QUALITY_LOW;
+    KR_TRY(use(frame, pass,
+               pass->map   ? KR_PROGRAM_SPRITES_CASTER
+               : as_specks ? KR_PROGRAM_SPECKS
+                           : KR_PROGRAM_SPRITES,
+               &program));
     glUniform4f(program->form, (float)fmax(model->source->radius_m, 1e-6),
                 (float)fmax(model->half_height_m, 1e-6), (float)model->middle_m,
                 (float)pass->texel_m);
@@ -160,7 +175,7 @@ static karst_result draw_impostors(kr_frame *frame, const kr_pass *pass, kr_mode
         glDrawArrays(GL_POINTS, 0, (GLsizei)count);
     else
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, (GLsizei)count);
-    *pass->triangles += as_points ? count : 2 * count;
+    kr_gl_pace(frame, pass, as_points ? count : 2 * count);
     return KARST_OK;
 }
 
@@ -179,11 +194,13 @@ karst_result kr_plants_draw(kr_frame *frame, const kr_pass *pass) {
     }
     if (!pass->map) KR_TRY(kr_cover_bin(frame, pass));
 
-    for (size_t bin = 0; bin < KR_BINS; bin++)
-        for (kr_model *model = renderer->flora->models; model; model = model->next)
-            if (model->bins[bin].count)
-                KR_TRY(
-                    (bin < KR_BIN_QUADS ? draw_meshes : draw_impostors)(frame, pass, model, bin));
+    for (size_t bin = 0; bin < KR_BINS; bin++) {
+        for (kr_model *model = renderer->flora->models; model; model = model->next) {
+            if (!model->bins[bin].count) continue;
+            frame->has_plants |= !pass->map;
+            KR_TRY((bin < KR_BIN_QUADS ? draw_meshes : draw_impostors)(frame, pass, model, bin));
+        }
+    }
     glDisable(GL_CULL_FACE);
     return KARST_OK;
 }

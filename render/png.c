@@ -5,6 +5,10 @@
 
 #include "failure.h"
 
+// zlib's Z_RLE. A picture's grain leaves no repeats to search for, so this is five times as quick
+// as its default, for a file that is a tenth larger.
+#define RUNS_ONLY 3
+
 typedef struct stream {
     karst_output *output;
     karst_result result;
@@ -28,6 +32,7 @@ karst_result kr_png_write(karst_context *context, karst_output *output, const ui
     uint8_t *row = karst_context_allocate(context, header.width, 3);
     spng_ctx *codec = spng_ctx_new(SPNG_CTX_ENCODER);
     int code = codec && row ? spng_set_png_stream(codec, transfer, &file) : SPNG_EMEM;
+    if (!code) code = spng_set_option(codec, SPNG_IMG_COMPRESSION_STRATEGY, RUNS_ONLY);
     if (!code) code = spng_set_ihdr(codec, &header);
     if (!code) code = spng_set_srgb(codec, 0);
     if (!code)

@@ -8,7 +8,7 @@
 extern const char kr_glsl_common[], kr_glsl_screen[], kr_glsl_scene[], kr_glsl_ground[],
     kr_glsl_plants[], kr_glsl_probe[], kr_glsl_openness[], kr_glsl_materials[], kr_glsl_overlays[],
     kr_glsl_shade[], kr_glsl_water[], kr_glsl_marks[], kr_glsl_present[], kr_glsl_cut_face[],
-    kr_glsl_light[], kr_glsl_landscape[];
+    kr_glsl_light[], kr_glsl_landscape[], kr_glsl_kinds[];
 
 #define PIECES 7
 #define ON(word) "#define " #word "\n"
@@ -34,17 +34,25 @@ static const recipe recipes[KR_PROGRAMS] = {
     [KR_PROGRAM_WIRE] = {ON(WIRE), false, .pieces = {kr_glsl_scene, kr_glsl_ground}},
     [KR_PROGRAM_PLANTS] = {"", false, .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_PLANTS_BUMPY] = {ON(BUMPY), false, .pieces = {kr_glsl_plants}},
+    [KR_PROGRAM_PLANTS_FULL] = {ON(BUMPY) ON(FULL), false, .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_PLANTS_CARDS] = {ON(CARDS), false, .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_PLANTS_CASTER] = {ON(CASTER), false, .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_SPRITES] = {ON(SPRITE), true, .pieces = {kr_glsl_plants}},
-    [KR_PROGRAM_SPRITES_CASTER] = {ON(SPRITE) ON(CASTER), false, .pieces = {kr_glsl_plants}},
+    [KR_PROGRAM_SPRITES_CASTER] = {ON(SPRITE) ON(CASTER), true, .pieces = {kr_glsl_plants}},
+    [KR_PROGRAM_SPECKS] = {ON(SPRITE) ON(SPECK), false, .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_PROBE] = {"", false, .pieces = {kr_glsl_screen, kr_glsl_scene, kr_glsl_probe}},
     [KR_PROGRAM_OPENNESS] = {"", true, .pieces = {kr_glsl_screen, kr_glsl_scene, kr_glsl_openness}},
     [KR_PROGRAM_OPENNESS_SMOOTH] = {ON(SMOOTH), true,
                                     .pieces = {kr_glsl_screen, kr_glsl_scene, kr_glsl_openness}},
-    [KR_PROGRAM_SHADE] = {"", true, KR_FEATURE_SETS | KR_FEATURE_TINT, .pieces = {SHADE}},
-    [KR_PROGRAM_SHADE_OVERLAYS] = {ON(OVERLAYS), true, KR_FEATURE_SETS | KR_FEATURE_TINT,
-                                   .pieces = {SHADE}},
+    [KR_PROGRAM_KINDS] = {"", false, .pieces = {kr_glsl_screen, kr_glsl_scene, kr_glsl_kinds}},
+    [KR_PROGRAM_SHADE_GROUND] = {"", true, KR_FEATURE_SETS | KR_FEATURE_TINT, .pieces = {SHADE}},
+    [KR_PROGRAM_SHADE_GROUND_OVERLAYS] = {ON(OVERLAYS), true, KR_FEATURE_SETS | KR_FEATURE_TINT,
+                                          .pieces = {SHADE}},
+    [KR_PROGRAM_SHADE_PLANTS] = {ON(PLANTS), true, KR_FEATURE_TINT, .pieces = {SHADE}},
+    [KR_PROGRAM_SHADE_PLANTS_OVERLAYS] = {ON(PLANTS) ON(OVERLAYS), true, KR_FEATURE_TINT,
+                                          .pieces = {SHADE}},
+    [KR_PROGRAM_SHADE_SKY] = {ON(SKY), true, .pieces = {SHADE}},
+    [KR_PROGRAM_SHADE_SKY_OVERLAYS] = {ON(SKY) ON(OVERLAYS), true, .pieces = {SHADE}},
     [KR_PROGRAM_MURK] = {ON(MURK), true,
                          .pieces = {kr_glsl_screen, kr_glsl_scene, kr_glsl_light, kr_glsl_water}},
     [KR_PROGRAM_WATER] = {"", true, .pieces = {kr_glsl_scene, kr_glsl_light, kr_glsl_water}},
@@ -54,9 +62,11 @@ static const recipe recipes[KR_PROGRAMS] = {
 };
 
 static const char *const samplers[KR_UNITS] = {
-    "u_depth", "u_normal",   "u_materials", "u_weights",   "u_openness", "u_sun",
-    "u_roof",  "u_patterns", "u_table",     "u_selection", "u_picture",  "u_charts",
-    "u_sets",  "u_macro",    "u_landscape", "u_occlusion", "u_bounce",   "u_sun_depths"};
+    "u_depth",         "u_normal",        "u_materials",     "u_weights",    "u_openness",
+    "u_sun",           "u_roof",          "u_patterns",      "u_table",      "u_selection",
+    "u_picture",       "u_charts",        "u_sets",          "u_macro",      "u_landscape",
+    "u_heights",       "u_occlusion",     "u_bounce",        "u_sun_depths", "u_plant",
+    "u_plant_normals", "u_plant_surface", "u_plant_emission"};
 
 static karst_result refuse(char *log, karst_error *error) {
     log[strcspn(log, "\n")] = '\0';
@@ -134,7 +144,8 @@ karst_result kr_program_use(kr_frame *frame, kr_program_name name, const kr_prog
                              glGetUniformLocation(made, "u_ids"),
                              glGetUniformLocation(made, "u_part"),
                              glGetUniformLocation(made, "u_form"),
-                             glGetUniformLocation(made, "u_color")};
+                             glGetUniformLocation(made, "u_color"),
+                             glGetUniformLocation(made, "u_emission")};
     }
     glUseProgram(slot->name);
     *program = slot;

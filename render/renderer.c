@@ -36,6 +36,7 @@ void karst_renderer_destroy(karst_renderer *renderer) {
     karst_renderer_release_all(renderer);
     kr_flora_destroy(renderer);
     kr_horizon_free(renderer);
+    kr_landscape_free_maps(&renderer->landscape);
     karst_snapshot_release(renderer->landscape.snapshot);
     glUseProgram(0);
     for (size_t quality = 0; quality < KR_COUNT(renderer->programs); quality++)
@@ -51,7 +52,6 @@ void karst_renderer_destroy(karst_renderer *renderer) {
                                renderer->palette.macro,
                                renderer->palette.banks[0].texture,
                                renderer->palette.banks[1].texture,
-                               renderer->landscape.texture,
                                renderer->cascades.sun.texture,
                                renderer->cascades.roof.texture,
                                renderer->selection,
@@ -59,6 +59,7 @@ void karst_renderer_destroy(karst_renderer *renderer) {
     glDeleteBuffers(KR_COUNT(buffers), buffers);
     glDeleteVertexArrays(KR_COUNT(layouts), layouts);
     glDeleteTextures(KR_COUNT(textures), textures);
+    glDeleteSync(renderer->backlog.fence);
     glDeleteSamplers(1, &renderer->cascades.sampler);
     glDeleteFramebuffers(1, &renderer->cascades.framebuffer);
     karst_context *context = renderer->context;

@@ -39,9 +39,14 @@ typedef enum kr_unit {
     KR_UNIT_SETS,
     KR_UNIT_MACRO,
     KR_UNIT_LANDSCAPE,
+    KR_UNIT_HEIGHTS,
     KR_UNIT_OCCLUSION,
     KR_UNIT_BOUNCE,
     KR_UNIT_SUN_DEPTHS,
+    KR_UNIT_PLANT,
+    KR_UNIT_PLANT_NORMALS,
+    KR_UNIT_PLANT_SURFACE,
+    KR_UNIT_PLANT_EMISSION,
     KR_UNITS
 } kr_unit;
 
@@ -54,15 +59,22 @@ typedef enum kr_program_name {
     KR_PROGRAM_WIRE,
     KR_PROGRAM_PLANTS,
     KR_PROGRAM_PLANTS_BUMPY,
+    KR_PROGRAM_PLANTS_FULL,
     KR_PROGRAM_PLANTS_CARDS,
     KR_PROGRAM_PLANTS_CASTER,
     KR_PROGRAM_SPRITES,
     KR_PROGRAM_SPRITES_CASTER,
+    KR_PROGRAM_SPECKS,
     KR_PROGRAM_PROBE,
     KR_PROGRAM_OPENNESS,
     KR_PROGRAM_OPENNESS_SMOOTH,
-    KR_PROGRAM_SHADE,
-    KR_PROGRAM_SHADE_OVERLAYS,
+    KR_PROGRAM_KINDS,
+    KR_PROGRAM_SHADE_GROUND,
+    KR_PROGRAM_SHADE_GROUND_OVERLAYS,
+    KR_PROGRAM_SHADE_PLANTS,
+    KR_PROGRAM_SHADE_PLANTS_OVERLAYS,
+    KR_PROGRAM_SHADE_SKY,
+    KR_PROGRAM_SHADE_SKY_OVERLAYS,
     KR_PROGRAM_MURK,
     KR_PROGRAM_WATER,
     KR_PROGRAM_MARKS,
@@ -77,7 +89,7 @@ enum { KR_FEATURE_SETS = 1 << 0, KR_FEATURE_TINT = 1 << 1 };
 typedef struct kr_program {
     GLuint name;
     uint32_t features;
-    GLint place, map, materials, part, form, color;
+    GLint place, map, materials, part, form, color, emission;
 } kr_program;
 
 // The block Frame of common.glsl, which says what each holds.
@@ -132,7 +144,8 @@ typedef struct kr_cascades {
 // One column for each material id.
 typedef struct kr_material_rows {
     float scale[KR_MATERIAL_IDS][4]; // Where the eye is, in copies of its maps; copies a metre.
-    // Its first layer; its finest mip level there; 1 in the bank of sets; 1 to hide its tiling.
+    // Its first layer; its finest mip level there; 1 in the bank of sets, plus 2 to hide its
+    // tiling; its crags again, which spares low quality a row.
     float home[KR_MATERIAL_IDS][4];
     float patches[KR_MATERIAL_IDS][4]; // And mottle, as in karst_surface.
     float traits[KR_MATERIAL_IDS][4];  // Crags and beds.
@@ -161,7 +174,6 @@ typedef struct kr_palette {
     bool used[KR_MATERIAL_IDS]; // Built-in maps are made when a frame first needs them.
     bool has_water, has_ripples;
     uint64_t folder_hash;
-    int32_t built_in_side;
     kr_bank banks[KR_BANKS];
     GLuint table, macro;
 } kr_palette;
@@ -181,7 +193,7 @@ typedef struct kr_landscape {
     kr_land_map maps[2]; // The fine one, and a wide one if that cannot hold all.
     int32_t map_count, side;
     bool has_tint;
-    GLuint texture; // 0 until a frame needs it.
+    GLuint texture, heights; // 0 until a frame needs them.
 } kr_landscape;
 
 #define KR_SECTORS 16
@@ -214,12 +226,19 @@ typedef struct kr_target {
     int32_t width, height;
 } kr_target;
 
+// What software rendering has been given and may not have drawn yet: see kr_gl_pace().
+typedef struct kr_backlog {
+    GLsync fence;       // After the last full batch, or NULL.
+    uint64_t triangles; // Since then.
+} kr_backlog;
+
 struct karst_renderer {
     karst_context *context;
     bool is_es, is_compatibility, is_software;
     int32_t max_side;
     kr_program programs[KARST_QUALITY_HIGH + 1][KR_PROGRAMS];
     GLuint uniforms, no_layout;
+    kr_backlog backlog;
     kr_target surface, probe, rough_openness, openness, picture, behind_water;
     kr_item **items; // In order of id.
     size_t item_count, item_capacity;
@@ -245,7 +264,8 @@ typedef struct kr_frame {
     karst_box bounds;      // Of all that is shown.
     karst_box ground;      // Of the ground alone.
     bool has_section;
-    bool is_open; // The ground goes on beyond the rim.
+    bool is_open;    // The ground goes on beyond the rim.
+    bool has_plants; // In the surface buffers.
     uint32_t features;
     kr_half_space kept;
     kr_uniforms uniforms;
@@ -275,6 +295,8 @@ void kr_gl_attribute(GLuint index, GLint count, GLenum type, bool normalized, si
 GLuint kr_gl_texture(kr_unit unit, GLenum target, GLint filter); // Clamped, and left bound.
 void kr_gl_bind(kr_unit unit, GLenum target, GLuint texture);
 void kr_gl_plain_transfers(void);
+// Counts triangles that were just drawn, and keeps software rendering from queueing too many.
+void kr_gl_pace(const kr_frame *frame, const kr_pass *pass, uint64_t triangles);
 // Binds it, after making it anew if its size or last format differs. A depth format comes last.
 karst_result kr_target_use(kr_target *target, int32_t width, int32_t height, const GLenum *formats,
                            size_t count, karst_error *error);
@@ -309,6 +331,7 @@ void kr_light_describe(kr_frame *frame); // Fills in the uniforms of the sun, th
 
 // landscape.c
 karst_result kr_landscape_bind(kr_frame *frame);
+void kr_landscape_free_maps(kr_landscape *land);
 
 // horizon.c
 karst_result kr_horizon_prepare(kr_frame *frame); // Before the palette, as it adds materials.
@@ -327,7 +350,7 @@ karst_result kr_bank_resize(kr_bank *bank, kr_unit unit, int32_t side, int32_t s
 // palette.c
 karst_result kr_palette_set(karst_renderer *renderer, const karst_snapshot *snapshot,
                             const char *folder, karst_error *error);
-karst_result kr_palette_bind(kr_frame *frame);
+karst_result kr_palette_bind(kr_frame *frame, const kr_pass *view);
 
 // models.c
 karst_result kr_flora_set_folder(karst_renderer *renderer, const char *folder, karst_error *error);

@@ -113,7 +113,7 @@ karst_result kr_water_draw(kr_frame *frame, const kr_pass *pass) {
         glBindVertexArray(item->layout);
         kr_item_place(frame, item, program);
         glDrawElements(GL_TRIANGLES, (GLsizei)item->index_count, GL_UNSIGNED_INT, NULL);
-        *pass->triangles += item->index_count / 3;
+        kr_gl_pace(frame, pass, item->index_count / 3);
     }
     glDisable(GL_DEPTH_TEST);
     return KARST_OK;

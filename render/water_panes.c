@@ -4,6 +4,7 @@
 
 #include "failure.h"
 #include "space.h"
+#include <karst/paging.h>
 
 #define QUADS 512 // In one mesh.
 #define INSET_M 0.01
@@ -218,6 +219,7 @@ static karst_result glaze(const karst_snapshot *snapshot, karst_box box, const k
     karst_result result =
         plane ? add_plane(job, &world, plane[0], plane[1], error) : add_all(job, &world, error);
     if (result == KARST_OK) result = flush(job, error);
+    if (result == KARST_OK) result = karst_context_check_reads(context, error);
     karst_context_free(context, job);
     return result;
 }

@@ -134,7 +134,9 @@ karst_model_material ka_material_plain(const char *name) {
     karst_model_material material = {.color = {1.0F, 1.0F, 1.0F, 1.0F},
                                      .color_image = -1,
                                      .normal_image = -1,
-                                     .roughness = 0.9F};
+                                     .roughness = 0.9F,
+                                     .surface_image = -1,
+                                     .emission_image = -1};
     // A long name is cut between two characters.
     size_t length = strlen(name);
     if (length >= sizeof material.name)

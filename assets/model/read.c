@@ -134,8 +134,8 @@ static karst_result flatten(ka_reading *work, karst_model_content content, karst
     karst_context *context = work->draft->context;
     list = (placements){.items = karst_context_allocate(context, list.count, sizeof *list.items)};
     if (is_whole)
-        work->images =
-            karst_context_allocate(context, 2 * (size_t)scene->mNumMaterials, sizeof *work->images);
+        work->images = karst_context_allocate(
+            context, KA_MATERIAL_IMAGES * (size_t)scene->mNumMaterials, sizeof *work->images);
     karst_result result = KARST_OK;
     if (list.items && (work->images || !is_whole)) {
         gather(scene, scene->mRootNode, matrix, &list);

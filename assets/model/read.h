@@ -7,6 +7,7 @@
 
 #include "draft.h"
 
+#define KA_MATERIAL_IMAGES 4
 #define KA_MAX_MODEL_BYTES ((uint64_t)512 << 20)
 
 // read_files.c
@@ -35,7 +36,7 @@ typedef struct ka_reading {
     ka_draft *draft;
     const struct aiScene *scene;
     const char *path;
-    ka_image_use *images; // Room for two for each of the scene's materials.
+    ka_image_use *images; // Room for KA_MATERIAL_IMAGES for each of the scene's materials.
     size_t image_count;
 } ka_reading;
 

@@ -173,20 +173,39 @@ static int integer_of(const struct aiMaterial *from, const char *key, unsigned t
     return value;
 }
 
+// Leaves `color` alone if the material has none under that key.
+static void read_color(const struct aiMaterial *from, const char *key, unsigned type,
+                       unsigned index, float color[3]) {
+    struct aiColor4D found = {color[0], color[1], color[2], 1.0F};
+    aiGetMaterialColor(from, key, type, index, &found);
+    const float parts[3] = {found.r, found.g, found.b};
+    for (size_t i = 0; i < 3; i++) color[i] = (float)ka_clamp(parts[i], 0.0, 1.0);
+}
+
 static bool has_holes(const ka_draft *draft, int32_t image) {
     const karst_model_image *found = image < 0 ? NULL : &draft->images[image];
     return found && share_under(found->width, found->height, found->rgba, 3) > 0.0;
 }
 
-// glTF says what is cut out, and how rough a surface is.
-static void finish_gltf(const ka_draft *draft, const struct aiMaterial *from, const char *mode,
+// glTF says what is cut out, and how rough and metallic a surface is.
+static void finish_gltf(ka_reading *work, const struct aiMaterial *from, const char *mode,
                         karst_model_material *material) {
     if (strcmp(mode, "MASK") == 0 && material->color_image >= 0)
         material->alpha_cutoff = share_of(from, CUTOFF, AI_MATKEY_GLTF_ALPHACUTOFF);
-    if (strcmp(mode, "BLEND") == 0 && has_holes(draft, material->color_image))
+    if (strcmp(mode, "BLEND") == 0 && has_holes(work->draft, material->color_image))
         material->alpha_cutoff = CUTOFF;
     material->two_sided = integer_of(from, AI_MATKEY_TWOSIDED) != 0;
     material->roughness = share_of(from, material->roughness, AI_MATKEY_ROUGHNESS_FACTOR);
+    material->metal = share_of(from, 0.0F, AI_MATKEY_METALLIC_FACTOR);
+
+    // Assimp has moved this image from one type to the other.
+    const char *surface = texture_of(from, aiTextureType_DIFFUSE_ROUGHNESS);
+    if (!surface) surface = texture_of(from, aiTextureType_UNKNOWN);
+    material->surface_image = use_image(work, (ka_image_use){.color = surface});
+
+    // Wholly rough metal is what glTF gives a file that says nothing, and no artist means it.
+    if (material->surface_image < 0 && (surface || material->roughness == 1.0F))
+        material->metal = 0.0F;
 }
 
 // In OBJ and FBX an image replaces the colour, and nothing says which faces have a back.
@@ -194,6 +213,8 @@ static void finish_other(const ka_draft *draft, const struct aiMaterial *from,
                          karst_model_material *material) {
     if (material->color_image >= 0 && texture_of(from, aiTextureType_DIFFUSE))
         for (size_t i = 0; i < 3; i++) material->color[i] = 1.0F;
+    if (material->emission_image >= 0)
+        for (size_t i = 0; i < 3; i++) material->emission[i] = 1.0F;
     if (has_holes(draft, material->color_image)) material->alpha_cutoff = CUTOFF;
     material->two_sided = true;
 }
@@ -201,10 +222,7 @@ static void finish_other(const ka_draft *draft, const struct aiMaterial *from,
 int32_t ka_material_read(ka_reading *work, const struct aiMaterial *from, unsigned *channel) {
     const char *name = text_of(from, AI_MATKEY_NAME);
     karst_model_material material = ka_material_plain(name ? name : "plain");
-    struct aiColor4D color = {1.0F, 1.0F, 1.0F, 1.0F};
-    aiGetMaterialColor(from, AI_MATKEY_COLOR_DIFFUSE, &color);
-    const float parts[3] = {color.r, color.g, color.b};
-    for (size_t i = 0; i < 3; i++) material.color[i] = (float)ka_clamp(parts[i], 0.0, 1.0);
+    read_color(from, AI_MATKEY_COLOR_DIFFUSE, material.color);
 
     const enum aiTextureType type =
         texture_of(from, aiTextureType_DIFFUSE) ? aiTextureType_DIFFUSE : aiTextureType_BASE_COLOR;
@@ -219,9 +237,15 @@ int32_t ka_material_read(ka_reading *work, const struct aiMaterial *from, unsign
     material.normal_image =
         use_image(work, (ka_image_use){.color = normals, .is_normal_map = true});
 
+    // Without the image that says where it glows, it does not glow all over.
+    const char *glow = texture_of(from, aiTextureType_EMISSIVE);
+    material.emission_image = use_image(work, (ka_image_use){.color = glow});
+    if (!glow || material.emission_image >= 0)
+        read_color(from, AI_MATKEY_COLOR_EMISSIVE, material.emission);
+
     const char *mode = text_of(from, AI_MATKEY_GLTF_ALPHAMODE);
     if (mode)
-        finish_gltf(work->draft, from, mode, &material);
+        finish_gltf(work, from, mode, &material);
     else
         finish_other(work->draft, from, &material);
     return ka_draft_material(work->draft, material);

@@ -73,13 +73,16 @@ static json_t *with_texture(json_t *item, const char *key, kf_glb_texture textur
 
 uint32_t kf_glb_add_material(kf_glb *glb, const kf_glb_material *material) {
     json_t *surface =
-        json_pack("{si sf so}", "metallicFactor", 0, "roughnessFactor", material->roughness,
-                  "baseColorFactor", kf_json_numbers(material->color, 4));
+        json_pack("{sf sf so}", "metallicFactor", material->metal, "roughnessFactor",
+                  material->roughness, "baseColorFactor", kf_json_numbers(material->color, 4));
     surface = with_texture(surface, "baseColorTexture", material->color_map);
     surface = with_texture(surface, "metallicRoughnessTexture", material->surface_map);
     json_t *item = json_pack("{so}", "pbrMetallicRoughness", surface);
     item = with_texture(item, "normalTexture", material->normal_map);
-    item = with_texture(item, "occlusionTexture", material->surface_map);
+    item = with_texture(item, "occlusionTexture", material->occlusion_map);
+    item = with_texture(item, "emissiveTexture", material->emission_map);
+    if (material->emission[0] + material->emission[1] + material->emission[2] > 0)
+        item = kf_json_with(item, "emissiveFactor", kf_json_numbers(material->emission, 3));
     if (material->alpha_cutoff > 0) {
         item = kf_json_with(item, "alphaMode", json_string("MASK"));
         item = kf_json_with(item, "alphaCutoff", json_real(material->alpha_cutoff));

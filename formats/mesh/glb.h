@@ -18,11 +18,12 @@ typedef uint32_t kf_glb_texture; // 0 is none.
 typedef struct kf_glb_material {
     const char *name;
     double color[4]; // Linear. It multiplies the vertices' colours; an alpha below 1 blends.
-    double roughness;
+    double roughness, metal, emission[3];
     bool double_sided;
     double alpha_cutoff; // If above 0, what has less alpha is cut out, and nothing blends.
-    kf_glb_texture color_map, normal_map;
-    kf_glb_texture surface_map; // Occlusion in red, and roughness in green.
+    kf_glb_texture color_map, normal_map, emission_map;
+    kf_glb_texture surface_map;   // Roughness in green, and metal in blue.
+    kf_glb_texture occlusion_map; // In red.
 } kf_glb_material;
 
 // What vertices have besides a position and a normal. Weights and textures exclude each other.

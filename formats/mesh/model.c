@@ -107,15 +107,20 @@ static karst_result write_copies(writing *w, kf_glb_primitive primitive, karst_e
 
 static karst_result write_part(writing *w, const karst_model_part *part, karst_error *error) {
     const karst_model_material *from = &w->model->materials[part->material];
-    kf_glb_material material = {.name = from->name,
-                                .color = {fraction(from->color[0]), fraction(from->color[1]),
-                                          fraction(from->color[2]),
-                                          from->alpha_cutoff > 0 ? fraction(from->color[3]) : 1},
-                                .roughness = fraction(from->roughness),
-                                .double_sided = from->two_sided && !from->leafy,
-                                .alpha_cutoff = from->alpha_cutoff};
+    kf_glb_material material = {
+        .name = from->name,
+        .color = {fraction(from->color[0]), fraction(from->color[1]), fraction(from->color[2]),
+                  from->alpha_cutoff > 0 ? fraction(from->color[3]) : 1},
+        .roughness = fraction(from->roughness),
+        .metal = fraction(from->metal),
+        .emission = {fraction(from->emission[0]), fraction(from->emission[1]),
+                     fraction(from->emission[2])},
+        .double_sided = from->two_sided && !from->leafy,
+        .alpha_cutoff = from->alpha_cutoff};
     KF_TRY(texture_of(w, from->color_image, &material.color_map, error));
     KF_TRY(texture_of(w, from->normal_image, &material.normal_map, error));
+    KF_TRY(texture_of(w, from->surface_image, &material.surface_map, error));
+    KF_TRY(texture_of(w, from->emission_image, &material.emission_map, error));
 
     kf_batch_clear(&w->part);
     KF_TRY(kf_batch_gather(&w->part, &w->whole, w->triangles + part->first_index / 3,

@@ -93,6 +93,7 @@ static karst_result write_page(kf_mesh_file *file, kf_batch *batch,
                                                      &material.surface_map};
     for (size_t i = 0; i < KF_BAKED_MAPS; i++)
         KF_TRY(kf_glb_add_texture(s->glb, maps[i].bytes, maps[i].count, false, textures[i], error));
+    material.occlusion_map = material.surface_map;
     const kf_glb_primitive piece = {.batch = batch,
                                     .material = kf_glb_add_material(s->glb, &material),
                                     .attributes = KF_GLB_UVS | KF_GLB_TANGENTS};

@@ -1,7 +1,7 @@
 // What the landscape itself adds to the ground's meshes: its normals where they are too coarse for
 // them, its hollows, and its tint. landscape.c makes the maps.
 #ifdef FRAGMENT
-uniform sampler2DArray u_landscape;
+uniform sampler2DArray u_landscape, u_heights;
 
 struct Land {
     vec3 normal, tint;
@@ -24,7 +24,7 @@ Land land_at(ivec2 pixel, vec3 p, vec3 normal, float footprint) {
     // How far under the landscape the pixel lies, by the tangent plane of the nearest texel.
     vec4 relief = 2.0 * (textureLod(u_landscape, vec3(at, layer), lod) - HALF);
     vec3 own = vec3(relief.x, sqrt(max(1.0 - dot(relief.xy, relief.xy), 0.01)), relief.y);
-    vec2 code = texelFetch(u_landscape, ivec3(at * frame.land.w, layer + frame.land.z), 0).xy;
+    vec2 code = texelFetch(u_heights, ivec3(at * frame.land.w, layer), 0).xy;
     float under = frame.land.x + frame.land.y * dot(code, vec2(256.0, 1.0) / 257.0) - p.y -
                   dot(own.xz, (fract(at * frame.land.w) - 0.5) * texel) / own.y;
     float slack = 2.0 * cell + 0.3 * spacing;
@@ -35,7 +35,7 @@ Land land_at(ivec2 pixel, vec3 p, vec3 normal, float footprint) {
     land.normal = normalize(mix(normal, own, is_on * smoothstep(0.6, 1.8, cell / spacing)));
     land.hollow = relief.z * is_on;
 #ifdef TINTED
-    vec3 tint = textureLod(u_landscape, vec3(at, layer + 2.0 * frame.land.z), lod).rgb;
+    vec3 tint = textureLod(u_landscape, vec3(at, layer + frame.land.z), lod).rgb;
     land.tint = mix(land.tint, tint, unit(2.0 - 0.5 * (under - slack)));
 #endif
 #endif

@@ -2,7 +2,7 @@
 // steps under the same names. Low quality leaves some of them out.
 #ifdef FRAGMENT
 uniform sampler2D u_table;
-uniform sampler2DArray u_patterns, u_sets; // Built-in maps, and those of files. See banks.c.
+uniform sampler2DArray u_patterns, u_sets; // Built-in maps, and those of files. See bank.c.
 
 struct Look {
     vec3 color, normal;
@@ -95,6 +95,7 @@ vec4 row_of(int id, int row) { return texelFetch(u_table, ivec2(id, row), 0); }
 // amount, and neighbouring bands blend by height (after Quilez's "texture repetition").
 Texel material_at(int id, vec3 p, Projection along, float footprint) {
     vec4 scale = row_of(id, 0), home = row_of(id, 1);
+    home.zw = home.z > 1.5 ? vec2(home.z - 2.0, 1.0) : vec2(home.z, 0.0); // A set; hides its tiling.
     vec3 place = p * scale.w + scale.xyz;
     float lod = log2(footprint * scale.w) + (home.z > 0.5 ? frame.banks.y : frame.banks.x);
 #if QUALITY == 0
@@ -129,7 +130,7 @@ Variation variation_at(vec3 p, vec3 normal, Projection along, float footprint) {
     vec2 middle = macro_at(uv / 256.0, 0.0, footprint / 256.0).xy;
     vec4 crags = crags_at(place, along, outer, footprint) * unit(abs(swap));
 #if QUALITY == 0
-    vec2 sum = middle + macro_at(uv / outer, 0.0, footprint / outer).xy * unit(abs(swap));
+    vec2 sum = middle + crags.w; // Their tone stands in for the patches of their size.
     float bed = 0.0;
 #else
     vec2 fine = macro_at(uv / 32.0, 0.0, footprint / 32.0).xy;
@@ -175,10 +176,10 @@ Look ground_look(ivec2 pixel, vec3 p, vec3 normal, vec3 tint, float footprint, b
     ground = mix_texels(ground, other, share);
 
     // Vary the colour, and tint it. From afar even soft ground is rugged where it slopes.
-    vec4 patches = row_of(ids.x, 2), traits = row_of(ids.x, 3);
+    vec4 patches = row_of(ids.x, 2), traits = vec4(row_of(ids.x, 1).w, 0.0, 0.0, 0.0);
 #if QUALITY > 0
     patches = mix(patches, row_of(ids.y, 2), share);
-    traits = mix(traits, row_of(ids.y, 3), share);
+    traits = mix(row_of(ids.x, 3), row_of(ids.y, 3), share);
 #endif
     traits.x += 2.5 * traits.x * (1.0 - traits.x) * smoothstep(0.3, 3.0, footprint) * unit(7.0 * (1.0 - normal.y));
     float stops = patches.w * macro.mottle + traits.y * macro.bed + 2.0 * traits.x * macro.tone;

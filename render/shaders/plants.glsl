@@ -2,18 +2,23 @@
 //
 // A mesh:      u_color is its material's, and 1 for grass that takes on the ground's tint; u_form is
 //              the alpha cutoff, the sign of a back's normal, how much light shines through, and
-//              the roughness.
+//              the roughness; u_emission is its own light, and its metal. BUMPY reads its normal
+//              map, and FULL all its maps.
 // An impostor: u_form is its radius, half its height, the height of its middle and a cascade's
 //              texel; u_color is 1 for points, the share of its rectangle that it fills, and then
 //              as for a mesh.
 //
 // Writing each pixel's depth keeps hidden pixels from being skipped early. So small cards some way
-// off (CARDS), and impostors at low quality, take their depth from their corners.
-#if defined(CARDS) || (defined(SPRITE) && QUALITY == 0 && !defined(CASTER))
+// off (CARDS), and impostors at low quality, take their depth from their corners. At low quality an
+// impostor's shadow, and one that is a point (SPECK), also read only one texel a pixel.
+#if defined(CARDS) || (defined(SPRITE) && QUALITY == 0)
 #define CORNER_DEPTH
 #endif
+#if defined(SPECK) || (defined(CORNER_DEPTH) && defined(CASTER))
+#define ONE_TEXEL
+#endif
 uniform mat4 u_map;
-uniform vec4 u_form, u_color;
+uniform vec4 u_form, u_color, u_emission;
 
 vec3 turn(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
 
@@ -30,6 +35,7 @@ flat VARYING vec4 v_axes;  // from a point's square to its portrait
 flat VARYING vec4 v_cell;  // the portrait's column and row, the mipmap's level, the alpha cutoff
 flat VARYING vec3 v_depth; // from the far side to the near
 flat VARYING vec3 v_tint;
+flat VARYING vec3 v_normal; // of a speck's middle
 #else
 VARYING vec3 v_normal, v_tint;
 #endif
@@ -63,6 +69,7 @@ bool place(vec3 foot) {
     v_rotation = a_rotation;
     v_depth = toward * (2.0 * length(u_form.xy) * a_place.w);
     v_tint = 2.0 * a_tint.rgb;
+    v_normal = 0.75 * toward + vec3(0.0, 0.55, 0.0);
 
     float reach = max(extent.x, extent.y) * max(stretch, 1.0 / stretch);
     v_axes = reach * vec4(vec2(dot(across, right), dot(above, right)) / extent.x, vec2(dot(across, up), dot(above, up)) / extent.y);
@@ -99,11 +106,14 @@ bool place(vec3 foot) {
 void main() {
     vec3 foot = a_place.xyz - frame.drift.xyz;
     bool shows = place(foot);
-#ifdef CASTER
+#if defined(CASTER) && defined(CORNER_DEPTH)
+    // Upright, so that its foot stays in the ground, and a little behind its axis.
+    float nearer = v_uv.y * u_form.y * frame.sun.y - 0.3 * u_form.x;
+    gl_Position = u_map * vec4(v_position + frame.sun.xyz * (nearer * a_place.w), 1.0);
+#elif defined(CASTER)
     gl_Position = u_map * vec4(v_position, 1.0);
 #else
     gl_Position = project(v_position);
-#endif
 #ifdef CORNER_DEPTH
 #ifdef SPRITE
     float ahead = gl_Position.w - 0.7 * u_form.x * a_place.w; // About where its near side is.
@@ -112,19 +122,22 @@ void main() {
 #endif
     gl_Position.z = (2.0 * depth_of(ahead) - 1.0) * gl_Position.w;
 #endif
+#endif
     if (!shows || cut_away(foot)) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 }
 #else
-uniform sampler2D u_plant, u_plant_normals;
+uniform sampler2D u_plant, u_plant_normals, u_plant_surface, u_plant_emission;
 #ifndef CASTER
 layout(location = 0) out vec4 o_normal;
-layout(location = 1) out vec4 o_materials; // the square root of the colour; how open to the sky
-layout(location = 2) out vec4 o_weights;   // how much light shines through; roughness; grass
+layout(location = 1) out vec4 o_materials; // the square root of the colour; the share of it that is its own light
+layout(location = 2) out vec4 o_weights;   // how much light shines through; roughness; 0 for metal to 1 for grass
+
+vec3 root_of(vec3 srgb) { return srgb * (0.82 + 0.18 * srgb); }
 
 void store(vec3 p, vec3 normal, vec3 srgb, vec3 finish) {
     o_normal = vec4(normalize(normal) * 0.5 + 0.5, PLANT);
-    o_materials = vec4(srgb * (0.82 + 0.18 * srgb) * v_tint, 1.0);
-    o_weights = vec4(finish, 0.0);
+    o_materials = vec4(root_of(srgb) * v_tint, 0.0);
+    o_weights = vec4(finish.xy, 0.5 + 0.5 * finish.z, 0.0);
 #ifndef CORNER_DEPTH
     gl_FragDepth = depth_of(dot(p, frame.forward.xyz));
 #endif
@@ -133,10 +146,19 @@ void store(vec3 p, vec3 normal, vec3 srgb, vec3 finish) {
 
 #ifdef SPRITE
 void main() {
-    vec2 s = vec2(2.0, -2.0) * (gl_PointCoord - 0.5);
-    s = u_color.x == 0.0 ? v_uv : vec2(dot(s, v_axes.xy), dot(s, v_axes.zw));
+    vec2 square = vec2(2.0, -2.0) * (gl_PointCoord - 0.5);
+    vec2 s = u_color.x == 0.0 ? v_uv : vec2(dot(square, v_axes.xy), dot(square, v_axes.zw));
     if (max(abs(s.x), abs(s.y)) > 1.0 && v_cell.w > 0.0) discard;
 
+#ifdef ONE_TEXEL
+    int level = int(clamp(v_cell.z + 0.5, 0.0, 5.0));
+    ivec2 texel = ivec2(128.0 * (v_cell.xy + 0.5 + vec2(0.5, -0.5) * clamp(s, -0.999, 0.999)));
+    vec4 color = texelFetch(u_plant, texel >> level, level);
+    if (color.a < v_cell.w) discard;
+#ifndef CASTER
+    store(v_position, v_normal + frame.right.xyz * (2.0 * square.x), color.rgb, vec3(u_color.zw, 0.0));
+#endif
+#else
     // Half a texel from the edge, or the next portrait would show.
     float inside = 1.0 - exp2(clamp(ceil(v_cell.z), 0.0, 5.0) - 7.0);
     vec2 uv = (v_cell.xy + 0.5 + vec2(0.5, -0.5) * clamp(s, -inside, inside)) / vec2(8.0, 4.0);
@@ -148,6 +170,7 @@ void main() {
     gl_FragDepth = 0.5 + 0.5 * (u_map * vec4(p, 1.0)).z;
 #else
     store(p, turn(v_rotation, relief.xyz - 0.499), color.rgb, vec3(u_color.zw, 0.0));
+#endif
 #endif
 }
 #else
@@ -169,7 +192,18 @@ void main() {
     float square = abs(dot(normalize(cross(dFdx(v_position), dFdy(v_position))), normalize(v_position)));
     if (u_form.y * u_form.z > 0.9) color.a *= smoothstep(0.05, 0.3, square + length(v_position) / 160.0);
 #endif
-    store(v_position, gl_FrontFacing ? normal : normal * u_form.y, color.rgb, vec3(u_form.zw, u_color.a));
+    vec3 emission = u_emission.rgb;
+    vec2 surface = vec2(u_form.w, u_emission.a);
+#ifdef FULL
+    vec3 glow = root_of(texture(u_plant_emission, v_uv).rgb);
+    emission *= glow * glow;
+    surface *= texture(u_plant_surface, v_uv).gb;
+#endif
+    store(v_position, gl_FrontFacing ? normal : normal * u_form.y, color.rgb, vec3(u_form.z, surface.x, u_color.a - surface.y));
+#ifndef CARDS
+    vec3 both = o_materials.rgb * o_materials.rgb + emission;
+    o_materials = vec4(sqrt(both), dot(emission, vec3(1.0)) / (dot(both, vec3(1.0)) + 1.0e-6));
+#endif
 #endif
     if (color.a < u_form.x) discard;
 }

@@ -1,4 +1,5 @@
-// Lights the surface buffers, once a pixel, and fills in the sky.
+// Lights the surface buffers, once a pixel. The ground, the PLANTS and the SKY each have a pass that
+// only their own pixels reach, since software rendering runs both sides of every branch.
 #ifdef FRAGMENT
 out vec4 o_color;
 
@@ -34,10 +35,12 @@ float sheen(Look look, vec3 view, vec3 toward) {
 }
 
 vec3 lit(ivec2 pixel, vec3 p, Spot spot, vec4 openness, vec4 bounce) {
-    bool is_plant = abs(spot.kind - PLANT) < 0.1, is_face = !is_plant && spot.kind > 0.2;
+    const bool is_plant = SHOWS == SHOWS_PLANT;
+    bool is_face = !is_plant && spot.kind > 0.2;
     float range = length(p);
     vec3 view = p / range, sun = frame.sun.xyz;
-    float footprint = range * frame.forward.w * pow(max(abs(dot(spot.normal, view)), 0.02), QUALITY == 2 ? -0.4 : -0.5);
+    float squareness = max(abs(dot(spot.normal, view)), 0.02);
+    float footprint = range * frame.forward.w * (QUALITY == 2 ? pow(squareness, -0.4) : inversesqrt(squareness));
     Land land = Land(spot.normal, vec3(1.0), 0.0);
     if (!is_face) land = land_at(pixel, p, spot.normal, footprint);
     Variation macro;
@@ -46,14 +49,16 @@ vec3 lit(ivec2 pixel, vec3 p, Spot spot, vec4 openness, vec4 bounce) {
     // Bumps may not catch a sun that the surface itself faces away from.
     float direct = unit(dot(look.normal, sun)) * unit(dot(land.normal, sun) * 6.0 + 0.3);
     vec3 glow = vec3(0.0);
+    float metal = 0.0, emitted = 0.0, leafy = 0.0;
     if (is_plant) {
         // Leaves are lit from either side, and glow against the sun.
         vec4 stored = texelFetch(u_materials, pixel, 0), finish = texelFetch(u_weights, pixel, 0);
-        look = Look(stored.rgb * stored.rgb, spot.normal, max(finish.y, 0.55), stored.a);
+        leafy = unit(10.0 * finish.x), metal = unit(1.0 - 2.0 * finish.z), emitted = stored.a;
+        look = Look(stored.rgb * stored.rgb, spot.normal, max(finish.y, 0.55 * leafy), 1.0);
 #if QUALITY > 0
         // The built-in grass takes the patches and the tint of the turf that it stands on.
         vec3 turf = exp2(vec3(0.8, 0.45, 0.35) * macro.patches + 0.45 * macro.mottle) * pow(land.tint, vec3(2.2));
-        look.color *= mix(vec3(1.0), turf, finish.z);
+        look.color *= mix(vec3(1.0), turf, unit(2.0 * finish.z - 1.0));
 #endif
         // From afar the shadows among its leaves are too small for the maps.
         look.color *= 1.0 - 0.5 * finish.x * smoothstep(30.0, 600.0, range);
@@ -83,10 +88,15 @@ vec3 lit(ivec2 pixel, vec3 p, Spot spot, vec4 openness, vec4 bounce) {
     vec3 mirrored = sunlight * direct * sheen(look, view, sun) + lamp * lamp_facing * sheen(look, view, toward);
     mirrored += thrown * thrown_facing * sheen(look, view, normalize(bounce.xyz + 0.01));
     float grazing = 1.0 - unit(-dot(look.normal, view)), gloss = 1.0 - look.roughness;
+
+    // Smooth metal scatters nothing, and mirrors lights and the sky in its own colour.
+    mirrored *= mix(vec3(1.0), 12.0 * look.color, metal);
+    light = mix(light, ambient(reflect(view, look.normal), openness) * open + 0.15 * light, metal * gloss);
+    light = mix(light, vec3(2.5), emitted);
     mirrored += around * gloss * (0.04 + 0.5 * gloss * grazing * grazing * grazing * grazing);
 
-    // A plant's normal is that of many leaves, and few of them catch the light.
-    if (is_plant) mirrored *= 0.12;
+    // A crown's normal is that of many leaves, and few of them catch the light.
+    mirrored *= 1.0 - 0.88 * leafy;
 
     // A cut face is a drawing of what lies inside, so it stays readable whichever way it faces.
     if (is_face) {
@@ -110,7 +120,7 @@ void main() {
     vec3 ray = ray_through(gl_FragCoord.xy), p = ray * spot.ahead, color;
     vec4 bounce;
     vec4 openness = openness_at(gl_FragCoord.xy, spot.ahead, bounce);
-    if (spot.ahead < FAR) color = lit(pixel, p, spot, openness, bounce);
+    if (SHOWS != SHOWS_SKY) color = lit(pixel, p, spot, openness, bounce);
     else color = sky_with_sun(normalize(ray));
 #if QUALITY > 0
     // Shafts of sunlight, which dust scatters mostly forwards.
@@ -120,7 +130,7 @@ void main() {
     // Dither, or the sky and dark caves would show bands.
     color = develop(color) + (fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) - 0.5) / 255.0;
 #ifdef OVERLAYS
-    if (spot.ahead < FAR && cell_at(pixel) > 0.0) color = draw_overlays(color, pixel, p, spot);
+    if (SHOWS != SHOWS_SKY && cell_at(pixel) > 0.0) color = draw_overlays(color, pixel, p, spot);
     color = draw_sphere(color, normalize(ray), length(p));
 #endif
     o_color = vec4(color, 1.0);

@@ -187,7 +187,9 @@ TEST(a_gltf_is_placed_by_its_nodes_and_may_escape_its_names) {
         "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0,\"NORMAL\":1,"
         "\"TEXCOORD_0\":2},\"material\":0}]}],\"materials\":[{\"name\":\"leaf\","
         "\"alphaMode\":\"BLEND\",\"pbrMetallicRoughness\":{\"baseColorTexture\":{\"index\":0},"
-        "\"roughnessFactor\":0.25}}],\"textures\":[{\"source\":0}],"
+        "\"roughnessFactor\":0.25,\"metallicFactor\":0.5,\"metallicRoughnessTexture\":{\"index\":0}"
+        "},\"emissiveFactor\":[1,0.5,0],\"emissiveTexture\":{\"index\":0}}],\"textures\":[{"
+        "\"source\":0}],"
         "\"images\":[{\"uri\":\"my%20leaf.png\"}],"
         "\"buffers\":[{\"uri\":\"my%20mesh.bin\",\"byteLength\":96}],"
         "\"bufferViews\":[{\"buffer\":0,\"byteLength\":96}],\"accessors\":["
@@ -202,6 +204,8 @@ TEST(a_gltf_is_placed_by_its_nodes_and_may_escape_its_names) {
                 model->bounds.max.y == 8.0);
     const karst_model_material *leaf = material_named(model, "leaf");
     assert_true(leaf->alpha_cutoff == 0.5F && leaf->roughness == 0.25F && !leaf->two_sided);
+    assert_true(leaf->metal == 0.5F && leaf->emission[1] == 0.5F && leaf->surface_image == 0 &&
+                leaf->emission_image == 0);
 
     // Mirrored, it still faces south. Its lower half has the image's lower half, which is green.
     uint8_t colors[4 * 64], normals[4 * 64];

@@ -1,5 +1,9 @@
 #include "stage.h"
 
+#include "render/png.h"
+
+stage stage_shared;
+
 void stage_open(stage *s) {
     memset(s, 0, sizeof *s);
     assert_ok(kr_offscreen_open(&s->offscreen, &test_error));
@@ -14,6 +18,24 @@ void stage_close(stage *s) {
     karst_world_destroy(s->world);
     kr_offscreen_close(&s->offscreen);
     assert_int_equal(s->heap.live_bytes, 0);
+}
+
+int stage_set_up(void **state TEST_UNUSED) {
+    stage_open(&stage_shared);
+    return 0;
+}
+
+int stage_tear_down(void **state TEST_UNUSED) {
+    stage_close(&stage_shared);
+    return 0;
+}
+
+void put_png(const char *name, const uint8_t *rgba, int32_t width, int32_t height) {
+    karst_context *context = karst_snapshot_context(karst_world_snapshot(stage_shared.world));
+    karst_output *output = NULL;
+    assert_ok(karst_output_begin(context, test_path(name), &output, &test_error));
+    assert_ok(kr_png_write(context, output, rgba, width, height, &test_error));
+    assert_ok(karst_output_commit(output, &test_error));
 }
 
 void stage_reset(stage *s) {

@@ -5,6 +5,9 @@
 #include "render/offscreen.h"
 #include "support/support.h"
 
+#define P kr_point
+#define BOX(x0, y0, z0, x1, y1, z1) ((karst_box){{x0, y0, z0}, {x1, y1, z1}})
+
 #define STAGE_WIDTH 160
 #define STAGE_HEIGHT 120
 #define STAGE_BYTES (4 * STAGE_WIDTH * STAGE_HEIGHT)
@@ -25,6 +28,14 @@ typedef struct color {
 
 void stage_open(stage *s);
 void stage_close(stage *s);
+
+// One for all of a program's cases, since building shaders takes most of the time.
+extern stage stage_shared;
+int stage_set_up(void **state);
+int stage_tear_down(void **state);
+
+void put_png(const char *name, const uint8_t *rgba, int32_t width,
+             int32_t height); // At test_path().
 
 // Empties it, and goes back to a default frame of low quality and no haze.
 void stage_reset(stage *s);

@@ -5,14 +5,9 @@
 #include <karst/volume.h>
 
 #include "land/materials.h"
-#include "render/png.h"
 #include "world/world.h"
 
-#define P kr_point
-#define BOX(x0, y0, z0, x1, y1, z1) ((karst_box){{x0, y0, z0}, {x1, y1, z1}})
-
-static stage shared;
-static stage *const s = &shared;
+static stage *const s = &stage_shared;
 static uint8_t before[STAGE_BYTES];
 
 static void start(uint8_t material) {
@@ -513,13 +508,8 @@ static void wear_texture(const char *file, const char *folder) {
 }
 
 TEST(a_texture_file_is_worn_upright_and_a_bad_one_is_left_off) {
-    karst_context *context = karst_snapshot_context(karst_world_snapshot(s->world));
     const uint8_t pixels[] = {255, 0, 0, 255, 0, 0, 255, 255}; // Red above blue.
-    const char *path = test_path("texture.png");
-    karst_output *output = NULL;
-    assert_ok(karst_output_begin(context, path, &output, &test_error));
-    assert_ok(kr_png_write(context, output, pixels, 1, 2, &test_error));
-    assert_ok(karst_output_commit(output, &test_error));
+    put_png("texture.png", pixels, 1, 2);
 
     start(KARST_GRASS);
     wear_texture("texture.png", test_path(""));
@@ -532,16 +522,6 @@ TEST(a_texture_file_is_worn_upright_and_a_bad_one_is_left_off) {
     wear_texture("absent.png", NULL);
     look_down();
     assert_true(is_green(stage_color(s, P(32, 0, 36), 2)));
-}
-
-static int open_stage(void **state TEST_UNUSED) {
-    stage_open(s);
-    return 0;
-}
-
-static int close_stage(void **state TEST_UNUSED) {
-    stage_close(s);
-    return 0;
 }
 
 int main(int argc, char **argv) {
@@ -570,5 +550,5 @@ int main(int argc, char **argv) {
     };
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     setenv("KARST_GL", "es", 0); // The pictures' tests cover desktop OpenGL.
-    return cmocka_run_group_tests(tests, open_stage, close_stage);
+    return cmocka_run_group_tests(tests, stage_set_up, stage_tear_down);
 }

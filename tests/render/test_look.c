@@ -3,17 +3,13 @@
 #include "stage.h"
 
 #include <karst/landscape.h>
+#include <karst/save.h>
 #include <karst/surface.h>
 #include <karst/tint.h>
 
 #include "render/failure.h"
-#include "render/png.h"
 
-#define P kr_point
-#define BOX(x0, y0, z0, x1, y1, z1) ((karst_box){{x0, y0, z0}, {x1, y1, z1}})
-
-static stage shared;
-static stage *const s = &shared;
+static stage *const s = &stage_shared;
 static uint8_t before[STAGE_BYTES];
 
 static void show_world(const karst_world *world) {
@@ -47,13 +43,9 @@ static karst_world *level_world(int32_t vertices, double spacing_m) {
 // Gives a material a texture of one colour.
 static void dye(karst_world *world, int32_t id, const char *file, int32_t side,
                 const uint8_t rgb[3]) {
-    karst_context *context = karst_snapshot_context(karst_world_snapshot(world));
     uint8_t pixels[16 * 16][4];
     for (size_t i = 0; i < KR_COUNT(pixels); i++) memcpy(pixels[i], rgb, 3);
-    karst_output *output = NULL;
-    assert_ok(karst_output_begin(context, test_path(file), &output, &test_error));
-    assert_ok(kr_png_write(context, output, pixels[0], side, side, &test_error));
-    assert_ok(karst_output_commit(output, &test_error));
+    put_png(file, pixels[0], side, side);
     karst_material material = karst_material_default();
     karst_snapshot_material(karst_world_snapshot(world), id, &material);
     snprintf(material.texture, sizeof material.texture, "%s", file);
@@ -163,6 +155,42 @@ TEST(ground_or_sea_reaches_the_horizon_from_within_the_map) {
     show_world(world);
     stage_look(s, eye, P(32, 0, -60));
     assert_true(is_blue(middle()) && color_distance(middle(), backdrop) > 60.0);
+    karst_world_destroy(world);
+}
+
+// No mesh comes from the landscape here, so only the frame itself can notice.
+TEST(a_page_that_cannot_be_read_is_named_by_the_horizon_and_by_a_section) {
+    karst_world *world = level_world(2305, 1.0);
+    static uint16_t heights[2305 * 2305]; // A smaller world is read whole when it opens.
+    for (size_t i = 0; i < KR_COUNT(heights); i++)
+        heights[i] = (uint16_t)(30000 + i % 2305 % 61 + i / 2305);
+    assert_ok(
+        karst_world_write_heights(world, (karst_rect){0, 0, 2305, 2305}, heights, &test_error));
+    assert_ok(karst_snapshot_save(karst_world_snapshot(world), test_path("bad.karst"), NULL,
+                                  &test_error));
+    karst_world_destroy(world);
+    FILE *file = fopen(test_path("bad.karst"), "r+b");
+    fseek(file, 3 * 4096 + 500, SEEK_SET); // In the first page of heights.
+    fputs("damage", file);
+    fclose(file);
+    karst_open_def def = karst_open_def_default();
+    def.memory_bytes = 1 << 20;
+    assert_ok(karst_world_open(test_path("bad.karst"), &def, &world, &test_error));
+
+    for (int cut = 0; cut < 2; cut++) {
+        start(world, BOX(0, -16, 0, 512, 0, 512), KARST_GRASS);
+        s->frame.quality = KARST_QUALITY_LOW;
+        s->frame.camera = (karst_camera){P(400, 60, 400), P(100, 0, 100), 45.0};
+        s->frame.horizon = KARST_HORIZON_OPEN;
+        s->frame.section_at = P(0, 0, 100);
+        s->frame.section_normal = P(0, 0, cut);
+        s->frame.section_snapshot = karst_world_snapshot(world);
+        for (int again = 0; again < 2; again++)
+            assert_fails(
+                kr_offscreen_draw(&s->offscreen, s->renderer, s->frame, s->rgba, NULL, &test_error),
+                KARST_ERR_DAMAGED, "heights from x 0, z 0");
+    }
+    show_world(s->world);
     karst_world_destroy(world);
 }
 
@@ -347,21 +375,12 @@ TEST(in_a_cave_corners_are_darker_and_a_sunbeam_lights_the_roof) {
     assert_true(roof[1] > roof[0] + 30.0);
 }
 
-static int open_stage(void **state TEST_UNUSED) {
-    stage_open(s);
-    return 0;
-}
-
-static int close_stage(void **state TEST_UNUSED) {
-    stage_close(s);
-    return 0;
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         T(the_ground_is_drawn_as_the_exporters_bake_it),
         T(haze_depends_on_the_distance_and_not_on_the_map),
         T(ground_or_sea_reaches_the_horizon_from_within_the_map),
+        T(a_page_that_cannot_be_read_is_named_by_the_horizon_and_by_a_section),
         T(a_coarse_mesh_is_lit_by_the_landscapes_own_normals_which_follow_edits),
         T(water_mirrors_its_shore_and_shows_its_bed),
         T(a_current_is_streaked_along_its_way_and_carries_its_pattern),
@@ -373,5 +392,5 @@ int main(int argc, char **argv) {
     };
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     setenv("KARST_GL", "es", 0); // The stricter dialect. The pictures' tests cover desktop OpenGL.
-    return cmocka_run_group_tests(tests, open_stage, close_stage);
+    return cmocka_run_group_tests(tests, stage_set_up, stage_tear_down);
 }

@@ -10,7 +10,6 @@
 #include "stage.h"
 
 #define SIDE 128
-#define P kr_point
 
 static uint8_t rgba[4 * SIDE * SIDE];
 

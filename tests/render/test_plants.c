@@ -6,12 +6,7 @@
 #include <karst/volume.h>
 #include <sys/stat.h>
 
-#include "render/png.h"
-
-#define P kr_point
-
-static stage shared;
-static stage *const s = &shared;
+static stage *const s = &stage_shared;
 
 // A flat world this wide, in the stage's context.
 static karst_world *start(double width_m) {
@@ -44,14 +39,10 @@ static void put_text(const char *name, const char *text) {
 
 // A sign in centimetres that faces south: 8 m square, red above and cut out below.
 static void put_sign(void) {
-    karst_context *context = karst_snapshot_context(karst_world_snapshot(s->world));
     mkdir(test_path("first"), 0777);
     uint8_t pixels[4 * 16] = {0};
     memset(pixels, 255, sizeof pixels / 2);
-    karst_output *output = NULL;
-    assert_ok(karst_output_begin(context, test_path("first/mask.png"), &output, &test_error));
-    assert_ok(kr_png_write(context, output, pixels, 1, 16, &test_error));
-    assert_ok(karst_output_commit(output, &test_error));
+    put_png("first/mask.png", pixels, 1, 16);
     put_text("first/sign.mtl", "newmtl red\nKd 0.8 0 0\nmap_d mask.png\n");
     put_text("first/sign.obj", "mtllib sign.mtl\nv -400 0 0\nv 400 0 0\nv 400 800 0\nv -400 800 0\n"
                                "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl red\nf 1/1 2/2 3/3 4/4\n");
@@ -114,6 +105,33 @@ static void scatter(karst_world *world, double from_m, double to_m, double densi
     def.region = (karst_box){{from_m, -1, from_m}, {to_m, 1, to_m}};
     def.density = density;
     assert_ok(karst_world_scatter(world, &def, NULL, &test_error));
+}
+
+TEST(a_model_glows_in_the_dark_where_its_emission_map_is_bright) {
+    karst_world *world = start(64);
+    stage_add_block(s, 2, BOX(0, 10, 0, 64, 11, 64), KARST_SNOW); // A roof.
+    uint8_t pixels[16][4] = {{0}};
+    for (size_t i = 0; i < 8; i++) pixels[i][0] = 255;
+    put_png("glow.png", pixels[0], 1, 16);
+    put_text("lamp.mtl", "newmtl lamp\nKd 0.2 0.2 0.2\nmap_Ke glow.png\n");
+    put_text("lamp.obj", "mtllib lamp.mtl\nv -4 0 0\nv 4 0 0\nv 4 8 0\nv -4 8 0\n"
+                         "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nusemtl lamp\nf 1/1 2/2 3/3 4/4\n");
+    karst_plant_kind kind = karst_plant_kind_default();
+    snprintf(kind.name, sizeof kind.name, "lamp");
+    snprintf(kind.model, sizeof kind.model, "lamp.obj");
+    karst_plant_def plant = karst_plant_def_default(0, P(32, 0, 32));
+    plant.scale = 1.0;
+    plant.turn_deg = 0.0;
+    assert_ok(karst_world_add_plant_kind(world, &kind, &plant.kind, &test_error));
+    assert_ok(karst_world_add_plant(world, &plant, NULL, &test_error));
+    assert_ok(karst_world_set_folder(world, test_path(""), &test_error));
+    take_world(world);
+    s->frame.lamp = 0.0;
+    stage_look(s, P(32, 4, 46), P(32, 4, 32));
+    const color upper = stage_color(s, P(32, 6, 32), 2);
+    assert_true(is_red(upper) && upper.r > 200.0);
+    assert_true(brightness(stage_color(s, P(32, 2, 32), 2)) < 30.0);
+    finish(world);
 }
 
 TEST(what_is_held_and_drawn_follows_the_view_and_not_the_world) {
@@ -226,24 +244,15 @@ TEST(frames_survive_each_allocation_failing) {
     finish(world);
 }
 
-static int open_stage(void **state TEST_UNUSED) {
-    stage_open(s);
-    return 0;
-}
-
-static int close_stage(void **state TEST_UNUSED) {
-    stage_close(s);
-    return 0;
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         T(a_model_is_drawn_cut_out_with_its_shadow_after_its_folder_has_moved),
+        T(a_model_glows_in_the_dark_where_its_emission_map_is_bright),
         T(what_is_held_and_drawn_follows_the_view_and_not_the_world),
         T(a_sample_of_tiny_plants_darkens_the_ground_as_all_of_them_do),
         T(cover_grows_near_the_eye_and_leaves_a_dig),
         T(frames_survive_each_allocation_failing),
     };
     if (argc > 1) cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, open_stage, close_stage);
+    return cmocka_run_group_tests(tests, stage_set_up, stage_tear_down);
 }

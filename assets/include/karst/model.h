@@ -27,8 +27,12 @@ typedef struct karst_model_material {
     /// What has less alpha than this is cut out; 0 is opaque. Blended leaves are read as cut out.
     float alpha_cutoff;
     karst_bool two_sided;
-    karst_bool leafy;     ///< Its normals are a whole crown's, so its back does not turn them over.
-    int32_t reserved[16]; ///< Room for more maps, since an array holds these.
+    karst_bool leafy; ///< Its normals are a whole crown's, so its back does not turn them over.
+    float metal;
+    int32_t surface_image;  ///< Or -1. Its green multiplies `roughness`, and its blue `metal`.
+    float emission[3];      ///< Linear light that it gives off, from 0 to 1.
+    int32_t emission_image; ///< Or -1. It multiplies `emission`.
+    int32_t reserved[10];   ///< Room for more maps, since an array holds these.
 } karst_model_material;
 
 /// A run of a model's `indices` that has one material.
