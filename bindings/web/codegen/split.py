@@ -17,9 +17,10 @@ from pathlib import Path
 EXTRAS = re.compile(
     r"/tools/landscape/(?!(base|fractions|tools)\.c)\w+\.c|/foliage/scatter\.c"
     r"|/world/api_(erosion|manage|layers|splines|modifiers|rubble|dirty|stroke|overview|region)\.c"
-    r"|/tools/volume/(settle|talus|mould|smooth|flatten|restore|piles)\.c|\.dir/pieces/(?!piece\.c)\w+\.c"
+    r"|/tools/volume/(settle|talus|talus_grids|mould|smooth|flatten|restore|piles)\.c"
+    r"|\.dir/pieces/(?!piece\.c)\w+\.c"
     r"|/tools/roads/|/tools/modifiers/(closed_mesh|shapes|voxelise|winding)\.c"
-    r"|/land/spline_(draw|survey|format1|junctions)\.c"
+    r"|/land/spline_(draw|survey|format1|junctions|network)\.c"
     r"|/merge/(?!policy)\w+\.c|\.dir/sync/\w+\.c"
     r"|/karst-nav\.dir/|/tools/generate/(caves|hollows|solids?)\.c|/collide/stand\.c|/node/simplify\.c"
     r"|/water/(format1|pump|river)\.c|/view/extract\.c|/save/(in_place|overflow)\.c|/field/hold\.c"
