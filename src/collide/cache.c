@@ -266,6 +266,17 @@ static void trim(karst_context *context, ks_cache *cache) {
     if (!cache->count) (void)resize(context, cache, 0);
 }
 
+// Makes room before a node's other versions, since the newest is asked for most.
+static slot *open_slot(const ks_cache *cache, uint64_t key) {
+    slot *last = free_slot(cache, key);
+    EACH_NEAR(cache, key, i) {
+        if (cache->slots[i].key != key) continue;
+        memcpy(last, &cache->slots[i], sizeof *last);
+        return &cache->slots[i];
+    }
+    return last;
+}
+
 static bool add(karst_context *context, ks_cache *cache, uint64_t key, uint64_t signature,
                 uint64_t stamp, const ks_collider *collider) {
     cache->built += collider != NULL;
@@ -278,7 +289,7 @@ static bool add(karst_context *context, ks_cache *cache, uint64_t key, uint64_t 
     if ((cache->count + 1) * 2 > cache->capacity &&
         !resize(context, cache, cache->capacity ? cache->capacity * 2 : MIN_SLOTS))
         return false;
-    slot *made = free_slot(cache, key);
+    slot *made = open_slot(cache, key);
     made->key = key;
     made->signature = signature;
     made->collider = ks_collider_retain(collider);
