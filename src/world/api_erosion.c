@@ -10,8 +10,7 @@ karst_result karst_snapshot_read_erosion(const karst_snapshot *snapshot, karst_e
         return KS_FAIL(error, KARST_ERR_ARGUMENT, "map is %d, which is none of its choices",
                        (int)map);
     const ks_plane plane = ks_erosion_plane(ks_layout_of(snapshot), (int32_t)map);
-    KS_TRY(ks_rect_check(rect, plane.extent, error));
-    if (!values) return KS_FAIL(error, KARST_ERR_ARGUMENT, "the array is NULL");
+    KS_TRY(ks_array_check(rect, plane.extent, values, error));
     for (int32_t z = rect.z; z < rect.z + rect.height; z++) {
         for (int32_t x = rect.x; x < rect.x + rect.width; x += KS_TILE) {
             const int32_t count = ks_min(KS_TILE, rect.x + rect.width - x);

@@ -61,16 +61,9 @@ karst_rect karst_snapshot_vertices_in(const karst_snapshot *snapshot, karst_box 
     return rect.width && rect.height ? rect : (karst_rect){0, 0, 0, 0};
 }
 
-static karst_result check_array(const ks_plane *plane, karst_rect rect, const void *values,
-                                karst_error *error) {
-    KS_TRY(ks_rect_check(rect, plane->extent, error));
-    return values || ks_rect_empty(rect) ? KARST_OK
-                                         : KS_FAIL(error, KARST_ERR_ARGUMENT, "the array is NULL");
-}
-
 static karst_result read_plane(const karst_snapshot *snapshot, ks_plane plane, karst_rect rect,
                                void *values, karst_error *error) {
-    KS_TRY(check_array(&plane, rect, values, error));
+    KS_TRY(ks_array_check(rect, plane.extent, values, error));
     ks_plane_read(snapshot, &plane, rect, values);
     return ks_reads_check(snapshot->context, KARST_OK, error);
 }
@@ -83,7 +76,7 @@ karst_result karst_snapshot_read_heights(const karst_snapshot *snapshot, karst_r
 karst_result karst_snapshot_read_base_heights(const karst_snapshot *snapshot, karst_rect rect,
                                               uint16_t *heights, karst_error *error) {
     const ks_plane plane = ks_heights_plane(ks_layout_of(snapshot));
-    KS_TRY(check_array(&plane, rect, heights, error));
+    KS_TRY(ks_array_check(rect, plane.extent, heights, error));
     ks_base_read_heights(snapshot, rect, heights);
     return ks_reads_check(snapshot->context, KARST_OK, error);
 }
@@ -97,7 +90,7 @@ karst_result karst_snapshot_read_normals(const karst_snapshot *snapshot, karst_r
                                          float *normals, karst_error *error) {
     const ks_layout *layout = ks_layout_of(snapshot);
     const ks_plane plane = ks_heights_plane(layout);
-    KS_TRY(check_array(&plane, rect, normals, error));
+    KS_TRY(ks_array_check(rect, plane.extent, normals, error));
     const karst_rect all = layout->vertices;
     const double per_x = ks_step_m(layout) / layout->spacing_x;
     const double per_z = ks_step_m(layout) / layout->spacing_z;
@@ -131,7 +124,7 @@ karst_result karst_snapshot_read_base_weights(const karst_snapshot *snapshot, ka
                                               karst_error *error) {
     KS_TRY(ks_material_require(snapshot, material, error));
     const ks_plane plane = ks_weights_plane(ks_layout_of(snapshot), material);
-    KS_TRY(check_array(&plane, rect, weights, error));
+    KS_TRY(ks_array_check(rect, plane.extent, weights, error));
     if (!ks_rect_empty(rect)) ks_paint_tile_read(snapshot, 0, material, rect, weights);
     return ks_reads_check(snapshot->context, KARST_OK, error);
 }
@@ -144,7 +137,7 @@ karst_result karst_snapshot_read_holes(const karst_snapshot *snapshot, karst_rec
 karst_result karst_world_write_heights(karst_world *world, karst_rect rect, const uint16_t *heights,
                                        karst_error *error) {
     const ks_plane plane = ks_heights_plane(ks_layout_of(world->now));
-    KS_TRY(check_array(&plane, rect, heights, error));
+    KS_TRY(ks_array_check(rect, plane.extent, heights, error));
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
     const karst_result result = ks_base_write_heights(draft, rect, heights, error);
@@ -171,7 +164,7 @@ karst_result karst_world_paint_default(karst_world *world, karst_error *error) {
 karst_result karst_world_write_holes(karst_world *world, karst_rect quads, const uint8_t *holes,
                                      karst_error *error) {
     const ks_plane plane = ks_holes_plane(ks_layout_of(world->now));
-    KS_TRY(check_array(&plane, quads, holes, error));
+    KS_TRY(ks_array_check(quads, plane.extent, holes, error));
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
     const karst_result result = ks_base_write_holes(draft, quads, holes, error);
@@ -190,7 +183,7 @@ bool karst_snapshot_has_mask(const karst_snapshot *snapshot) {
 karst_result karst_world_write_mask(karst_world *world, karst_rect rect, const uint8_t *mask,
                                     karst_error *error) {
     const ks_plane plane = ks_mask_plane(ks_layout_of(world->now));
-    KS_TRY(check_array(&plane, rect, mask, error));
+    KS_TRY(ks_array_check(rect, plane.extent, mask, error));
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
     draft->heeds_mask = true;

@@ -3,13 +3,6 @@
 #include "land/tint.h"
 #include "world/world.h"
 
-static karst_result check_tint(const karst_snapshot *snapshot, karst_rect rect, const void *tint,
-                               karst_error *error) {
-    KS_TRY(ks_rect_check(rect, ks_layout_of(snapshot)->vertices, error));
-    return tint || ks_rect_empty(rect) ? KARST_OK
-                                       : KS_FAIL(error, KARST_ERR_ARGUMENT, "the array is NULL");
-}
-
 // The part of `rect` in its tile number `i`, counted row by row. Empty after the last.
 static karst_rect piece_of(karst_rect rect, int32_t i) {
     if (ks_rect_empty(rect)) return rect;
@@ -26,7 +19,7 @@ static size_t row_start(karst_rect rect, karst_rect piece, int32_t row) {
 
 karst_result karst_snapshot_read_tint(const karst_snapshot *snapshot, karst_rect rect,
                                       uint8_t *tint, karst_error *error) {
-    KS_TRY(check_tint(snapshot, rect, tint, error));
+    KS_TRY(ks_array_check(rect, ks_layout_of(snapshot)->vertices, tint, error));
     karst_rect piece;
     for (int32_t i = 0; !ks_rect_empty(piece = piece_of(rect, i / 3)); i++) {
         const ks_plane plane = ks_tint_plane(ks_layout_of(snapshot), i % 3);
@@ -59,7 +52,7 @@ static karst_result write_tint(karst_snapshot *draft, karst_rect rect, const uin
 
 karst_result karst_world_write_tint(karst_world *world, karst_rect rect, const uint8_t *tint,
                                     karst_error *error) {
-    KS_TRY(check_tint(world->now, rect, tint, error));
+    KS_TRY(ks_array_check(rect, ks_layout_of(world->now)->vertices, tint, error));
     karst_snapshot *draft;
     KS_TRY(ks_world_begin(world, &draft, error));
     return ks_world_finish(world, draft, write_tint(draft, rect, tint, error), "Write tint", error);

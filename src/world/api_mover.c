@@ -5,6 +5,7 @@
 #include "base/scope.h"
 #include "collide/mover.h"
 #include "foliage/bodies.h"
+#include "world/world.h"
 
 #define FIRST_ROOM 16
 
@@ -127,6 +128,7 @@ karst_result karst_snapshot_move(const karst_snapshot *snapshot, const karst_mov
 karst_result karst_snapshot_find_stand(const karst_snapshot *snapshot, const karst_mover_def *def,
                                        karst_point point, double max_m, karst_stand *stand,
                                        karst_error *error) {
+    KS_TRY(ks_report_check(stand, error));
     ks_struct_write(stand, &(karst_stand){0}, sizeof(karst_stand));
     karst_mover_def full;
     KS_TRY(read_def(&full, def, error));

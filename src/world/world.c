@@ -170,6 +170,13 @@ karst_result ks_report_check(const void *report, karst_error *error) {
                    "a report's size is not set: start from {.size = sizeof it}");
 }
 
+karst_result ks_array_check(karst_rect rect, karst_rect extent, const void *values,
+                            karst_error *error) {
+    KS_TRY(ks_rect_check(rect, extent, error));
+    if (values || ks_rect_empty(rect)) return KARST_OK;
+    return KS_FAIL(error, KARST_ERR_ARGUMENT, "the array is NULL");
+}
+
 karst_result ks_world_begin(karst_world *world, karst_snapshot **draft, karst_error *error) {
     *draft = NULL;
     KS_TRY(ks_world_check_idle(world, error));

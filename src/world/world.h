@@ -125,6 +125,10 @@ karst_result ks_world_check_idle(const karst_world *world, karst_error *error);
 // Refuses a report with no size, which would stay all zeros as if nothing had happened.
 karst_result ks_report_check(const void *report, karst_error *error);
 
+// Refuses a rectangle outside `extent`, and NULL for its values unless it is empty.
+karst_result ks_array_check(karst_rect rect, karst_rect extent, const void *values,
+                            karst_error *error);
+
 // Whether two snapshots differ in what is hashed, and in the rest.
 bool ks_content_differs(const karst_snapshot *a, const karst_snapshot *b);
 bool ks_unhashed_differs(const karst_snapshot *a, const karst_snapshot *b);
