@@ -245,14 +245,15 @@ test("a plant's id and a file's stamp keep all their bits", () => {
 });
 
 test("a damaged page of a capped world is an error, and never flat ground", () => {
-  const world = karst.create({ preset: "hills", size: [1025, 385] });
+  const world = karst.create({ preset: "hills", size: 129 });
+  world.resample(2100, 2100); // A small file is read at once.
   const file = world.save();
-  file[file.length >> 1] ^= 1;
-  const capped = karst.open(file, { memory: 1 << 20, context: karst.context() });
-  const walk = (): void => {
-    for (let x = 0; x < 1025; x += 32) for (let z = 0; z < 385; z += 32) capped.height(x, z);
-  };
-  refuses(walk, /damaged/, "damaged");
+  file[14000] ^= 1;
+  karst.files.write("memory:damaged", file);
+  const capped = karst.open("memory:damaged", { memory: 1 << 20, context: karst.context() });
+  refuses(() => capped.height(1, 1), /heights from x 0, z 0/, "damaged");
+  ok(Number.isFinite(capped.height(100, 100)));
+  karst.files.remove("memory:damaged");
 });
 
 test("a live stroke is one undo step, and cannot outlive its world or its group", () => {
