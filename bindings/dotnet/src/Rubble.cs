@@ -2,6 +2,7 @@ using Karst.Interop;
 
 namespace Karst;
 
+/// <summary>Lets pieces tumble with no physics engine, and makes each ground again where it rests.</summary>
 public sealed partial class Rubble
 {
     /// <summary>Makes rubble for a world, and for others that share its context.</summary>

@@ -10,6 +10,7 @@ public sealed partial class Server
     public int AddPiece(Piece piece) => AddPiece(piece.Data.ToArray(), piece.Center);
 }
 
+/// <summary>What a server allows its players, and sends them.</summary>
 public partial struct ServerDef
 {
     /// <summary>The tools that players may use: <see cref="Tools"/> as a list. Default: dig and fill.</summary>
