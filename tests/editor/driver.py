@@ -276,7 +276,18 @@ class Editor:
         combo = self.find("combo box", name, inside or self.panel)
         if not inside:
             self.scroll_to(combo)
-        self.click(combo)
+        again = 0.0
+
+        def opened() -> bool:  # A click misses if the panel has yet to be laid out where it scrolled to.
+            nonlocal again
+            if combo.getChildAtIndex(0).getState().contains(pyatspi.STATE_PRESSED):
+                return True
+            if time.monotonic() > again:
+                self.click(combo)
+                again = time.monotonic() + PATIENCE_S / 6
+            return False
+
+        self.until(f"{name} to open", opened)
         listed = self.until(f"the list {name}", lambda: self.look("list", ".*", combo.getChildAtIndex(1)))
         self.find("label", choice, listed)
         place = [name for _, role, name in walk(listed) if role == "label"].index(choice)

@@ -49,6 +49,18 @@ TEST(unsaved_follows_the_world) {
     assert_false(document_unsaved(ed));
 }
 
+TEST(a_world_opens_where_it_was_left) {
+    editor *ed = user_start(user_flat);
+    user_save_as(ed, test_path("left.karst"));
+    ed->camera.eye = point(3, 20, 70);
+    ed->camera.yaw = 0.5;
+    user_open(ed, test_path("left.karst"));
+    ed = user_start(user_flat);
+    assert_true(ed->camera.yaw == 0.0);
+    user_open(ed, test_path("left.karst"));
+    assert_true(distance(ed->camera.eye, point(3, 20, 70)) == 0.0 && ed->camera.yaw == 0.5);
+}
+
 TEST(the_guard_waits_for_a_save_that_succeeds) {
     editor *ed = user_start(user_flat);
     int calls = 0;
@@ -415,7 +427,8 @@ TEST(work_on_a_damaged_file_is_autosaved_and_can_be_saved_under_a_new_name) {
     assert_true(info.hash == hash && !document_unsaved(ed));
 }
 
-TEST_MAIN(T(work_on_a_damaged_file_is_autosaved_and_can_be_saved_under_a_new_name),
+TEST_MAIN(T(a_world_opens_where_it_was_left),
+          T(work_on_a_damaged_file_is_autosaved_and_can_be_saved_under_a_new_name),
           T(a_selection_is_saved_and_confines_but_is_no_step),
           T(a_mask_from_the_file_confines_strokes), T(choosing_a_layer_is_worth_saving),
           T(history_is_not_lost_without_a_word), T(unsaved_follows_the_world),

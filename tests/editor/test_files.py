@@ -46,9 +46,9 @@ def read_png(path):
     return rows
 
 
-def write_red_png(path):
+def write_png(path, rgb):
     header = struct.pack(">IIBBBBB", 1, 1, 8, 2, 0, 0, 0)
-    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(b"\0\xc0\x10\x10"), b"IEND"
+    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(b"\0" + rgb), b"IEND"
     body = (struct.pack(">I", len(one) - 4) + one + struct.pack(">I", zlib.crc32(one)) for one in chunks)
     Path(path).write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(body))
 
@@ -83,7 +83,7 @@ w:save("marked.karst")
 for tile in 0, 1:
     write_pgm(f"slope_x{tile}_y0.pgm", [[32768 + 128 * (8 * tile + x) for x in range(9)]] * 9)
 write_pgm("north.pgm", [[65535] * 17] * 4 + [[0] * 17] * 5)
-write_red_png("red.png")
+write_png("red.png", b"\xc0\x10\x10")
 Path("splat.ppm").write_bytes(b"P6 17 9 255\n" + (b"\xff\0\0" * 8 + b"\0\xc0\x3f" * 9) * 9)
 
 with Editor("marked.karst") as editor:
@@ -139,11 +139,15 @@ with Editor("marked.karst") as editor:
     editor.answer("Export", "Export…")
     Path("game").mkdir()
     editor.type_path("Export into", "game", saving=False)
-    editor.until("the folder", lambda: list(Path("game").glob("*_unity/karst.json")))
+    editor.find("label", ".*game/marked_unity. Its steps.txt says how to import it.")
     editor.until("the export", lambda: all(one.name.startswith("Exported") for one in editor.sheets()))
     xdotool("key", "Escape")
     editor.until("no dialog", lambda: not editor.sheets())
     assert next(Path("game").glob("*/heights.raw")).stat().st_size == 2 * 33 * 33
+    xdotool("key", "ctrl+e")
+    editor.wait_choice("Engine", "Unity", editor.sheet("Export"))  # It starts from the last export.
+    editor.answer("Export", "Cancel")
+    editor.until("no dialog", lambda: not editor.sheets())
     export("A picture of this view", "view.png", size_width=64, size_height=48)
     picture = read_png("view.png")
     assert (len(picture[0]), len(picture)) == (64, 48) and green(picture[20][32]) and not green(picture[1][1])
@@ -177,6 +181,9 @@ with Editor("marked.karst") as editor:
     editor.answer("Edit material", "Apply")
     check("Change material", "w:materials()[1].texture == 'red.png'")
     editor.until("red ground", lambda: red(editor.color(middle)))
+    write_png("red.png", b"\x10\xc0\x10")
+    xdotool("key", "ctrl+r")
+    editor.until("the repainted texture", lambda: green(editor.color(middle)))
 
     def import_as(path, purpose, tick=None, **materials):
         xdotool("key", "ctrl+i")

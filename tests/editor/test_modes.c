@@ -157,7 +157,7 @@ TEST(only_kinds_that_like_water_are_planted_in_it) {
     assert_int_equal(karst_snapshot_plant_count(editor_snapshot(ed), 0), 0);
     assert_has(user_toast(), "water");
     user_choose(ed, MODE_FOLIAGE, "Kinds");
-    user_set(ed, "Max water", 2);
+    user_set_part(ed, "Water", 1, 2);
     user_choose(ed, MODE_FOLIAGE, "Plant");
     user_drag(ed, 20, 30, 40, 30);
     assert_true(karst_snapshot_plant_count(editor_snapshot(ed), 0) > 0);

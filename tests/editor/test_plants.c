@@ -14,17 +14,6 @@ static karst_plant_kind kind_of(const editor *ed, int32_t id) {
     return kind;
 }
 
-static bool panel_says(editor *ed, const char *words) {
-    const GPtrArray *rows = user_row(ed, "Kind")->form->rows;
-    bool found = false;
-    for (guint i = 0; i < rows->len; i++) {
-        const form_row *row = rows->pdata[i];
-        g_autofree char *text = row->readout ? row->readout(ed) : NULL;
-        found |= text && strstr(text, words);
-    }
-    return found;
-}
-
 // How many rows of the preview have the person's dark colour.
 static int person_height(editor *ed) {
     const form_picture *picture = user_row(ed, "Preview")->value;
@@ -39,7 +28,7 @@ static int person_height(editor *ed) {
 }
 
 static void choose_model(editor *ed, const char *name) {
-    user_push(ed, "Choose a model…");
+    user_push(ed, "Change its model…");
     user_choose_file(ed, test_path(name));
     user_wait(ed);
 }
@@ -52,13 +41,13 @@ TEST(a_model_in_centimetres_is_previewed_and_offered_a_scale) {
     assert_string_equal(user_question(), "Is this model in centimetres?");
     assert_has(user_question_text(), "12 m tall");
     user_answer(ed, "Keep its size");
-    assert_true(panel_says(ed, "1200 m tall and 400 m wide, with 4 triangles"));
+    assert_true(user_reads(ed, "1200 m tall and 400 m wide, with 4 triangles"));
     assert_int_equal(person_height(ed), 0);
 
     // The picture is 154 pixels for 12 m, so a person of 1.8 m has 23.
     user_push(ed, "Scale it to metres");
     assert_near(kind_of(ed, KARST_PINE).model_scale, 0.01, 0.0);
-    assert_true(panel_says(ed, "12 m tall and 4 m wide"));
+    assert_true(user_reads(ed, "12 m tall and 4 m wide"));
     assert_in_range(person_height(ed), 21, 25);
     assert_null(user_row(ed, "Scale it to metres"));
     user_set(ed, "Model height", 6);
@@ -77,7 +66,7 @@ TEST(a_model_in_centimetres_is_previewed_and_offered_a_scale) {
     assert_int_equal(rename(test_path("first"), test_path("second")), 0);
     user_open(ed, test_path("second/w.karst"));
     user_choose(ed, MODE_FOLIAGE, "Kinds");
-    assert_true(panel_says(ed, "12 m tall and 4 m wide"));
+    assert_true(user_reads(ed, "12 m tall and 4 m wide"));
 }
 
 TEST(a_bad_or_missing_model_is_named) {
@@ -91,10 +80,30 @@ TEST(a_bad_or_missing_model_is_named) {
     assert_true(test_hash(ed->world) == before);
 
     user_write(ed, "Model", test_path("late.obj"));
-    assert_true(panel_says(ed, "late.obj") && panel_says(ed, "built-in shape stands in"));
+    assert_true(user_reads(ed, "late.obj") && user_reads(ed, "built-in shape stands in"));
     assert_true(g_file_set_contents(test_path("late.obj"), spire, -1, NULL));
-    user_push(ed, "Read the models again");
-    assert_true(panel_says(ed, "4 triangles"));
+    foliage_forget_models(ed);
+    assert_true(user_reads(ed, "4 triangles"));
+}
+
+TEST(a_model_becomes_a_kind_of_its_name_and_the_world_is_not_saved_beside_it) {
+    editor *ed = user_start(user_flat);
+    assert_int_equal(g_mkdir_with_parents(test_path("project/art/fir"), 0777), 0);
+    assert_true(g_file_set_contents(test_path("project/art/fir/scene.obj"), spire, -1, NULL));
+    user_save_as(ed, test_path("project/wood.karst"));
+    user_choose(ed, MODE_FOLIAGE, "Kinds");
+    for (int i = 0; i < 2; i++) {
+        user_push(ed, "Add a kind from a model…");
+        assert_true(g_str_has_suffix(user_chooser_folder(ed), i ? "/fir" : "/project"));
+        user_choose_file(ed, test_path("project/art/fir/scene.obj"));
+        user_answer(ed, "Scale it");
+    }
+    assert_string_equal(kind_of(ed, KARST_PINE).model, "");
+    assert_string_equal(kind_of(ed, 4).name, "fir");
+    assert_string_equal(kind_of(ed, 5).name, "fir 2");
+    assert_near(kind_of(ed, 5).model_scale, 0.01, 0.0);
+    files_save_as(ed);
+    assert_true(g_str_has_suffix(user_chooser_folder(ed), "/project"));
 }
 
 static size_t count_of(const editor *ed, int32_t kind) {
@@ -204,7 +213,8 @@ TEST(the_built_in_cover_becomes_kinds_in_one_step) {
     assert_false(karst_snapshot_cover_kind(editor_snapshot(ed), foliage_state(ed)->kind, &kind));
 }
 
-TEST_MAIN(T(a_model_in_centimetres_is_previewed_and_offered_a_scale),
+TEST_MAIN(T(a_model_becomes_a_kind_of_its_name_and_the_world_is_not_saved_beside_it),
+          T(a_model_in_centimetres_is_previewed_and_offered_a_scale),
           T(a_bad_or_missing_model_is_named), T(one_brush_plants_and_erases_several_kinds),
           T(a_plant_is_selected_moved_turned_scaled_and_deleted),
           T(a_tree_is_picked_by_its_crown_against_the_sky),

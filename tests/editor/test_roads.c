@@ -1,6 +1,7 @@
-// Laying roads, on level ground with ridges that run from north to south.
+// Roads, rivers and lakes, on level ground with ridges that run from north to south.
 #include <karst/mover.h>
 
+#include "modes/relief.h"
 #include "user.h"
 
 // Each is 12 m high and 12 m wide on top, and its sides rise a metre in each metre.
@@ -87,17 +88,6 @@ TEST(the_last_stretch_covers_a_crater_too) {
     assert_true(user_solid(ed, 48, -1, 30));
 }
 
-static bool panel_says(editor *ed, const char *words) {
-    const GPtrArray *rows = user_row(ed, "Bridge")->form->rows;
-    bool found = false;
-    for (guint i = 0; i < rows->len; i++) {
-        const form_row *row = rows->pdata[i];
-        g_autofree char *text = row->readout ? row->readout(ed) : NULL;
-        found |= text && strstr(text, words);
-    }
-    return found;
-}
-
 TEST(the_grade_shows_and_a_bridge_keeps_its_stretch) {
     editor *ed = user_start(user_flat);
     karst_spline_point points[4];
@@ -108,7 +98,7 @@ TEST(the_grade_shows_and_a_bridge_keeps_its_stretch) {
     assert_ok(karst_world_add_spline(ed->world, &def, NULL, &test_error));
     user_choose(ed, MODE_SPLINES, "Edit");
     user_click(ed, user_over(ed, 22, 30));
-    assert_true(panel_says(ed, "Grade 5.0% on this stretch, and 5.0% at the steepest"));
+    assert_true(user_reads(ed, "Grade 5.0% on this stretch, and 5.0% at the steepest"));
 
     form_row_set_flag(user_row(ed, "Bridge"), true);
     assert_near(user_height(ed, 32, 30), 0.0, 0.001);
@@ -117,6 +107,78 @@ TEST(the_grade_shows_and_a_bridge_keeps_its_stretch) {
     assert_near(user_height(ed, 32, 30), 0.0, 0.001);
 }
 
-TEST_MAIN(T(a_road_goes_through_hills_in_one_undo_step), T(an_edit_between_two_clicks_is_kept),
+// Its source is on the western ridge's foot, and its way leads over the crest.
+TEST(a_river_runs_downhill_in_its_bed_from_either_end) {
+    const double stops[] = {20, 36, 50, 68};
+    for (size_t backwards = 0; backwards < 2; backwards++) {
+        editor *ed = user_start(two_ridges);
+        user_choose(ed, MODE_SPLINES, "River");
+        for (size_t i = 0; i < 4; i++)
+            user_click(ed, user_over(ed, stops[backwards ? 3 - i : i], 30));
+        for (int x = 24; x < 66; x += 4) {
+            assert_true(user_height(ed, x, 30) < user_height(ed, x - 4, 30) + 0.01);
+            karst_water_sample water = {.size = sizeof water};
+            const karst_point bed = point(x, user_height(ed, x, 30) + 0.1, 30);
+            assert_true(karst_snapshot_water_at(editor_snapshot(ed), bed, &water));
+            assert_true(water.level_m < user_height(ed, x, 32)); // The bank.
+        }
+        assert_false(user_reads(ed, "uphill"));
+        user_choose(ed, MODE_SPLINES, "Edit");
+        user_set(ed, "Flow", 0);
+        user_click(ed, user_over(ed, 36, 30));
+        user_set(ed, "Height", 5);
+        assert_true(user_reads(ed, "uphill"));
+    }
+}
+
+TEST(a_hill_is_moved_and_its_tunnel_goes_with_it) {
+    editor *ed = user_start(two_ridges);
+    user_choose(ed, MODE_SCULPT, "Move");
+    user_drag(ed, 36, 30, 60, 30);
+    assert_has(user_toast(), "edit layer");
+
+    // A block 10 m high between the ridges, and a bump that does not touch it.
+    assert_ok(karst_world_add_layer(ed->world, NULL, NULL, &test_error));
+    uint16_t block[12 * 12];
+    const karst_world_info info = editor_info(ed);
+    for (size_t i = 0; i < G_N_ELEMENTS(block); i++)
+        block[i] = (uint16_t)lround((10 - info.low_m) / (info.high_m - info.low_m) * 65535);
+    assert_ok(relief_write(ed->world, (karst_rect){58, 10, 12, 12}, block, &test_error));
+    assert_ok(relief_write(ed->world, (karst_rect){58, 24, 2, 2}, block, &test_error));
+    user_choose(ed, MODE_SPLINES, "Road");
+    for (int z = 32; z <= 62; z += 30) user_click(ed, user_over(ed, 64, z));
+    const uint64_t before = test_hash(ed->world);
+
+    user_choose(ed, MODE_SCULPT, "Move");
+    user_drag(ed, 10, 50, 12, 40);
+    assert_has(user_question_text(), "no heights here");
+    user_answer(ed, "Close");
+    pick to = {.pressure = 1.0};
+    assert_true(sight_project(ed, point(64, 10, 46), &to.x, &to.y));
+    gesture_press(ed, user_over(ed, 64, 16));
+    gesture_move(ed, to);
+    gesture_release(ed);
+    user_wait(ed);
+    assert_near(user_height(ed, 64, 16), 0, 0.001);
+    assert_near(user_height(ed, 58, 24), 10, 0.001);
+    assert_near(user_height(ed, 58, 40), 10, 0.001);
+    assert_near(user_height(ed, 57, 40), 0, 0.001);
+    assert_true(user_solid(ed, 64, 8, 46) && !user_solid(ed, 64, 1.5, 46));
+    assert_ok(karst_world_undo(ed->world, &test_error));
+    assert_true(test_hash(ed->world) == before);
+}
+
+TEST(a_lake_rises_to_where_the_drag_ends) {
+    editor *ed = user_start(two_ridges);
+    user_choose(ed, MODE_WATER, "Basin");
+    user_drag(ed, 64, 30, 79, 30); // Where the eastern ridge is 5 m high.
+    karst_water_sample water = {.size = sizeof water};
+    assert_true(karst_snapshot_water_at(editor_snapshot(ed), point(60, 1, 10), &water));
+    assert_near(water.level_m, 5, 0.1);
+}
+
+TEST_MAIN(T(a_river_runs_downhill_in_its_bed_from_either_end),
+          T(a_hill_is_moved_and_its_tunnel_goes_with_it), T(a_lake_rises_to_where_the_drag_ends),
+          T(a_road_goes_through_hills_in_one_undo_step), T(an_edit_between_two_clicks_is_kept),
           T(the_last_stretch_covers_a_crater_too),
           T(the_grade_shows_and_a_bridge_keeps_its_stretch))

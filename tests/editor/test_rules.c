@@ -16,7 +16,7 @@ TEST(a_rule_is_added_changed_confined_and_removed) {
     user_choose(ed, MODE_RULES, "Paint");
     assert_null(user_row(ed, "Rule"));
     user_push(ed, "Add a rule");
-    user_set(ed, "Min noise", 0);
+    user_set(ed, "Noise", 0);
     user_pick(ed, "Material", "sand");
     assert_int_equal(weight(ed, 50, 50, KARST_SAND), 255);
     assert_string_equal(karst_world_undo_name(ed->world, 0), "Change rule");
@@ -48,11 +48,24 @@ TEST(each_tool_lists_its_own_rules) {
     assert_true(karst_snapshot_plant_count(editor_snapshot(ed), KARST_BUSH) > 0);
 
     // A refused change says why, and the row goes back.
-    user_set(ed, "Max slope", 20);
-    user_set(ed, "Min slope", 30);
+    user_set_part(ed, "Slope", 1, 20);
+    user_set(ed, "Slope", 30);
     assert_has(user_question_text(), "above");
     user_answer(ed, "Close");
-    assert_near(form_row_number(user_row(ed, "Min slope"), 0), 0, 0);
+    assert_near(form_row_number(user_row(ed, "Slope"), 0), 0, 0);
 }
 
-TEST_MAIN(T(a_rule_is_added_changed_confined_and_removed), T(each_tool_lists_its_own_rules))
+TEST(a_new_rule_is_the_one_that_the_panel_changes) {
+    editor *ed = user_start(user_flat);
+    user_choose(ed, MODE_RULES, "Paint");
+    user_push(ed, "Add a rule");
+    user_push(ed, "Add a rule");
+    user_push(ed, "Remove this rule");
+    user_push(ed, "Add a rule");
+    user_set(ed, "Strength", 0.5);
+    karst_rule first = karst_rule_default();
+    assert_true(karst_snapshot_rule(editor_snapshot(ed), 1, &first) && first.strength == 1);
+}
+
+TEST_MAIN(T(a_new_rule_is_the_one_that_the_panel_changes),
+          T(a_rule_is_added_changed_confined_and_removed), T(each_tool_lists_its_own_rules))

@@ -15,11 +15,11 @@ with Editor("cliff.karst") as editor:
     editor.click(editor.find("check box", "Let water flow", editor.panel))
 
     editor.choose("Foliage", "Kinds")
-    editor.press("Add a kind")
+    editor.press("Copy this kind")
     check("Add a kind of plant", "#w:plant_kinds() == 4")
     editor.write("Name", "fir", editor.panel)
     check("Change a kind of plant", "w:plant_kinds()[4].name == 'fir'")
-    editor.set(min_height=6)
+    editor.set(height_low=6)
     check("Change a kind of plant", "w:plant_kinds()[4].min_height == 6")
     editor.pick("Only on", "grass")
     check("Change a kind of plant", "w:plant_kinds()[4].materials[1] == 'grass'")
@@ -140,9 +140,9 @@ with Editor("cliff.karst") as editor:
     check("Play", "was:is_solid{52.6, 0.6, 23.5} and not solid(52.6, 0.6, 23.5)",
           "solid(52.6, -0.3, 24) and solid(52.6, -0.3, 23.5)")
 
-    use("Splines", "River", (8, 58), falloff=1, depth=1)
+    use("Splines", "River", (8, 58), falloff=1, depth=1, flow=0)
     use("Splines", "River", (36, 58))
-    check("Lay river bed", "near(w:height(22, 58), -1, 0.15) and paint(22, 58, 'sand') == 255",
+    check("Lay river", "near(w:height(22, 58), -1, 0.15) and paint(22, 58, 'sand') == 255",
           "rise(22, 53) == 0")
     use("Splines", "Edit", (36, 58), (44, 58))
     check("Edit spline", "near(w:spline(1).points[2].at[1], 44, 1) and rise(42, 59) < -0.5")

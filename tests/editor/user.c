@@ -185,10 +185,14 @@ void user_choose_file(editor *ed, const char *path) {
     const file_request request = user.request;
     user.request = (file_request){0};
     if (request.chosen)
-        request.chosen(ed, (const char *[]){path, NULL}, request.data);
+        prompt_file_chosen(ed, &request, (const char *[]){path, NULL});
     else
         fail_msg("no file was asked for");
     user_wait(ed);
+}
+
+const char *user_chooser_folder(const editor *ed) {
+    return settings_folder(ed, user.request.kind);
 }
 
 const char *user_toast(void) {
@@ -234,9 +238,23 @@ static form_row *need_row(editor *ed, const char *label, row_kind kind) {
     return row;
 }
 
-void user_set(editor *ed, const char *label, double number) {
-    form_row_set_number(need_row(ed, label, ROW_NUMBER), 0, number);
+bool user_reads(editor *ed, const char *words) {
+    bool found = false;
+    for (guint i = 0; i < user.panel->rows->len; i++) {
+        const form_row *row = user.panel->rows->pdata[i];
+        g_autofree char *text = row->readout ? row->readout(ed) : NULL;
+        found |= text && strstr(text, words);
+    }
+    return found;
+}
+
+void user_set_part(editor *ed, const char *label, int part, double number) {
+    form_row_set_number(need_row(ed, label, ROW_NUMBER), part, number);
     user_wait(ed);
+}
+
+void user_set(editor *ed, const char *label, double number) {
+    user_set_part(ed, label, 0, number);
 }
 
 void user_write(editor *ed, const char *label, const char *text) {

@@ -32,14 +32,17 @@ const char *user_question(void); // The title of the topmost, or "".
 const char *user_question_text(void);
 void user_answer(editor *ed, const char *label);
 void user_choose_file(editor *ed, const char *path);
-const char *user_toast(void); // The latest, or "".
+const char *user_chooser_folder(const editor *ed); // Where the open one has started.
+const char *user_toast(void);                      // The latest, or "".
 void user_open(editor *ed, const char *path);
 void user_save_as(editor *ed, const char *path);
 
 // The tool panel.
 void user_choose(editor *ed, mode_id id, const char *label);
 form_row *user_row(editor *ed, const char *label); // NULL unless it is shown.
+bool user_reads(editor *ed, const char *words);    // In one of the notes that change.
 void user_set(editor *ed, const char *label, double number);
+void user_set_part(editor *ed, const char *label, int part, double number);
 void user_write(editor *ed, const char *label, const char *text);
 void user_pick(editor *ed, const char *label, const char *choice);
 void user_push(editor *ed, const char *label);

@@ -7,7 +7,9 @@
 #include "document/autosave.h"
 #include "document/files.h"
 #include "document/merging.h"
+#include "modes/foliage.h"
 #include "panels/panels.h"
+#include "picture/viewport.h"
 #include "ui/sheet.h"
 #include "window.h"
 #include "workspace/sight.h"
@@ -50,7 +52,7 @@ static void choose_file(editor *ed) {
     g_autofree char *extensions = g_strconcat("karst ", prompt_heightmap_extensions(), NULL);
     prompt_choose_file(ed,
                        &(file_request){"Open a world or a heightmap", NULL, "Worlds and heightmaps",
-                                       extensions, true, file_chosen, NULL});
+                                       extensions, true, file_chosen, NULL, FILES_WORLDS});
 }
 
 static void frame_place(editor *ed) {
@@ -59,6 +61,12 @@ static void frame_place(editor *ed) {
         sight_frame(ed, box_around(pointer->at, 12.0));
     else if (ed->edit.placed)
         sight_frame(ed, box_around(ed->edit.at, 12.0));
+}
+
+static void reload_art(editor *ed) {
+    foliage_forget_models(ed);
+    viewport_renew(ed);
+    editor_refresh(ed, STALE_VALUES);
 }
 
 static void quit_now(editor *ed, void *data G_GNUC_UNUSED) {
@@ -93,6 +101,7 @@ static const struct command {
     {"save", files_save, EDITING, 0, {"<Control>s"}},
     {"save-as", files_save_as, EDITING, 0, {"<Control><Shift>s"}},
     {"export", export_dialog_open, EDITING, 0, {"<Control>e"}},
+    {"reload-art", reload_art, EDITING, 0, {"<Control>r"}},
     {"quit", quit, EDITING | PLAYING, 0, {"<Control>q"}},
     {"undo", undo, EDITING, 0, {"<Control>z"}},
     {"redo", redo, EDITING, 0, {"<Control><Shift>z", "<Control>y"}},

@@ -61,7 +61,8 @@ static GtkWidget *create_menu(editor *ed) {
     g_menu_append_section(menu, "Recent", G_MENU_MODEL(ed->window->recent));
     add_section(menu, (const char *[]){"Save", "app.save", "Save as…", "app.save-as", "Export…",
                                        "app.export", NULL});
-    add_section(menu, (const char *[]){"Shortcuts", "app.shortcuts", "Quit", "app.quit", NULL});
+    add_section(menu, (const char *[]){"Reload textures and models", "app.reload-art", "Shortcuts",
+                                       "app.shortcuts", "Quit", "app.quit", NULL});
     GtkWidget *button = ui_menu_button("menu", "Menu");
     gtk_menu_button_set_menu_model(GTK_MENU_BUTTON(button), G_MENU_MODEL(menu));
     gtk_menu_button_set_primary(GTK_MENU_BUTTON(button), true);

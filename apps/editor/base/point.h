@@ -82,6 +82,11 @@ static inline double within(double value, double low, double high) {
     return fmin(fmax(value, low), high);
 }
 
+// To the nearest multiple of `step`.
+static inline double stepped(double value, double step) {
+    return round(value / step) * step;
+}
+
 // To two significant digits, for values that people read.
 static inline double tidy(double value) {
     if (value == 0.0) return 0.0;

@@ -38,6 +38,14 @@ static const char *const formats[PRODUCTS][6] = {[MESH] = {"GLB", "OBJ", "STL"},
                                                  [WEAR] = {"PNG", "R16", "RAW", "TIF", "EXR"},
                                                  [DEPOSIT] = {"PNG", "R16", "RAW", "TIF", "EXR"}};
 
+// What the last export was. A level is exported after each revision, so the next starts from it.
+typedef struct last_export {
+    product product;
+    int32_t format;
+    karst_export_def mesh;
+    karst_image_def image;
+} last_export;
+
 typedef struct dialog {
     product product;
     int32_t format;
@@ -83,13 +91,24 @@ static char *holes_path(const dialog *self) {
                            self->path);
 }
 
+static bool is_glb(const void *data) {
+    const dialog *self = data;
+    return self->product != ENGINE && g_str_equal(formats[self->product][self->format], "GLB");
+}
+
+static bool bakes(const void *data) {
+    const dialog *self = data;
+    return self->product == ENGINE || (is_glb(self) && self->mesh.bake);
+}
+
 static karst_result write_file(void *data, karst_progress progress, karst_error *error) {
     dialog *self = data;
     const karst_snapshot *world = self->snapshot;
     const char *path = self->path;
     self->mesh.progress = self->image.progress = self->picture.progress = progress;
     self->mesh.texture_folder = self->folder;
-    if (!self->mesh.bake && self->product != ENGINE) self->mesh.texel_m = 0;
+    if (!is_glb(self)) self->mesh.bake = self->mesh.cover = false;
+    if (!bakes(self)) self->mesh.texel_m = 0;
     set_area(self);
     g_autofree char *mask = self->product == PATCHES ? holes_path(self) : NULL;
     int32_t materials[4];
@@ -119,16 +138,22 @@ static karst_result write_file(void *data, karst_progress progress, karst_error 
 static void written(editor *ed, void *data, karst_result result, const karst_error *error) {
     dialog *self = data;
     if (!prompt_check(ed, "The export failed", result, error)) return;
+    if (!ed->last_export) ed->last_export = g_new(last_export, 1);
+    *ed->last_export = (last_export){self->product, self->format, self->mesh, self->image};
+    g_autofree char *where = g_filename_display_name(self->path);
     g_autofree char *name = g_filename_display_basename(self->path);
     g_autofree char *notes = editor_take_notes(ed);
     g_autofree char *title = g_strdup_printf("Exported %s", name);
-    sheet_close(self->sheet);
+    const char *steps = self->product == ENGINE ? " Its steps.txt says how to import it." : "";
+    sheet_close(self->sheet); // Which frees `self`.
+
     // The notes hold numbers that another program will ask for, so they wait to be read.
+    g_autofree char *text =
+        g_strdup_printf("%s\n\nIt is at %s.%s", notes ? notes : "", where, steps);
     if (notes)
-        prompt_tell(ed, title, notes);
+        prompt_tell(ed, title, text);
     else
-        prompt_toast(ed, "%s.%s", title,
-                     self->product == ENGINE ? " Its steps.txt says how to import it." : "");
+        prompt_toast(ed, "Exported %s.%s", where, steps);
 }
 
 static void start(editor *ed, void *data) {
@@ -174,15 +199,17 @@ static void folder_chosen(editor *ed, const char *const *paths, void *data) {
 static void accepted(editor *ed, void *data) {
     const dialog *self = data;
     if (self->product == ENGINE) {
-        prompt_choose_file(
-            ed, &(file_request){.title = "Export into", .chosen = folder_chosen, .data = data});
+        prompt_choose_file(ed, &(file_request){.title = "Export into",
+                                               .chosen = folder_chosen,
+                                               .data = data,
+                                               .kind = FILES_EXPORTS});
         return;
     }
     const char *format = formats[self->product][self->format];
     g_autofree char *extension = g_ascii_strdown(format, -1);
     g_autofree char *name = g_strdup_printf("%s.%s", document_name(ed), extension);
-    prompt_choose_file(ed,
-                       &(file_request){"Export to", name, format, extension, false, chosen, data});
+    prompt_choose_file(ed, &(file_request){"Export to", name, format, extension, false, chosen,
+                                           data, FILES_EXPORTS});
 }
 
 static form_table table_of(dialog *self) {
@@ -201,13 +228,11 @@ static form_table table_of(dialog *self) {
     }
 }
 
-static void add_options(editor *ed, void *data) {
+static void add_options(editor *ed, dialog *self) {
     static const char *const channels[] = {"Material", "Second", "Third", "Fourth"};
-    dialog *self = data;
     ui_empty(self->options);
     form *rows = form_view_new(ed, self->options, self);
     form_on_change(rows, NULL, false);
-    self->format = 0;
     if (self->product == ENGINE)
         form_choice(rows, "Engine", &self->format, formats[ENGINE],
                     "Whose sizes and axes the files get.");
@@ -217,13 +242,23 @@ static void add_options(editor *ed, void *data) {
         form_flag(rows, "Only the selection", &self->selection_only,
                   "The rectangle around the selected components.");
     for (int i = 0; i < 4 && self->product == WEIGHTS; i++) // All but the first may be none.
-        form_material(rows, channels[i], &self->materials[i], i == 0 ? 1 : 0,
+        form_material(rows, channels[i], &self->materials[i], i ? "none" : NULL,
                       "One gives grey; more give red, green, blue and alpha.");
-    const form_table table = table_of(self);
+    form_table table = table_of(self);
+    table.except[0].field = &self->mesh.texture_folder; // It is the world's.
     form_add_table(rows, &table);
+    form_show_if(rows, &self->mesh.bake, is_glb);
+    form_show_if(rows, &self->mesh.cover, is_glb);
+    form_show_if(rows, &self->mesh.plant_nodes, is_glb);
+    form_show_if(rows, &self->mesh.texel_m, bakes);
     if (self->product == PATCHES)
         form_note(rows, "For engines with their own heightfield. The holes that the mesh fits are "
                         "written beside it, as NAME_holes.png.");
+}
+
+static void product_changed(editor *ed, void *data) {
+    ((dialog *)data)->format = 0;
+    add_options(ed, data);
 }
 
 static void take_view(const editor *ed, dialog *self) {
@@ -255,8 +290,12 @@ void export_dialog_open(editor *ed) {
             &error))
         return;
     dialog *self = g_new(dialog, 1);
-    *self = (dialog){.mesh = karst_export_def_default(),
-                     .image = karst_image_def_default(),
+    const last_export first = {MESH, 0, karst_export_def_default(), karst_image_def_default()};
+    const last_export *last = ed->last_export ? ed->last_export : &first;
+    *self = (dialog){.product = last->product,
+                     .format = last->format,
+                     .mesh = last->mesh,
+                     .image = last->image,
                      .picture = karst_picture_def_default(),
                      .materials = {ed->material},
                      .selection = editor_selection(ed),
@@ -266,7 +305,7 @@ void export_dialog_open(editor *ed) {
 
     self->sheet = sheet_open(ed, "Export", NULL, self, close_dialog);
     form *rows = form_view_new(ed, sheet_body(self->sheet), self);
-    form_on_change(rows, add_options, false);
+    form_on_change(rows, product_changed, false);
     form_choice(rows, "What", &self->product,
                 (const char *[]){"the ground as a mesh", "only the dug places, as a mesh",
                                  "a folder for a game engine", "a heightmap", "paint weights",

@@ -2,6 +2,7 @@
 // or lays it over the open one. A file that cannot be read keeps the sheet open, since the options
 // for reading may be what it lacks.
 #include <karst/heightmap.h>
+#include <karst/paging.h>
 #include <karst/rules.h>
 
 #include "base/text.h"
@@ -11,7 +12,6 @@
 #include "ui/sheet.h"
 #include "ui/widgets.h"
 #include "workspace/form_table.h"
-#include "workspace/settings.h"
 #include "workspace/sight.h"
 #include "workspace/task.h"
 
@@ -154,10 +154,10 @@ static void list_options(editor *ed, void *data) {
         form_flag(rows, "Fit to the selection", &self->fits_selection,
                   "Stretches it over the rectangle around the selected components.");
     if (self->purpose >= AS_PAINT)
-        form_material(rows, channels[0], &self->materials[0], 0,
+        form_material(rows, channels[0], &self->materials[0], "none",
                       "What a grey image paints, or the red of a splat map.");
     for (int i = 1; i < 4 && self->purpose == AS_SPLAT; i++)
-        form_material(rows, channels[i], &self->materials[i], 0, "What this channel paints.");
+        form_material(rows, channels[i], &self->materials[i], "none", "What this channel paints.");
     form_table table = {karst_import_params(), &self->def, .purpose = purposes[self->purpose]};
     if (self->info.full_scale == 0.0) table.except[0].field = &self->def.low_m; // It holds metres.
     form_add_table(rows, &table);
@@ -210,9 +210,12 @@ static karst_result import_world(dialog *self, karst_import_def def, karst_error
     const bool paint = def.paint;
     def.paint = false;
     TRY(karst_world_import(self->map, &def, &self->world, error));
-    if (paint) TRY(karst_world_paint_default_rules(self->world, error));
+    karst_world_set_progress(self->world, def.progress);
+    const karst_result result =
+        paint ? karst_world_paint_default_rules(self->world, error) : KARST_OK;
+    karst_world_set_progress(self->world, (karst_progress){0});
     karst_world_clear_history(self->world);
-    return KARST_OK;
+    return result;
 }
 
 static karst_result import(void *data, karst_progress progress, karst_error *error) {
@@ -245,6 +248,9 @@ static void imported(editor *ed, void *data, karst_result result, const karst_er
     bool done = prompt_check(ed, "The import failed", result, error);
     if (done && self->purpose == AS_WORLD) {
         g_autofree char *name = text_stem(self->paths[0]);
+        g_autofree char *whole = g_canonicalize_filename(self->paths[0], NULL);
+        g_autofree char *folder = g_path_get_dirname(whole);
+        settings_set_folder(ed, FILES_WORLDS, folder);
         files_adopt(ed, g_steal_pointer(&world), &(origin){.name = name}, false);
     } else if (done) {
         const char *name = self->purpose == AS_HEIGHTS ? "Import heights" : "Import paint";
@@ -312,8 +318,6 @@ void import_dialog_open(editor *ed, const char *const *paths) {
                      .info.size = sizeof self->info};
     self->reading.context = ed->context;
     self->reading.memory_bytes = ed->memory_bytes;
-    g_autofree char *whole = g_canonicalize_filename(paths[0], NULL);
-    settings_set_folder_of(ed, whole);
     g_autofree char *name = g_filename_display_basename(paths[0]);
     g_autofree char *title = paths[1]
                                  ? g_strdup_printf("Import %u tiles", g_strv_length(self->paths))
@@ -335,7 +339,7 @@ static void chosen(editor *ed, const char *const *paths, void *data G_GNUC_UNUSE
 }
 
 void import_dialog_choose(editor *ed) {
-    prompt_choose_file(ed,
-                       &(file_request){"Import a heightmap, or a set of tiles", NULL, "Heightmaps",
-                                       prompt_heightmap_extensions(), true, chosen, NULL});
+    prompt_choose_file(ed, &(file_request){"Import a heightmap, or a set of tiles", NULL,
+                                           "Heightmaps", prompt_heightmap_extensions(), true,
+                                           chosen, NULL, FILES_ART});
 }

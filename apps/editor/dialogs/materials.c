@@ -51,7 +51,7 @@ static void remove_clicked(editor *ed, void *data) {
                                "Another material takes its place in the paint, the strata and what "
                                "was dug or built. With none, karst chooses.",
                                asked, g_free);
-    form_material(form_view_new(ed, sheet_body(prompt), NULL), "Replace with", &asked->heir, 0,
+    form_material(form_view_new(ed, sheet_body(prompt), NULL), "Replace with", &asked->heir, "none",
                   "What takes its place.");
     sheet_button(prompt, "Cancel", ANSWER_ESCAPE, NULL);
     sheet_button(prompt, "Remove", ANSWER_DANGER, removal_confirmed);
@@ -60,14 +60,7 @@ static void remove_clicked(editor *ed, void *data) {
 static void texture_chosen(editor *ed, const char *const *paths, void *data) {
     material_dialog *self = data;
     g_autofree char *folder = document_folder(ed);
-    g_autofree char *path = assets_name(paths[0], folder);
-    if (strlen(path) >= ASSET_PATH_BYTES || !g_utf8_validate(path, -1, NULL)) {
-        prompt_error(ed, "That texture cannot be used",
-                     "its path must be UTF-8, of at most 255 bytes");
-        return;
-    }
-    char *field = memset(assets_map(&self->material, self->choosing), 0, ASSET_PATH_BYTES);
-    g_strlcpy(field, path, ASSET_PATH_BYTES);
+    if (!assets_take(ed, paths[0], folder, assets_map(&self->material, self->choosing))) return;
     form_sync(self->rows);
     form_sync(self->more);
 }
@@ -76,7 +69,7 @@ static void choose_map(editor *ed, material_dialog *self, int map) {
     self->choosing = map;
     prompt_choose_file(ed, &(file_request){map ? "Choose a map" : "Choose a texture", NULL,
                                            "PNG and JPEG images", "png jpg jpeg", false,
-                                           texture_chosen, self});
+                                           texture_chosen, self, FILES_ART});
 }
 
 static void choose_texture(editor *ed, void *data) {
@@ -97,6 +90,16 @@ static void choose_height(editor *ed, void *data) {
 
 static void choose_occlusion(editor *ed, void *data) {
     choose_map(ed, data, 4);
+}
+
+// They follow the texture's own row.
+static void add_texture_rows(form *rows) {
+    karst_material *material = &((material_dialog *)rows->data)->material;
+    form_button(rows, "Choose texture…",
+                "The colour image of a set, as PNG or JPEG. The other maps are found beside it.",
+                choose_texture);
+    form_param(rows, karst_material_params(), material, "texture_m");
+    form_param(rows, karst_material_params(), material, "keep_tiling");
 }
 
 // Few sets need these, so they are folded away.
@@ -126,11 +129,13 @@ static void open_material(editor *ed, int32_t id) {
     self->sheet = sheet_open(ed, id ? "Edit material" : "New material", NULL, self, g_free);
     form *rows = self->rows = form_view_new(ed, sheet_body(self->sheet), self);
     form_on_change(rows, NULL, false);
-    const form_table table = {.params = karst_material_params(), .def = material};
+    const form_table table = {
+        .params = karst_material_params(),
+        .def = material,
+        .except = {{&material->hardness, &material->hardness, add_texture_rows},
+                   {.field = &material->texture_m},
+                   {.field = &material->keep_tiling}}};
     form_add_plain(rows, &table);
-    form_button(rows, "Choose texture…",
-                "The colour image of a set, as PNG or JPEG. The other maps are found beside it.",
-                choose_texture);
     if (!id) form_flag(rows, "Built", &self->built, "Meshes as sharp boxes, like brick.");
     add_other_maps(ed, self, &table);
     if (id) sheet_button(self->sheet, "Remove", ANSWER_DANGER, remove_clicked);
@@ -160,7 +165,7 @@ static void list_strata(editor *ed, void *data) {
     form_on_change(rows, NULL, false);
     for (int32_t i = 0; i < strata->count; i++) {
         g_autofree char *name = g_strdup_printf("Stratum %d", i + 1);
-        form_material(rows, name, &strata->materials[i], 1, "What lies at this depth.");
+        form_material(rows, name, &strata->materials[i], NULL, "What lies at this depth.");
         if (i + 1 == strata->count) break;
         const double above = i ? strata->to_depth_m[i - 1] : strata->surface_m;
         if (!(strata->to_depth_m[i] > above && strata->to_depth_m[i] < 1e6))
@@ -187,7 +192,8 @@ void strata_dialog_open(editor *ed) {
     form_on_change(rows, NULL, false);
     form_number(rows, "Paint", &self->strata.surface_m, 0, 1e4, "m",
                 "How thick the landscape's paint is.");
-    form_material(rows, "Bedrock", &self->strata.bedrock, 1, "The metre above the world's floor.");
+    form_material(rows, "Bedrock", &self->strata.bedrock, NULL,
+                  "The metre above the world's floor.");
     form_on_change(rows, list_strata, false);
     form_integer(rows, "Strata", &self->strata.count, 1, KARST_MAX_STRATA, "",
                  "How many there are.");

@@ -2,6 +2,7 @@
 #include <karst/foliage.h>
 #include <karst/generate.h>
 #include <karst/landscape.h>
+#include <karst/paging.h>
 #include <karst/rules.h>
 
 #include "dialogs.h"
@@ -12,8 +13,6 @@
 #include "workspace/form_table.h"
 #include "workspace/sight.h"
 #include "workspace/task.h"
-
-#include <karst/paging.h>
 
 typedef struct recipe {
     karst_preset preset;

@@ -27,6 +27,7 @@ static const char *const columns[2][20][2] = {
      {"Ctrl + I", "Import"},
      {"Ctrl + S", "Save; with Shift, save as"},
      {"Ctrl + E", "Export"},
+     {"Ctrl + R", "Reload textures and models"},
      {"Ctrl + Z", "Undo; with Shift, redo"},
      {"Ctrl + Alt + Z", "Undo, but leave the water"},
      {"Ctrl + Q", "Quit"},

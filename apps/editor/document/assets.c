@@ -3,6 +3,8 @@
 #include <karst/foliage.h>
 #include <stdlib.h>
 
+#include "workspace/prompt.h"
+
 // The rest of `path` below `folder`, or NULL if it lies elsewhere.
 static const char *below(const char *path, const char *folder) {
     if (strncmp(path, folder, strlen(folder)) != 0) return NULL;
@@ -64,15 +66,26 @@ static char *moved_path(const char *path, const char *from, const char *to) {
     return assets_name(here, to);
 }
 
+static bool store(char path[ASSET_PATH_BYTES], const char *name) {
+    if (strlen(name) >= ASSET_PATH_BYTES || !g_utf8_validate(name, -1, NULL)) return false;
+    memset(path, 0, ASSET_PATH_BYTES);
+    g_strlcpy(path, name, ASSET_PATH_BYTES);
+    return true;
+}
+
+bool assets_take(editor *ed, const char *file, const char *folder, char path[ASSET_PATH_BYTES]) {
+    g_autofree char *name = assets_name(file, folder);
+    if (store(path, name)) return true;
+    prompt_error(ed, "That file cannot be used", "its path must be UTF-8, of at most 255 bytes");
+    return false;
+}
+
 typedef enum outcome { UNCHANGED, CHANGED, UNFIT } outcome;
 
 static outcome translate(char path[ASSET_PATH_BYTES], const char *from, const char *to) {
     g_autofree char *moved = moved_path(path, from, to);
     if (!moved || g_str_equal(moved, path)) return UNCHANGED;
-    if (strlen(moved) >= ASSET_PATH_BYTES || !g_utf8_validate(moved, -1, NULL)) return UNFIT;
-    memset(path, 0, ASSET_PATH_BYTES);
-    g_strlcpy(path, moved, ASSET_PATH_BYTES);
-    return CHANGED;
+    return store(path, moved) ? CHANGED : UNFIT;
 }
 
 void assets_to_user(const editor *ed, char path[ASSET_PATH_BYTES]) {

@@ -18,6 +18,9 @@ char *assets_name(const char *file, const char *folder);
 #define ASSET_MAPS 5
 char *assets_map(karst_material *material, int map);
 
+// Writes that name into `path`. If it cannot be stored, tells the user so and returns false.
+bool assets_take(editor *ed, const char *file, const char *folder, char path[ASSET_PATH_BYTES]);
+
 void assets_to_user(const editor *ed, char path[ASSET_PATH_BYTES]);
 void assets_from_user(const editor *ed, char path[ASSET_PATH_BYTES]);
 

@@ -22,7 +22,8 @@ static void set_origin(editor *ed, const origin *from) {
     ed->document->origin = copy;
     if (copy.path) {
         settings_add_recent(ed, copy.path);
-        settings_set_folder_of(ed, copy.path);
+        g_autofree char *folder = document_folder(ed);
+        settings_set_folder(ed, FILES_WORLDS, folder);
     }
     editor_refresh(ed, STALE_TITLE | STALE_RECENT);
 }

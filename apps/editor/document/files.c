@@ -49,11 +49,17 @@ static uint64_t stamp_of(karst_context *context, const char *path) {
     return karst_file_inspect(context, path, &info, NULL, NULL, NULL) == KARST_OK ? info.stamp : 0;
 }
 
+static void keep_view(editor *ed) {
+    const char *path = document_origin(ed)->path;
+    if (path && ed->welcome == 0.0) settings_keep_view(ed, path);
+}
+
 void files_adopt(editor *ed, karst_world *world, const origin *from, bool saved) {
     document_begin(ed, karst_world_snapshot(world), from, saved);
     autosave_forget(ed);
     merging_forget(ed);
     editor_adopt(ed, world);
+    if (from->path && settings_recall_view(ed, from->path)) ed->welcome = 0.0;
     autosave_note_change(ed);
 }
 
@@ -131,6 +137,7 @@ static void written(editor *ed, void *data, karst_result result, const karst_err
         document_saved(
             ed, job->snapshot,
             &(origin){.name = name, .path = job->path, .stamp = job->stamp, .home = job->home});
+        keep_view(ed);
         merging_note_saved(ed);
         autosave_forget(ed);
         autosave_note_change(ed);
@@ -186,8 +193,8 @@ static void save_chosen(editor *ed, const char *const *paths, void *data G_GNUC_
 
 static void ask_where(editor *ed, void *data G_GNUC_UNUSED) {
     g_autofree char *name = g_strconcat(document_name(ed), ".karst", NULL);
-    prompt_choose_file(
-        ed, &(file_request){"Save the world", name, "Worlds", "karst", false, save_chosen, NULL});
+    prompt_choose_file(ed, &(file_request){"Save the world", name, "Worlds", "karst", false,
+                                           save_chosen, NULL, FILES_WORLDS});
 }
 
 static void save(editor *ed, void *data G_GNUC_UNUSED) {
@@ -234,6 +241,7 @@ bool files_after_save(editor *ed, answer_fn *next) {
 
 void files_guard(editor *ed, answer_fn *next, void *data, GDestroyNotify release) {
     set_sequel(ed, (sequel){next, data, release});
+    keep_view(ed);
     if (!document_unsaved(ed)) {
         run_sequel(ed, NULL);
         return;

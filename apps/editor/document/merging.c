@@ -147,8 +147,9 @@ static void merged(editor *ed, void *data, karst_result result, const karst_erro
         keep_outcome(ed, job, job->previous ? "Settle a conflict" : "Merge");
     const bool fresh = !job->made && !job->previous;
     if (fresh && count)
-        prompt_toast(ed, "Merged, with %u conflict%s. Your work was kept there.", count,
-                     count == 1 ? "" : "s");
+        prompt_toast(ed,
+                     "Merged, with %u conflict%s. Your work was kept there. It is not saved yet.",
+                     count, count == 1 ? "" : "s");
     if (fresh && !count) prompt_toast(ed, "Merged, with no conflicts.");
     editor_refresh(ed, STALE_VALUES | STALE_TITLE);
     editor_redraw(ed);
@@ -210,15 +211,16 @@ static void base_chosen(editor *ed, const char *const *paths, void *their_path) 
 }
 
 static void theirs_chosen(editor *ed, const char *const *paths, void *data G_GNUC_UNUSED) {
-    static char their_choice[4096]; // It must outlive the second chooser.
-    g_strlcpy(their_choice, paths[0], sizeof their_choice);
+    // It must outlive the second chooser, which does not say if it is cancelled.
+    char *their_path = (char *)g_intern_string(paths[0]);
     prompt_choose_file(ed, &(file_request){"Choose the version that you both started from", NULL,
-                                           "Worlds", "karst", false, base_chosen, their_choice});
+                                           "Worlds", "karst", false, base_chosen, their_path,
+                                           FILES_WORLDS});
 }
 
 void merging_choose_files(editor *ed) {
     prompt_choose_file(ed, &(file_request){"Choose their version", NULL, "Worlds", "karst", false,
-                                           theirs_chosen, NULL});
+                                           theirs_chosen, NULL, FILES_WORLDS});
 }
 
 uint64_t merging_stamp(const editor *ed) {

@@ -1,8 +1,9 @@
 #include "features.h"
 
+#include <karst/landscape.h>
 #include <karst/manage.h>
-#include <karst/splines.h>
 
+#include "relief.h"
 #include "workspace/task.h"
 
 #define MAX_KINDS 32
@@ -67,19 +68,6 @@ static karst_result add_solid(edit_job *job, karst_error *error) {
 // The generator shapes the base and then repaints the whole map. So a landform is made in a world
 // of its own, which holds only the heights around it, and those are brought back by a stroke.
 
-static karst_result read_under_splines(const karst_snapshot *snapshot, karst_rect rect,
-                                       uint16_t *heights, karst_error *error) {
-    karst_world *bare = NULL;
-    TRY(karst_world_from_snapshot(snapshot, &bare, error));
-    karst_result result = karst_world_clear_selection(bare, error);
-    for (int32_t id = 0; result == KARST_OK && (id = karst_snapshot_next_spline(snapshot, id));)
-        result = karst_world_remove_spline(bare, id, error);
-    if (result == KARST_OK)
-        result = karst_snapshot_read_heights(karst_world_snapshot(bare), rect, heights, error);
-    karst_world_destroy(bare);
-    return result;
-}
-
 static karst_result shape_apart(const edit_job *job, const karst_world_info *info, karst_rect rect,
                                 uint16_t *heights, karst_error *error) {
     karst_world_def def = karst_world_def_default();
@@ -105,17 +93,6 @@ static karst_result shape_apart(const edit_job *job, const karst_world_info *inf
     return result;
 }
 
-static karst_result write_as_stroke(karst_world *world, karst_rect rect, const uint16_t *heights,
-                                    karst_error *error) {
-    const karst_stroke_def def = karst_stroke_def_default(KARST_TOOL_CUSTOM);
-    karst_stroke *stroke = NULL;
-    TRY(karst_stroke_begin(world, &def, &stroke, error));
-    karst_result result = karst_stroke_write_heights(stroke, rect, heights, error);
-    if (result == KARST_OK) result = karst_stroke_end(stroke, NULL, error);
-    if (result != KARST_OK) karst_stroke_cancel(stroke);
-    return result;
-}
-
 static karst_result add_landform(edit_job *job, karst_error *error) {
     const karst_feature *feature = job->arguments;
     const karst_snapshot *snapshot = karst_world_snapshot(job->world);
@@ -128,9 +105,9 @@ static karst_result add_landform(edit_job *job, karst_error *error) {
     if (rect.width < 2 || rect.height < 2) return KARST_OK;
     uint16_t *heights = g_try_new(uint16_t, (size_t)rect.width * (size_t)rect.height);
     if (!heights) return karst_error_set(error, KARST_ERR_MEMORY, "there is not enough memory");
-    karst_result result = read_under_splines(snapshot, rect, heights, error);
+    karst_result result = relief_read(snapshot, rect, heights, error);
     if (result == KARST_OK) result = shape_apart(job, &info, rect, heights, error);
-    if (result == KARST_OK) result = write_as_stroke(job->world, rect, heights, error);
+    if (result == KARST_OK) result = relief_write(job->world, rect, heights, error);
     g_free(heights);
     return result;
 }

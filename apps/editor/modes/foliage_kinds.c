@@ -6,6 +6,8 @@
 #include "foliage.h"
 #include "workspace/task.h"
 
+#define NEW_SPACING_M 3.0 // As for the built-in trees.
+
 const plant_model *foliage_model(const editor *ed, int32_t id, karst_plant_kind *kind) {
     *kind = karst_plant_kind_default();
     if (!karst_snapshot_plant_kind(editor_snapshot(ed), id, kind)) return NULL;
@@ -72,13 +74,21 @@ static void rules_changed(editor *ed, void *data G_GNUC_UNUSED) {
                  karst_world_set_plant_kind(ed->world, self->kind, &kind, &error), &error);
 }
 
-static void add_kind(editor *ed, void *data G_GNUC_UNUSED) {
+// Calls the kind `wish`, with a number after it if that is taken.
+static void name_kind(const editor *ed, karst_plant_kind *kind, const char *wish) {
+    g_autofree char *stem = g_utf8_substring(wish, 0, MIN(g_utf8_strlen(wish, -1), 48));
+    while (strlen(stem) + 5 > sizeof kind->name) *g_utf8_prev_char(stem + strlen(stem)) = 0;
+    memset(kind->name, 0, sizeof kind->name);
+    g_strlcpy(kind->name, stem, sizeof kind->name);
+    for (int number = 2; karst_snapshot_find_plant_kind(editor_snapshot(ed), kind->name); number++)
+        g_snprintf(kind->name, sizeof kind->name, "%s %d", stem, number);
+}
+
+static void copy_kind(editor *ed, void *data G_GNUC_UNUSED) {
     foliage *self = foliage_state(ed);
     karst_plant_kind kind = self->rules;
     assets_from_user(ed, kind.model);
-    int number = 1;
-    do snprintf(kind.name, sizeof kind.name, "plant %d", number++);
-    while (karst_snapshot_find_plant_kind(editor_snapshot(ed), kind.name));
+    name_kind(ed, &kind, *kind.name ? self->rules.name : "plant");
     karst_error error;
     prompt_check(ed, "No kind was added",
                  karst_world_add_plant_kind(ed->world, &kind, &self->kind, &error), &error);
@@ -140,6 +150,7 @@ typedef struct reading {
     karst_context *context;
     karst_plant_kind kind;
     char *home;
+    bool adds; // The kind is a new one.
     plant_model *read;
 } reading;
 
@@ -168,45 +179,46 @@ static void model_is_read(editor *ed, void *data, karst_result result, const kar
     g_autofree plant_model *model = job->read;
     g_free(job->home);
     foliage *self = foliage_state(ed);
+    if (!prompt_check(ed, "The model was not read", result, error)) return;
     karst_error refusal;
-    if (!prompt_check(ed, "The model was not read", result, error) ||
-        !prompt_check(ed, "The kind was not changed",
-                      karst_world_set_plant_kind(ed->world, self->kind, &job->kind, &refusal),
-                      &refusal))
-        return;
+    result = job->adds ? karst_world_add_plant_kind(ed->world, &job->kind, &self->kind, &refusal)
+                       : karst_world_set_plant_kind(ed->world, self->kind, &job->kind, &refusal);
+    if (!prompt_check(ed, "The model was not used", result, &refusal)) return;
     if (wants_scale(model, &job->kind)) offer_scale(ed, model);
     g_free(self->models[self->kind]);
     self->models[self->kind] = g_steal_pointer(&model);
     editor_refresh(ed, STALE_VALUES);
 }
 
-static void model_chosen(editor *ed, const char *const *paths, void *data G_GNUC_UNUSED) {
+static void start_reading(editor *ed, const char *file, karst_plant_kind kind, bool adds) {
     const char *home = document_origin(ed)->home;
-    g_autofree char *path = assets_name(paths[0], home);
-    karst_plant_kind kind = foliage_state(ed)->rules;
-    if (strlen(path) >= sizeof kind.model || !g_utf8_validate(path, -1, NULL)) {
-        prompt_error(ed, "That model cannot be used",
-                     "its path must be UTF-8, of at most 255 bytes");
-        return;
-    }
-    g_strlcpy(kind.model, path, sizeof kind.model);
+    if (!assets_take(ed, file, home, kind.model)) return;
     kind.model_scale = 0.0;
     reading *job = g_new(reading, 1);
-    *job = (reading){ed->context, kind, g_strdup(home), NULL};
+    *job = (reading){ed->context, kind, g_strdup(home), adds, NULL};
     task_run(ed, "Reading the model", read_model, model_is_read, job);
 }
 
-static void ask_for_model(editor *ed, void *data G_GNUC_UNUSED) {
-    prompt_choose_file(ed, &(file_request){.title = "Choose a model",
-                                           .filter_name = "Models",
-                                           .extensions = "gltf glb obj fbx stl",
-                                           .chosen = model_chosen});
+static void model_chosen(editor *ed, const char *const *paths, void *data G_GNUC_UNUSED) {
+    start_reading(ed, paths[0], foliage_state(ed)->rules, false);
 }
 
-static void read_again(editor *ed, void *data G_GNUC_UNUSED) {
-    foliage_forget_models(ed);
-    ed->model_readings++;
-    editor_refresh(ed, STALE_VALUES);
+// Downloads often call every model "scene" or "model", in a folder that has its name.
+static void new_model_chosen(editor *ed, const char *const *paths, void *data G_GNUC_UNUSED) {
+    g_autofree char *stem = text_stem(paths[0]), *parent = g_path_get_dirname(paths[0]);
+    g_autofree char *folder = g_filename_display_basename(parent);
+    karst_plant_kind kind = karst_plant_kind_default();
+    kind.spacing_m = NEW_SPACING_M;
+    name_kind(ed, &kind, g_str_equal(stem, "scene") || g_str_equal(stem, "model") ? folder : stem);
+    start_reading(ed, paths[0], kind, true);
+}
+
+static void ask_for_model(editor *ed, void *data G_GNUC_UNUSED) {
+    mode_ask_for_model(ed, "Choose a model", model_chosen);
+}
+
+static void ask_for_new_model(editor *ed, void *data G_GNUC_UNUSED) {
+    mode_ask_for_model(ed, "Choose a model for a new kind", new_model_chosen);
 }
 
 static char *write_model(const editor *ed) {
@@ -238,7 +250,7 @@ static void add_preview(editor *ed, form *rows) {
     if (wants_scale(model, &kind))
         form_button(rows, "Scale it to metres", "It seems to be in smaller units.",
                     take_suggestion);
-    form_button(rows, "Choose a model…", "A glTF, OBJ or FBX file.", ask_for_model);
+    form_button(rows, "Change its model…", "Its plants stay where they are.", ask_for_model);
     if (!model->is_file) return;
     form_on_change(rows, height_changed, false);
     form_number(rows, "Model height", &self->height_m, 0.001, 1e6, "m", "Sets the model's scale.");
@@ -248,20 +260,21 @@ static void add_preview(editor *ed, form *rows) {
 static void add_materials(form *rows) {
     foliage *self = foliage_state(rows->editor);
     for (size_t i = 0; i < material_rows(&self->rules); i++)
-        form_material(rows, i ? "Or on" : "Only on", &self->rules.materials[i], 0,
-                      "A material that it grows on. With none, it grows on any.");
+        form_material(rows, i ? "Or on" : "Only on", &self->rules.materials[i],
+                      i ? "no other" : "any", "A material that it grows on.");
 }
 
 void foliage_kinds_panel(editor *ed, form *rows) {
     foliage *self = foliage_state(ed);
+    form_button(rows, "Add a kind from a model…", "Your own tree, rock or prop: glTF, OBJ or FBX.",
+                ask_for_new_model);
     add_preview(ed, rows);
     form_on_change(rows, rules_changed, false);
     form_add_table(rows, &(form_table){.params = karst_plant_kind_params(),
                                        .def = &self->rules,
                                        .except = {{self->rules.materials, .add = add_materials}}});
-    form_button(rows, "Add a kind", "It starts as a copy of this one.", add_kind);
+    form_button(rows, "Copy this kind", "Adds another with the same model and limits.", copy_kind);
     form_button(rows, "Remove this kind", "With all its plants.", remove_kind);
-    form_button(rows, "Read the models again", "After their files have changed.", read_again);
     if (has_built_in_cover(ed))
         form_button(rows, "Edit the ground cover",
                     "Makes kinds of the grass, flowers and pebbles that grow by themselves. They "

@@ -1,7 +1,6 @@
 // foliage_select.c: selects one plant, and moves, turns and scales it.
 #include "foliage.h"
 
-#define SLIP_PX 3.0
 #define GRIP_PX 7.0
 #define SEARCH_M 300.0 // How much of the ray is searched, up to where it meets the ground.
 #define MARGIN_M 30.0  // How far from the ray the foot of a plant that it hits may be.
@@ -184,10 +183,6 @@ void foliage_select_cancel(editor *ed) {
     if (foliage_tool_of(ed) >= FOLIAGE_MOVE) foliage_state(ed)->chosen = foliage_state(ed)->start;
 }
 
-static double stepped(double value, double step) {
-    return round(value / step) * step;
-}
-
 // The foot goes as far over the screen as the pointer has, so a tree can be held by its crown.
 static bool slide(editor *ed, const gesture *drag, karst_point *at) {
     const karst_plant *start = &foliage_state(ed)->start;
@@ -205,7 +200,7 @@ karst_result foliage_select_move(editor *ed, gesture *drag, karst_error *error) 
     foliage *self = foliage_state(ed);
     const double right = drag->last.x - drag->first.x, up = drag->first.y - drag->last.y;
     const bool snaps = drag->last.control;
-    self->moved |= hypot(right, up) >= SLIP_PX;
+    self->moved |= mode_dragged(drag);
     if (!self->chosen.id || !self->moved) return KARST_OK;
     karst_plant_move move = karst_plant_move_default();
     if (foliage_tool_of(ed) == FOLIAGE_TURN) {

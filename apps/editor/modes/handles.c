@@ -104,10 +104,6 @@ static double turn_of(const editor *ed, const placing *start, int handle, const 
            RADIANS;
 }
 
-static double stepped(double value, double step) {
-    return round(value / step) * step;
-}
-
 placing handle_drag(const editor *ed, handle_kind kind, const placing *start, int handle,
                     const gesture *drag) {
     placing moved = *start;

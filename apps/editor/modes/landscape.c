@@ -1,17 +1,19 @@
 // landscape.c: the Sculpt and Paint modes, which are the library's strokes. Their tools and
-// panels come from its table; Copy, which edits nothing, and Landform are the editor's own.
+// panels come from its table; Copy, Landform and Move are the editor's own.
 #include <karst/heightmap.h>
 #include <karst/manage.h>
 #include <karst/stroke.h>
 
 #include "features.h"
 #include "long_stroke.h"
+#include "relief.h"
 #include "workspace/task.h"
 
 #define MAX_TOOLS 64
 #define IMAGE_SIDE 1024
-#define COPY ((karst_tool)(MAX_TOOLS - 2))
-#define LANDFORM ((karst_tool)(MAX_TOOLS - 1))
+#define COPY ((karst_tool)(MAX_TOOLS - 3))
+#define LANDFORM ((karst_tool)(MAX_TOOLS - 2))
+#define MOVE ((karst_tool)(MAX_TOOLS - 1))
 #define LONGEST_TICK_S 0.1
 
 typedef struct landscape {
@@ -39,7 +41,7 @@ static karst_tool_info info_of(karst_tool tool) {
     return info;
 }
 
-// The tool at a place in a group's list, which has Copy before Paste, and Landform last.
+// The tool at a place in a group's list, which has Copy before Paste, and Landform and Move last.
 static bool find_tool(karst_tool_group group, int place, karst_tool *tool) {
     karst_tool_info info = {.size = sizeof info};
     karst_tool listed[MAX_TOOLS];
@@ -49,7 +51,10 @@ static bool find_tool(karst_tool_group group, int place, karst_tool *tool) {
         if (one == KARST_TOOL_PASTE) listed[count++] = COPY;
         listed[count++] = one;
     }
-    if (group == KARST_TOOLS_SCULPT) listed[count++] = LANDFORM;
+    if (group == KARST_TOOLS_SCULPT) {
+        listed[count++] = LANDFORM;
+        listed[count++] = MOVE;
+    }
     if (place < 0 || place >= count) return false;
     *tool = listed[place];
     return true;
@@ -85,6 +90,12 @@ static bool describe(karst_tool_group group, int place, tool_info *out) {
     if (tool == LANDFORM) {
         *out = (tool_info){"Landform", "landform", "Landform",
                            "Click to add a hill, noise, terraces or a clearing.", .anywhere = true};
+        return true;
+    }
+    if (tool == MOVE) {
+        *out = (tool_info){"Move", "move", "Move",
+                           "Drag a hill or a hollow of the active edit layer to another place.",
+                           .anywhere = false};
         return true;
     }
     const karst_tool_info info = info_of(tool);
@@ -196,9 +207,9 @@ static void image_chosen(editor *ed, const char *const *paths, void *data G_GNUC
 }
 
 static void choose_image(editor *ed, void *data G_GNUC_UNUSED) {
-    prompt_choose_file(ed,
-                       &(file_request){"Choose an image", NULL, "Heightmaps",
-                                       prompt_heightmap_extensions(), false, image_chosen, NULL});
+    prompt_choose_file(ed, &(file_request){"Choose an image", NULL, "Heightmaps",
+                                           prompt_heightmap_extensions(), false, image_chosen, NULL,
+                                           FILES_ART});
 }
 
 // The panel.
@@ -347,9 +358,19 @@ static void cancel(editor *ed) {
     g_clear_pointer(&state_of(ed)->stroke, karst_stroke_cancel);
 }
 
+// A hill is held by its side or top, which stays level as it goes, and so under the pointer.
+static karst_point carried_to(const editor *ed, const gesture *drag) {
+    const karst_point eye = ed->camera.eye, held = drag->first.at;
+    const double reach = (held.y - eye.y) / drag->last.direction.y;
+    const bool sound = reach > 0.0 && reach < 4.0 * distance(eye, held);
+    return sound ? along(eye, drag->last.direction, reach) : drag->last.at;
+}
+
 static void click(editor *ed, const gesture *drag) {
     landscape *self = state_of(ed);
     if (chosen(ed) == LANDFORM) add_landform(ed, drag->last.at, self->brush.radius_m);
+    if (chosen(ed) == MOVE && mode_dragged(drag))
+        relief_move(ed, drag->first.at, carried_to(ed, drag));
     if (chosen(ed) != COPY) return;
     const karst_rect rect =
         karst_snapshot_vertices_in(editor_snapshot(ed), box_between(drag->first.at, drag->last.at));
@@ -373,6 +394,10 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag, guides *d
     if (chosen(ed) == COPY) {
         if (drag)
             guide_plot(drawn, snapshot, box_between(drag->first.at, pointer->at), 0, INK_CHOSEN);
+        return;
+    }
+    if (chosen(ed) == MOVE) {
+        if (drag) guide_handle(drawn, drag->first.at, carried_to(ed, drag), 3.5F, INK_CHOSEN);
         return;
     }
     if (chosen(ed) == LANDFORM) {

@@ -1,6 +1,9 @@
 #include "mode.h"
 
 #include <karst/foliage.h>
+
+#define SLIP_PX 3.0
+
 bool mode_describe_row(const tool_info *rows, size_t count, int tool, tool_info *info) {
     if ((size_t)tool >= count) return false;
     *info = rows[tool];
@@ -37,6 +40,18 @@ void mode_kind_row(form *rows, int32_t *kind) {
 
 void mode_other_kind_row(form *rows, const char *label, int32_t *kind) {
     list_kinds(rows, label, kind, "none", "Another kind to mix in.");
+}
+
+void mode_ask_for_model(editor *ed, const char *title, chosen_fn *chosen) {
+    prompt_choose_file(ed, &(file_request){.title = title,
+                                           .filter_name = "Models",
+                                           .extensions = "gltf glb obj fbx stl",
+                                           .chosen = chosen,
+                                           .kind = FILES_ART});
+}
+
+bool mode_dragged(const gesture *drag) {
+    return hypot(drag->last.x - drag->first.x, drag->last.y - drag->first.y) >= SLIP_PX;
 }
 
 void mode_draw_trace(const gesture *drag, guides *drawn) {

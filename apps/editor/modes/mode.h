@@ -64,6 +64,11 @@ void mode_sync_panel(editor *ed, void *data);    // For rows that `sync` or othe
 void mode_kind_row(form *rows, int32_t *kind);
 void mode_other_kind_row(form *rows, const char *label, int32_t *kind); // It may be none.
 
+void mode_ask_for_model(editor *ed, const char *title, chosen_fn *chosen);
+
+// Whether a drag has gone further than a click may slip.
+bool mode_dragged(const gesture *drag);
+
 // Draws the way that a slow tool has been dragged. `drag` may be NULL, or of a quick one.
 void mode_draw_trace(const gesture *drag, guides *drawn);
 

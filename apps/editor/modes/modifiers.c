@@ -8,7 +8,6 @@
 #include "handles.h"
 #include "workspace/task.h"
 
-#define SLIP_PX 3.0
 #define SLOW_S 0.12
 
 enum { ADD, MOVE, TURN, SCALE };
@@ -224,10 +223,7 @@ static void model_chosen(editor *ed, const char *const *paths, void *data G_GNUC
 }
 
 static void ask_for_model(editor *ed, void *data G_GNUC_UNUSED) {
-    prompt_choose_file(ed, &(file_request){.title = "Choose a closed model",
-                                           .filter_name = "Models",
-                                           .extensions = "obj stl gltf glb fbx",
-                                           .chosen = model_chosen});
+    mode_ask_for_model(ed, "Choose a closed model", model_chosen);
 }
 
 static karst_option shape_option(void) {
@@ -360,7 +356,7 @@ static placing slid(const editor *ed, const gesture *drag) {
 
 static karst_result move(editor *ed, gesture *drag, karst_error *error) {
     modifiers *self = state_of(ed);
-    const bool away = hypot(drag->last.x - drag->first.x, drag->last.y - drag->first.y) >= SLIP_PX;
+    const bool away = mode_dragged(drag);
     self->moved |= away;
     if (!self->gripped || !self->moved) return KARST_OK;
     placing place = self->start; // A drag that comes back leaves it just as it was.

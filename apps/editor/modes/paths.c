@@ -43,7 +43,7 @@ static void panel(editor *ed, form *rows) {
 
 static void click(editor *ed, const gesture *drag) {
     paths *self = state_of(ed);
-    const bool dragged = hypot(drag->last.x - drag->first.x, drag->last.y - drag->first.y) > 4.0;
+    const bool dragged = mode_dragged(drag);
     const bool ends = dragged || self->started;
     if (dragged || !self->started) self->start = drag->first.at;
     self->started = !ends;

@@ -24,7 +24,7 @@ static const tool_info tools[] = {
 
 typedef struct rules {
     int32_t id;      // The chosen rule, or 0 if the tool has none.
-    int32_t awaited; // The id of the one that is being added, or 0.
+    int32_t awaited; // The least id that the one being added may get, or 0.
     karst_rule rule; // As its rows show it.
     guint listed;    // A hash of the list, to see when it is out of date.
     karst_feature underground[2];
@@ -92,11 +92,11 @@ static bool sync_state(editor *ed) {
     for (int32_t id = 0; (id = next_rule(ed, id, &rule)) != 0; last = id) {
         g_autofree char *label = label_of(ed, id, &rule);
         self->listed = self->listed * 31 + g_str_hash(label);
-        if (id == self->awaited) self->id = id;
+        if (self->awaited && id >= self->awaited) self->id = id;
         found |= id == self->id;
     }
     if (!found) self->id = last;
-    if (self->id == self->awaited) self->awaited = 0;
+    if (self->id >= self->awaited) self->awaited = 0;
     karst_snapshot_rule(editor_snapshot(ed), self->id, &self->rule);
     return self->listed != before;
 }
@@ -184,7 +184,8 @@ static void add_list(editor *ed, form *rows) {
 
 // The table's row would offer none as well.
 static void add_material(form *rows) {
-    form_material(rows, "Material", &state_of(rows->editor)->rule.material, 1, "What it paints.");
+    form_material(rows, "Material", &state_of(rows->editor)->rule.material, NULL,
+                  "What it paints.");
 }
 
 static void panel(editor *ed, form *rows) {
@@ -199,11 +200,12 @@ static void panel(editor *ed, form *rows) {
         form_button(rows, "Remove this rule", "With all that it has made.", remove_rule);
         form_on_change(rows, rule_changed, false);
         if (shows_plants(ed)) mode_kind_row(rows, &self->rule.kind);
-        form_add_table(rows,
-                       &(form_table){.params = karst_rule_params(),
-                                     .def = &self->rule,
-                                     .purpose = shows_plants(ed) ? "plant" : "paint",
-                                     .except = {{&self->rule.material, .add = add_material}}});
+        const form_table table = {.params = karst_rule_params(),
+                                  .def = &self->rule,
+                                  .purpose = shows_plants(ed) ? "plant" : "paint",
+                                  .except = {{&self->rule.material, .add = add_material}}};
+        form_add_plain(rows, &table);
+        form_add_more(rows, &table);
     }
     form_heading(rows, "All rules");
     form_button(rows, "Update the shores", "Lets rules see where the water has flowed since.",

@@ -1,22 +1,21 @@
 // splines.c: the Splines mode. A spline needs two points, so the first click only leaves a mark.
 #include <karst/landscape.h>
 #include <karst/layers.h>
-#include <karst/splines.h>
 #include <string.h>
 
+#include "grade.h"
 #include "mode.h"
 
 #define GRIP_PX 12.0
-#define SLIP_PX 3.0
-#define PIECES 12  // Of the line that is drawn between two points.
-#define STEEP 0.15 // A steeper grade is drawn in red.
 #define TUNNEL_UNDER_M 8.0
 
 enum { ROAD, RIVER, EDIT };
 
 static const tool_info tools[] = {
     {"Road", "road", "Lay road", "Click along the way. Enter ends the road.", NULL, false},
-    {"River", "river", "Lay river bed", "Click along the way. Enter ends the bed.", NULL, false},
+    {"River", "river", "Lay river",
+     "Click along the way; it cuts through what would make it climb. Enter ends the river.", NULL,
+     false},
     {"Edit", "select", "Edit spline",
      "Drag a point, or with Ctrl lift it. Click the line to add a point.", "Removes the point.",
      false},
@@ -56,7 +55,7 @@ static void adopt(editor *ed) {
     self->defs[ROAD].tunnel_under_m = TUNNEL_UNDER_M;
     self->defs[RIVER].material = karst_snapshot_find_material(editor_snapshot(ed), "sand");
     self->defs[RIVER].depth_m = tidy(width / 3.0);
-    self->defs[RIVER].raise = false;
+    self->defs[RIVER].flow_m3_s = tidy(width * width / 16.0); // Which that bed holds at any fall.
 }
 
 static bool read_spline(const editor *ed, int32_t id, karst_spline_def *def) {
@@ -70,13 +69,9 @@ static bool is_bridge(const karst_spline_def *def, size_t stretch) {
     return false;
 }
 
-static size_t stretches_of(const karst_spline_def *def) {
-    return def->closed ? def->count : def->count - 1;
-}
-
 // The stretch that starts at the chosen point, or the last one.
 static size_t chosen_stretch(const splines *self, const karst_spline_def *def) {
-    return MIN(self->index, stretches_of(def) - 1);
+    return MIN(self->index, grade_stretches(def) - 1);
 }
 
 static bool sync_state(editor *ed) {
@@ -97,6 +92,11 @@ static bool sync_state(editor *ed) {
     const bool differs = self->listed != self->id;
     self->listed = self->id;
     return differs && tool == EDIT;
+}
+
+// On the ground as it is without splines, so that a point does not climb on its own road.
+static karst_point on_ground(const editor *ed, karst_point at) {
+    return point(at.x, karst_snapshot_height_under_splines(editor_snapshot(ed), at.x, at.z), at.z);
 }
 
 // Changes to the chosen spline.
@@ -132,7 +132,7 @@ static karst_result put_spline(editor *ed, karst_spline_def def, const GArray *k
     def.bridge_count = 0;
     for (size_t i = 0; i < def.count; i++) {
         points[i] = knot_at(knots, i)->point;
-        if (knot_at(knots, i)->bridge && i < stretches_of(&def))
+        if (knot_at(knots, i)->bridge && i < grade_stretches(&def))
             bridges[def.bridge_count++] = (int32_t)i;
     }
     if (!self->id) return karst_world_add_spline(ed->world, &def, &self->id, error);
@@ -161,6 +161,17 @@ static karst_result remove_point(editor *ed, karst_error *error) {
     return put_spline(ed, def, g_array_remove_index(knots, (guint)self->index), error);
 }
 
+// Each click may change which end is the higher, so every point starts from the ground again.
+static void run_downhill(const editor *ed, const GArray *knots) {
+    g_autofree karst_spline_point *points = g_new(karst_spline_point, knots->len);
+    for (size_t i = 0; i < knots->len; i++) {
+        points[i] = knot_at(knots, i)->point;
+        points[i].at = on_ground(ed, points[i].at);
+    }
+    grade_downhill(points, knots->len);
+    for (size_t i = 0; i < knots->len; i++) knot_at(knots, i)->point = points[i];
+}
+
 // Laying a spline is one undo step, and all of a new road covers what is in its way. So each change
 // takes back the spline so far and lays it anew, unless another edit has come between.
 static karst_result lay(editor *ed, const GArray *knots, karst_error *error) {
@@ -170,6 +181,7 @@ static karst_result lay(editor *ed, const GArray *knots, karst_error *error) {
     const char *last_step = karst_world_undo_name(ed->world, 0);
     const bool anew = id && karst_world_undo_count(ed->world) == self->steps && last_step &&
                       strcmp(last_step, tools[tool].title) == 0;
+    if (tool == RIVER) run_downhill(ed, knots);
     if (anew) {
         TRY(karst_world_undo_ground(ed->world, error));
         self->id = 0;
@@ -186,38 +198,14 @@ static karst_result lay(editor *ed, const GArray *knots, karst_error *error) {
     return result;
 }
 
-// Grades.
-
-static double grade_between(karst_point from, karst_point to) {
-    const double run = hypot(to.x - from.x, to.z - from.z);
-    return run > 1e-6 ? (to.y - from.y) / run : 0.0;
-}
-
-static karst_point place_on(const karst_spline_def *def, size_t piece) {
-    return karst_spline_evaluate(def, (double)piece / PIECES).at;
-}
-
-static size_t pieces_of(const karst_spline_def *def) {
-    return stretches_of(def) * PIECES;
-}
+// The panel.
 
 static char *write_grade(const editor *ed) {
     const splines *self = state_of(ed);
     karst_spline_def def;
     if (!read_spline(ed, self->id, &def)) return g_strdup("The grade shows from the second point.");
-    const size_t first = chosen_stretch(self, &def) * PIECES;
-    double steepest = 0.0, run = 0.0;
-    for (size_t i = 0; i < pieces_of(&def); i++) {
-        const karst_point from = place_on(&def, i), to = place_on(&def, i + 1);
-        steepest = fmax(steepest, fabs(grade_between(from, to)));
-        if (i >= first && i < first + PIECES) run += hypot(to.x - from.x, to.z - from.z);
-    }
-    const double rise = place_on(&def, first + PIECES).y - place_on(&def, first).y;
-    return g_strdup_printf("Grade %.1f%% on this stretch, and %.1f%% at the steepest.",
-                           run > 1e-6 ? 100.0 * rise / run : 0.0, 100.0 * steepest);
+    return grade_describe(&def, chosen_stretch(self, &def));
 }
-
-// The panel.
 
 static void report(editor *ed, karst_result result, const karst_error *error) {
     prompt_check(ed, "The spline was not changed", result, error);
@@ -304,10 +292,8 @@ static void panel(editor *ed, form *rows) {
 
 // The pointer.
 
-// On the ground as it is without splines, so that a point does not climb on its own road.
 static karst_point ground_at(const editor *ed, const pick *pointer) {
-    const karst_point at = pointer->at;
-    return point(at.x, karst_snapshot_height_under_splines(editor_snapshot(ed), at.x, at.z), at.z);
+    return on_ground(ed, pointer->at);
 }
 
 // Finds the spline under the pointer, and the piece of it. Its points come before its line.
@@ -317,9 +303,9 @@ static int32_t spline_near(const editor *ed, const pick *pointer, size_t *piece)
     karst_spline_def def;
     for (int32_t id = 0;
          read_spline(ed, id = karst_snapshot_next_spline(editor_snapshot(ed), id), &def);) {
-        for (size_t i = 0; i <= pieces_of(&def); i++) {
-            double pixels = sight_pixels_to(ed, pointer, place_on(&def, i));
-            if (i % PIECES == 0 && pixels < GRIP_PX) pixels -= GRIP_PX;
+        for (size_t i = 0; i <= grade_pieces(&def); i++) {
+            double pixels = sight_pixels_to(ed, pointer, grade_place(&def, i));
+            if (i % GRADE_PIECES == 0 && pixels < GRIP_PX) pixels -= GRIP_PX;
             if (pixels >= best) continue;
             best = pixels;
             found = id;
@@ -339,19 +325,19 @@ static karst_result press(editor *ed, gesture *drag, karst_error *error) {
     karst_spline_def def;
     self->id = spline_near(ed, &drag->first, &piece);
     if (!read_spline(ed, self->id, &def)) return KARST_OK;
-    const bool on_point = piece % PIECES == 0;
-    self->index = (piece + PIECES / 2) / PIECES % def.count; // The nearest point.
+    const bool on_point = piece % GRADE_PIECES == 0;
+    self->index = (piece + GRADE_PIECES / 2) / GRADE_PIECES % def.count; // The nearest point.
     if (drag->first.invert) return on_point ? remove_point(ed, error) : KARST_OK;
     self->gripped = on_point || self->id == before;
-    self->start = karst_spline_evaluate(&def, (double)piece / PIECES);
+    self->start = karst_spline_evaluate(&def, (double)piece / GRADE_PIECES);
     if (on_point || !self->gripped) return KARST_OK;
-    return insert_point(ed, piece / PIECES + 1, self->start, error);
+    return insert_point(ed, piece / GRADE_PIECES + 1, self->start, error);
 }
 
 static karst_result move(editor *ed, gesture *drag, karst_error *error) {
     splines *self = state_of(ed);
     // A click that slips moves nothing, but a point that has left its place can be led back to it.
-    self->moved |= hypot(drag->last.x - drag->first.x, drag->last.y - drag->first.y) >= SLIP_PX;
+    self->moved |= mode_dragged(drag);
     if (!self->gripped || !self->moved) return KARST_OK;
     karst_spline_point moved = self->start;
     if (drag->last.control)
@@ -406,11 +392,6 @@ static void finish(editor *ed) {
     editor_redraw(ed);
 }
 
-static void draw_graded(guides *drawn, karst_point from, karst_point to, ink colour) {
-    guide_line(drawn, lifted(from, 0.3), lifted(to, 0.3),
-               fabs(grade_between(from, to)) > STEEP ? INK_REMOVE : colour);
-}
-
 static void draw(editor *ed, const pick *pointer, const gesture *drag G_GNUC_UNUSED,
                  guides *drawn) {
     const splines *self = state_of(ed);
@@ -418,8 +399,7 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag G_GNUC_UNU
     for (int32_t id = 0;
          read_spline(ed, id = karst_snapshot_next_spline(editor_snapshot(ed), id), &def);) {
         const ink colour = id == self->id ? INK_CHOSEN : INK_PLAIN;
-        for (size_t i = 0; i < pieces_of(&def); i++)
-            draw_graded(drawn, place_on(&def, i), place_on(&def, i + 1), colour);
+        grade_draw(drawn, &def, colour);
         for (size_t i = 0; i < def.count; i++)
             guide_dot(drawn, lifted(def.points[i].at, 0.3),
                       id == self->id && i == self->index ? 15.0F : 10.0F, colour);
@@ -431,9 +411,9 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag G_GNUC_UNU
     const double reach = next->width_m / 2.0 + next->falloff_m;
     guide_ring(drawn, KARST_RING_CIRCLE, pointer->at, reach, next->falloff_m / reach, INK_PLAIN);
     if (read_spline(ed, self->id, &def))
-        draw_graded(drawn, def.points[def.count - 1].at, ground_at(ed, pointer), INK_PLAIN);
+        grade_draw_next(drawn, &def, def.points[def.count - 1].at, ground_at(ed, pointer));
     else if (self->started)
-        draw_graded(drawn, self->start.at, ground_at(ed, pointer), INK_PLAIN);
+        grade_draw_next(drawn, &self->defs[tool], self->start.at, ground_at(ed, pointer));
 }
 
 static void resize(editor *ed, double factor) {

@@ -40,7 +40,7 @@ static void remove_ore(editor *ed, void *data G_GNUC_UNUSED) {
 }
 
 static void add_material(form *rows) {
-    form_material(rows, "Material", &rows->editor->material, 1, "What the veins are made of.");
+    form_material(rows, "Material", &rows->editor->material, NULL, "What the veins are made of.");
 }
 
 void underground_panel(form *rows, karst_feature *rule) {

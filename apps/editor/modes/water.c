@@ -11,7 +11,8 @@ enum { POUR, BASIN, PUMP, DRY, SPRING, DRAIN, SEA };
 static const tool_info tools[] = {
     {"Pour", "drop", "Pour water",
      "Click to pour. The water comes to rest in the lowest space nearby.", "Pumps it out.", false},
-    {"Basin", "basin", "Fill basin", "Click a hollow or a cave's floor to flood it to a depth.",
+    {"Basin", "basin", "Fill basin",
+     "Click a hollow or a cave's floor to flood it to a depth, or drag from there up to the shore.",
      NULL, false},
     {"Pump", "pump", "Pump water out", "Click a body of water to lower it.", "Pours.", false},
     {"Dry", "dry", "Dry", "Drag to remove the water around the pointer.", NULL, false},
@@ -207,6 +208,10 @@ static int tool_with(const editor *ed, const pick *pointer) {
     return tool;
 }
 
+static bool reaches_shore(const editor *ed, const gesture *drag) {
+    return drag && mode_dragged(drag) && drag->last.at.y > air_at(ed, &drag->first).y;
+}
+
 static void click(editor *ed, const gesture *drag) {
     water *self = state_of(ed);
     const pick *pointer = &drag->last;
@@ -215,6 +220,9 @@ static void click(editor *ed, const gesture *drag) {
         self->settings.sea = !pointer->invert;
         if (self->settings.sea) self->settings.sea_level_m = round(pointer->at.y * 10.0) / 10.0;
         settings_changed(ed, NULL);
+    } else if (tool == BASIN && reaches_shore(ed, drag)) {
+        const request asked = {tool, air_at(ed, &drag->first), pointer->at.y};
+        task_edit(ed, tools[tool].title, move_water, &asked, sizeof asked);
     } else if (tool <= PUMP) {
         const request asked = {tool, air_at(ed, pointer),
                                tool == BASIN ? pointer->at.y + self->depth_m : self->volume_m3};
@@ -222,8 +230,7 @@ static void click(editor *ed, const gesture *drag) {
     }
 }
 
-static void draw(editor *ed, const pick *pointer, const gesture *drag G_GNUC_UNUSED,
-                 guides *drawn) {
+static void draw(editor *ed, const pick *pointer, const gesture *drag, guides *drawn) {
     const water *self = state_of(ed);
     karst_source_def def = {.size = sizeof def};
     for (int32_t id = 0; (id = karst_snapshot_next_source(editor_snapshot(ed), id));) {
@@ -238,8 +245,13 @@ static void draw(editor *ed, const pick *pointer, const gesture *drag G_GNUC_UNU
         guide_box(drawn, box_around(pointer->at, self->radius_m), INK_REMOVE);
         return;
     }
-    if (tool == BASIN)
+    if (tool == BASIN && reaches_shore(ed, drag)) {
+        const karst_point bed = drag->first.at, surface = point(bed.x, pointer->at.y, bed.z);
+        guide_line(drawn, bed, surface, INK_WATER);
+        guide_line(drawn, surface, pointer->at, INK_WATER);
+    } else if (tool == BASIN) {
         guide_line(drawn, pointer->at, lifted(pointer->at, self->depth_m), INK_WATER);
+    }
     guide_ring(drawn, KARST_RING_SPHERE, pointer->at, 0.02 * distance(pointer->at, ed->camera.eye),
                0.0, INK_WATER);
 }

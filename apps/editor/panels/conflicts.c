@@ -44,7 +44,9 @@ static void create(editor *ed) {
     gtk_scrolled_window_set_max_content_height(scroller, 220);
     gtk_widget_set_size_request(self->box, 320, -1);
     self->sides = g_ptr_array_new();
-    viewport_float(ed, self->box, GTK_ALIGN_START, GTK_ALIGN_END);
+    // Under the view's buttons, and clear of the messages and the section's bar at the bottom.
+    viewport_float(ed, self->box, GTK_ALIGN_START, GTK_ALIGN_START);
+    gtk_widget_set_margin_top(self->box, 42);
 }
 
 static void add_row(editor *ed, const conflict *item, int index) {

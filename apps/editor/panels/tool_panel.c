@@ -26,13 +26,6 @@ static void tool_clicked(GtkButton *button, editor *ed) {
     editor_refresh(ed, STALE_VALUES);
 }
 
-static void mark_chosen(GtkWidget *box, int number) {
-    for (GtkWidget *one = gtk_widget_get_first_child(box); one;
-         one = gtk_widget_get_next_sibling(one))
-        if (GTK_IS_TOGGLE_BUTTON(one))
-            gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(one), ui_number(one) == number);
-}
-
 static void list_tools(editor *ed) {
     GtkGrid *grid = GTK_GRID(ed->tool_panel->tools);
     for (GtkWidget *child; (child = gtk_widget_get_first_child(GTK_WIDGET(grid)));)
@@ -74,8 +67,8 @@ void tool_panel_refresh(editor *ed, bool rebuild) {
     const mode *chosen = mode_of(ed->mode);
     if (chosen->sync && chosen->sync(ed)) rebuild = true;
     if (self->listed != ed->mode) list_tools(ed);
-    mark_chosen(self->rail, (int)ed->mode);
-    mark_chosen(self->tools, ed->tools[ed->mode]);
+    ui_mark_chosen(self->rail, (int)ed->mode);
+    ui_mark_chosen(self->tools, ed->tools[ed->mode]);
     if (rebuild || !self->rows)
         show_details(ed);
     else

@@ -49,14 +49,6 @@ static GtkWidget *add_entry(GtkWidget *box, GtkWidget *picture, const char *text
     return button;
 }
 
-static void mark_chosen(GtkWidget *box, int number) {
-    for (GtkWidget *one = gtk_widget_get_first_child(box); one;
-         one = gtk_widget_get_next_sibling(one)) {
-        GtkWidget *button = GTK_IS_BOX(one) ? gtk_widget_get_first_child(one) : one;
-        gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(button), ui_number(button) == number);
-    }
-}
-
 // Materials.
 
 static void material_clicked(GtkButton *button, editor *ed) {
@@ -84,7 +76,7 @@ static void list_materials(editor *ed) {
                           G_CALLBACK(material_clicked), ed);
         editor_refresh(ed, STALE_TOOL); // It lists them too.
     }
-    mark_chosen(self->box, ed->material);
+    ui_mark_chosen(self->box, ed->material);
 }
 
 // Layers. Their edits may touch the whole map, so they run as tasks.
@@ -219,7 +211,7 @@ static void list_layers(editor *ed) {
     }
     self->layer_id = karst_snapshot_active_layer(snapshot);
     self->layer = layer_of(ed, self->layer_id);
-    mark_chosen(self->layers.box, self->layer_id);
+    ui_mark_chosen(self->layers.box, self->layer_id);
     form_sync(self->layer_rows);
     gtk_widget_set_visible(self->layer_details, self->layer_id != KARST_BASE_LAYER);
 }
@@ -260,7 +252,7 @@ static void list_history(editor *ed) {
                                       (int)done, G_CALLBACK(step_clicked), ed);
         if (done > now) gtk_widget_add_css_class(button, "undone");
     }
-    mark_chosen(self->box, (int)now);
+    ui_mark_chosen(self->box, (int)now);
 }
 
 void world_panel_refresh(editor *ed) {

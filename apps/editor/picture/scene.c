@@ -15,8 +15,7 @@ typedef struct scene {
     karst_renderer *renderer;
     karst_view *view;
     const karst_snapshot *planted; // Whose plants the renderer has.
-    unsigned model_readings;
-    uint64_t section_version; // Of the water that closes the section, or 0.
+    uint64_t section_version;      // Of the water that closes the section, or 0.
     karst_point section_at, section_normal;
     uint64_t landscape_version; // As for the section.
     size_t pieces;              // That the renderer has.
@@ -107,11 +106,6 @@ static void note_news(void *user, const karst_change *change) {
 // renderer holds only those near enough to be seen.
 static karst_result update_plants(editor *ed, karst_error *error) {
     scene *self = ed->scene;
-    if (self->model_readings != ed->model_readings) {
-        self->model_readings = ed->model_readings;
-        karst_renderer_reload_models(self->renderer);
-        self->news = true;
-    }
     const karst_snapshot *shown = karst_view_snapshot(self->view);
     if (shown == self->planted) return KARST_OK;
     if (shown && self->planted)

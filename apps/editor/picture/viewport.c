@@ -11,6 +11,7 @@
 #include "workspace/settings.h"
 
 #define REST_S 0.25       // After this long with no change, the picture is drawn at its best.
+#define CATCH_UP_S 1.0    // See catches_up().
 #define SLOW_FRAME_S 0.05 // If the best takes longer, frames are rough while things move.
 
 typedef struct viewport {
@@ -21,6 +22,9 @@ typedef struct viewport {
     bool owed, queued, rough; // A frame is wanted; GTK was asked; the last was not the best.
     double changed_s, drawn_s, cost_s, best_cost_s;
     uint64_t frames, triangles;
+    uint64_t edit; // As the last frame found them,
+    karst_point eye, target;
+    double calm_s, wait_s; // since when they have been so, and how long after that to catch up.
     char api[24];
 } viewport;
 
@@ -72,6 +76,24 @@ static void fail(editor *ed, const char *reason) {
     gtk_widget_set_visible(ed->viewport->failure, true);
 }
 
+// Frames in a hurry put off shadows, and keep the shade of ground that has gone. While water flows
+// all are in a hurry. So once the user rests, one is drawn in full, and then ever more rarely.
+static bool catches_up(editor *ed, double now_s) {
+    viewport *self = ed->viewport;
+    const karst_point eye = ed->camera.eye, target = camera_target(&ed->camera);
+    if (self->edit != ed->edit.number || ed->gesture ||
+        distance(eye, self->eye) + distance(target, self->target) > 0.0) {
+        self->calm_s = now_s;
+        self->wait_s = CATCH_UP_S;
+    }
+    self->edit = ed->edit.number;
+    self->eye = eye;
+    self->target = target;
+    if (now_s < self->calm_s + self->wait_s) return false;
+    self->wait_s = 2.0 * (now_s - self->calm_s);
+    return true;
+}
+
 static gboolean render(editor *ed) {
     viewport *self = ed->viewport;
     self->queued = self->owed = false;
@@ -92,8 +114,9 @@ static gboolean render(editor *ed) {
     frame.ring = drawn.ring;
     frame.marks = (const karst_mark *)(void *)self->marks->data;
     frame.mark_count = self->marks->len;
-    frame.hurry = start < self->changed_s + REST_S || !scene_settled(ed);
-    const bool coarse = frame.hurry && self->best_cost_s > SLOW_FRAME_S && !ed->look.coarseness;
+    const bool moves = start < self->changed_s + REST_S || !scene_settled(ed);
+    frame.hurry = !catches_up(ed, start) && moves;
+    const bool coarse = moves && self->best_cost_s > SLOW_FRAME_S && !ed->look.coarseness;
     if (coarse) frame.resolution = 0.5;
 
     karst_frame_report report = {.size = sizeof report, .settled = true};
@@ -106,7 +129,7 @@ static gboolean render(editor *ed) {
     self->drawn_s = clock_now();
     self->cost_s = self->drawn_s - start;
     if (!coarse) self->best_cost_s = self->cost_s;
-    self->rough = frame.hurry && (coarse || !report.settled);
+    self->rough = moves && (coarse || !report.settled);
     self->triangles = report.triangles;
     self->frames++;
     editor_wake(ed);
@@ -194,6 +217,14 @@ static void realize(editor *ed) {
 
 static void unrealize(editor *ed) {
     if (viewport_make_current(ed)) scene_destroy(ed);
+}
+
+void viewport_renew(editor *ed) {
+    if (!viewport_make_current(ed)) return;
+    scene_destroy(ed);
+    karst_error error;
+    if (scene_create(ed, &error) != KARST_OK) fail(ed, error.message);
+    viewport_redraw(ed);
 }
 
 static void resize(editor *ed) {

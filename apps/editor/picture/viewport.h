@@ -17,4 +17,6 @@ uint64_t viewport_triangles(const editor *ed);
 const char *viewport_api(const editor *ed);   // Such as "OpenGL ES 3.2".
 bool viewport_shows_newest(const editor *ed); // No edit is waiting to be drawn.
 
+void viewport_renew(editor *ed); // With a new renderer, which reads every texture and model again.
+
 #endif

@@ -1,7 +1,6 @@
 #include "chooser.h"
 
 #include "shell.h"
-#include "workspace/settings.h"
 
 typedef struct chooser {
     editor *editor;
@@ -22,9 +21,8 @@ static void take_choice(GtkNativeDialog *dialog, int response, chooser *self) {
     }
     g_object_unref(dialog);
     if (paths->len) {
-        settings_set_folder_of(self->editor, paths->pdata[0]);
         g_ptr_array_add(paths, NULL);
-        self->request.chosen(self->editor, (const char *const *)paths->pdata, self->request.data);
+        prompt_file_chosen(self->editor, &self->request, (const char *const *)paths->pdata);
     }
     g_free(self);
 }
@@ -48,7 +46,7 @@ void chooser_open(editor *ed, const file_request *request) {
                                                          : GTK_FILE_CHOOSER_ACTION_OPEN,
                                     NULL, NULL);
     GtkFileChooser *dialog = GTK_FILE_CHOOSER(native);
-    g_autoptr(GFile) folder = settings_folder(ed);
+    g_autoptr(GFile) folder = g_file_new_for_path(settings_folder(ed, request->kind));
     gtk_file_chooser_set_current_folder(dialog, folder, NULL);
     if (request->save_name) gtk_file_chooser_set_current_name(dialog, request->save_name);
     gtk_file_chooser_set_select_multiple(dialog, request->several);

@@ -74,10 +74,14 @@ static GtkWidget *add_single(form_view *self, form_row *row) {
 
 static GtkWidget *add_several(form_view *self, form_row *row) {
     attach_name(self, row);
-    GtkWidget *boxes = attach(self, ui_row(3, NULL), COLUMN_SLIDER, 2);
-    for (int part = 0; part < form_row_parts(row); part++) {
+    GtkWidget *boxes = attach(self, gtk_grid_new(), COLUMN_SLIDER, 2);
+    gtk_grid_set_row_spacing(GTK_GRID(boxes), 3);
+    gtk_grid_set_column_spacing(GTK_GRID(boxes), 3);
+    const int parts = form_row_parts(row), across = parts > 3 ? 2 : parts; // Four are too wide.
+    for (int part = 0; part < parts; part++) {
         g_autofree char *name = g_strdup_printf("%s %s", row->label, form_row_part_name(row, part));
-        ui_add(boxes, ui_wide(number_box_new(row, part, name)));
+        gtk_grid_attach(GTK_GRID(boxes), ui_wide(number_box_new(row, part, name)), part % across,
+                        part / across, 1, 1);
     }
     attach_unit(self, row);
     return boxes;

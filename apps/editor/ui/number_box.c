@@ -105,11 +105,13 @@ GtkWidget *number_box_new(form_row *row, int part, const char *name) {
     const int chars = form_row_parts(row) > 1 ? 3 : 6;
     number_box *self = g_new(number_box, 1);
     // An emptied field means no limit: downwards for a least value, else upwards.
+    const bool is_least =
+        g_str_has_prefix(param->name, "min") || (param->type == KARST_PARAM_RANGE && part == 0);
     *self = (number_box){.row = row,
                          .part = part,
                          .spin = spin,
                          .low = param->min,
-                         .high = g_str_has_prefix(param->name, "min") ? 0.0 : param->max};
+                         .high = is_least ? 0.0 : param->max};
     g_object_set_data_full(G_OBJECT(spin), "number-box", self, g_free);
 
     gtk_spin_button_set_numeric(GTK_SPIN_BUTTON(spin), false);

@@ -139,6 +139,15 @@ int ui_number(void *object) {
     return *(const int *)g_object_get_data(object, "number");
 }
 
+void ui_mark_chosen(GtkWidget *box, int number) {
+    for (GtkWidget *one = gtk_widget_get_first_child(box); one;
+         one = gtk_widget_get_next_sibling(one)) {
+        GtkWidget *button = GTK_IS_BOX(one) ? gtk_widget_get_first_child(one) : one;
+        if (button && GTK_IS_TOGGLE_BUTTON(button))
+            gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(button), ui_number(button) == number);
+    }
+}
+
 void ui_end_typing(GtkWidget *text, editor *ed) {
     if (ed->sheets || gtk_widget_get_ancestor(text, GTK_TYPE_POPOVER))
         gtk_widget_child_focus(GTK_WIDGET(ed->shell->window), GTK_DIR_TAB_FORWARD);

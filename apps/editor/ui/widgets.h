@@ -30,6 +30,8 @@ GtkWidget *ui_menu_button(const char *icon, const char *name);
 // Buttons of a row often share a handler, and are told apart by a number.
 void ui_set_number(void *object, int number);
 int ui_number(void *object);
+// Presses the toggle of that number among those in `box`, or at the start of its rows.
+void ui_mark_chosen(GtkWidget *box, int number);
 
 // For Enter in a field. Gives the keys back to the viewport, or in a sheet to the next control.
 void ui_end_typing(GtkWidget *text, editor *ed);

@@ -73,7 +73,6 @@ struct editor {
     int32_t material;         // That tools paint and fill with.
     karst_bool water_flows;
     last_edit edit;
-    unsigned model_readings; // Counts how often the user has asked to read the models again.
     unsigned stale;
     uint32_t changed; // The kinds of change that the picture has yet to show.
     double welcome;   // See sight_welcome(); 0 once the world has been framed.
@@ -105,6 +104,7 @@ struct editor {
     struct inspector *inspector;
     struct hud *hud;
     struct conflict_list *conflict_list;
+    struct last_export *last_export; // The export dialog's. NULL until there has been one.
 };
 
 typedef void editor_fn(editor *ed);

@@ -124,7 +124,8 @@ static void list_values(form_row *row) {
 }
 
 // A material that the world no longer has gives way to the first.
-static void list_materials(const editor *ed, form_row *row, int32_t least, int32_t most) {
+static void list_materials(const editor *ed, form_row *row, const char *none, int32_t least,
+                           int32_t most) {
     row->kind = ROW_CHOICE;
     row->choices = g_new0(char *, 257);
     row->ids = g_new0(int32_t, 256);
@@ -136,7 +137,7 @@ static void list_materials(const editor *ed, form_row *row, int32_t least, int32
         if (id && !karst_snapshot_material(editor_snapshot(ed), id, &material)) continue;
         listed |= id == *value;
         row->ids[count] = id;
-        row->choices[count++] = g_strdup(id ? material.name : "none");
+        row->choices[count++] = g_strdup(id ? material.name : none);
     }
     if (!listed && count) *value = row->ids[0];
 }
@@ -148,9 +149,10 @@ void form_choice(form *self, const char *name, void *value, const char *const *c
     add_field(self, name, help, row);
 }
 
-void form_material(form *self, const char *name, int32_t *value, int32_t least, const char *help) {
+void form_material(form *self, const char *name, int32_t *value, const char *none,
+                   const char *help) {
     form_row row = {.value = value};
-    list_materials(self->editor, &row, least, 255);
+    list_materials(self->editor, &row, none, none ? 0 : 1, 255);
     add_field(self, name, help, row);
 }
 
@@ -169,7 +171,8 @@ void form_option(form *self, const karst_option *option, karst_params params, vo
     case KARST_PARAM_BOOL: row.kind = ROW_FLAG; break;
     case KARST_PARAM_CHOICE: list_words(&row, param->choices); break;
     case KARST_PARAM_MATERIAL:
-        list_materials(self->editor, &row, (int32_t)param->min, (int32_t)param->max);
+        list_materials(self->editor, &row, g_str_equal(param->name, "only") ? "any" : "none",
+                       (int32_t)param->min, (int32_t)param->max);
         break;
     case KARST_PARAM_TEXT:
     case KARST_PARAM_CHARS: row.kind = ROW_TEXT; break;

@@ -13,6 +13,7 @@
 
 typedef struct form form;
 typedef void form_fn(editor *ed, void *data);
+typedef bool form_test_fn(const void *data);
 typedef char *readout_fn(const editor *ed); // The form frees the text.
 
 typedef enum row_kind {
@@ -45,8 +46,9 @@ typedef struct form_row {
     void *def;
     bool slides;
     char **choices;
-    int32_t *ids;        // What each choice stands for.
-    readout_fn *readout; // Of a note whose text changes.
+    int32_t *ids;          // What each choice stands for.
+    readout_fn *readout;   // Of a note whose text changes.
+    form_test_fn *applies; // Unless NULL, the row shows only while this holds.
     void *view;
 } form_row;
 
@@ -93,7 +95,9 @@ void form_choice(form *self, const char *name, void *value, const char *const *c
 // The same, where each choice stands for an id.
 void form_ids(form *self, const char *name, int32_t *value, const char *const *choices,
               const int32_t *ids, const char *help);
-void form_material(form *self, const char *name, int32_t *value, int32_t least, const char *help);
+// `none` is what 0 is called, or NULL if a material must be chosen.
+void form_material(form *self, const char *name, int32_t *value, const char *none,
+                   const char *help);
 void form_seed(form *self, uint64_t *value, const char *help);
 
 void form_heading(form *self, const char *title);
@@ -101,6 +105,9 @@ void form_note(form *self, const char *text);
 form_row *form_button(form *self, const char *label, const char *help, form_fn *act);
 void form_readout(form *self, readout_fn *write); // A note that each form_sync() writes anew.
 void form_add_picture(form *self, const char *label, form_picture *picture);
+
+// Has the row of the field `value`, if there is one, show only while `applies` to the form's data.
+void form_show_if(form *self, const void *value, form_test_fn *applies);
 
 void form_sync(form *self); // Shows the fields' values anew.
 

@@ -60,8 +60,17 @@ static bool turns_switch_on(const form_row *row) {
 }
 
 bool form_row_is_shown(const form_row *row) {
+    if (row->applies && !row->applies(row->form->data)) return false;
     return !row->def || turns_switch_on(row) ||
            karst_option_applies(&row->option, row->params, row->def);
+}
+
+void form_show_if(form *self, const void *value, form_test_fn *applies) {
+    for (guint i = 0; i < self->rows->len; i++) {
+        form_row *row = self->rows->pdata[i];
+        if (row->value == value) row->applies = applies;
+    }
+    form_sync(self);
 }
 
 void form_sync(form *self) {

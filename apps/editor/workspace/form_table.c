@@ -18,10 +18,31 @@ static void add_row(form *self, const form_table *table, const karst_option *opt
     if (value) form_option(self, option, table->params, table->def, value);
 }
 
+// Whether these are min_NAME and max_NAME, which lie side by side as the ends of a range do.
+static bool are_limits(const karst_param *low, const karst_param *high) {
+    return low->type == KARST_PARAM_NUMBER && high->type == KARST_PARAM_NUMBER &&
+           g_str_has_prefix(low->name, "min_") && g_str_has_prefix(high->name, "max_") &&
+           g_str_equal(low->name + 4, high->name + 4) &&
+           high->offset == low->offset + sizeof(double);
+}
+
+// Makes a least value and the greatest after it one range, and steps past both.
+static void join_limits(karst_params params, karst_option *option) {
+    karst_option next = *option;
+    if (!karst_params_next(params, &next) || !are_limits(&option->param, &next.param)) return;
+    g_autofree char *help = g_strdup_printf("%s\n%s", option->param.help, next.param.help);
+    option->next_row = next.next_row;
+    option->param.name += 4;
+    option->param.type = KARST_PARAM_RANGE;
+    option->param.max = next.param.max;
+    option->param.help = g_intern_string(help);
+}
+
 // `heading`, unless NULL, goes before the first row.
 static void add_rows(form *self, const form_table *table, bool advanced, const char *heading) {
     for (karst_option option = {.size = sizeof option};
          karst_params_next(table->params, &option);) {
+        if (!self->sliders) join_limits(table->params, &option); // A slider needs a row to itself.
         if (!is_listed(table, &option, advanced)) continue;
         if (heading) form_heading(self, heading);
         heading = NULL;

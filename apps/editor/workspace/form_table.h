@@ -1,6 +1,6 @@
 // form_table.h: fills a form from one of the library's tables, so that a new parameter shows by
 // itself. Its traits decide: those that the pointer sets or that only programs want are left out,
-// and the advanced ones come last.
+// and the advanced ones come last. Where there are no sliders, min_NAME and max_NAME share a row.
 #ifndef EDITOR_FORM_TABLE_H
 #define EDITOR_FORM_TABLE_H
 

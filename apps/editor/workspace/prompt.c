@@ -57,3 +57,9 @@ const char *prompt_heightmap_extensions(void) {
 void prompt_choose_file(editor *ed, const file_request *request) {
     ed->front->choose_file(ed, request);
 }
+
+void prompt_file_chosen(editor *ed, const file_request *request, const char *const *paths) {
+    g_autofree char *parent = g_path_get_dirname(paths[0]);
+    settings_set_folder(ed, request->kind, request->extensions ? parent : paths[0]);
+    request->chosen(ed, paths, request->data);
+}

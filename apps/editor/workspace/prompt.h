@@ -2,7 +2,7 @@
 #ifndef EDITOR_PROMPT_H
 #define EDITOR_PROMPT_H
 
-#include "editor.h"
+#include "settings.h"
 
 enum {
     ANSWER_DEFAULT = 1 << 0, // Stands out, and has the focus.
@@ -39,6 +39,8 @@ void prompt_error(editor *ed, const char *title, const char *message);
 // Calls `write`, but asks first if there is a file at `path`.
 void prompt_confirm_replace(editor *ed, const char *path, answer_fn *write, void *data);
 
+typedef void chosen_fn(editor *ed, const char *const *paths, void *data);
+
 // The system's file chooser. `chosen` gets one path or more, ending with NULL, and is not called
 // if the user cancels. `data` must outlive the chooser, which is modal.
 struct file_request {
@@ -47,12 +49,15 @@ struct file_request {
     const char *filter_name; // With the extensions that it shows, separated by spaces.
     const char *extensions;  // NULL chooses a folder.
     bool several;
-    void (*chosen)(editor *ed, const char *const *paths, void *data);
+    chosen_fn *chosen;
     void *data;
+    file_kind kind; // Decides where the chooser starts.
 };
 
 const char *prompt_heightmap_extensions(void); // For a request. Static.
 
 void prompt_choose_file(editor *ed, const file_request *request);
+// For the front, once the user has chosen.
+void prompt_file_chosen(editor *ed, const file_request *request, const char *const *paths);
 
 #endif

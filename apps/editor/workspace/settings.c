@@ -1,11 +1,13 @@
 #include "settings.h"
 
 #define GROUP "editor"
+#define VIEWS "views"
+#define VIEW_NUMBERS 6 // The eye, yaw, pitch and focus.
 #define RECENT_FILES 10
 
 typedef struct settings {
     GKeyFile *file;
-    char *path, *folder;
+    char *path, *folders[FILE_KINDS];
     int quality;
 } settings;
 
@@ -23,8 +25,10 @@ static void reread(const settings *self) {
 void settings_load(editor *ed, int quality) {
     g_autofree char *folder = settings_own_folder(g_get_user_config_dir(), NULL);
     ed->settings = g_new(settings, 1);
-    *ed->settings = (settings){g_key_file_new(), g_build_filename(folder, "editor.ini", NULL),
-                               g_get_current_dir(), quality};
+    *ed->settings = (settings){g_key_file_new(),
+                               g_build_filename(folder, "editor.ini", NULL),
+                               {g_get_current_dir()},
+                               quality};
     reread(ed->settings);
     const int coarseness = g_key_file_get_integer(ed->settings->file, GROUP, "coarseness", NULL);
     ed->look.coarseness = CLAMP(coarseness, 0, 2);
@@ -58,6 +62,15 @@ char **settings_recent(const editor *ed) {
     return (char **)g_ptr_array_free(paths, false);
 }
 
+static char *view_key(const char *path) {
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, path ? path : "", -1);
+}
+
+static void forget_view(GKeyFile *file, const char *uri) {
+    g_autofree char *path = g_filename_from_uri(uri, NULL, NULL), *key = view_key(path);
+    g_key_file_remove_key(file, VIEWS, key, NULL);
+}
+
 void settings_add_recent(editor *ed, const char *path) {
     g_autofree char *latest = g_filename_to_uri(path, NULL, NULL);
     if (!latest) return;
@@ -65,17 +78,48 @@ void settings_add_recent(editor *ed, const char *path) {
     g_auto(GStrv) old = g_key_file_get_string_list(ed->settings->file, GROUP, "recent", NULL, NULL);
     const char *uris[RECENT_FILES] = {latest};
     size_t count = 1;
-    for (char **uri = old; uri && *uri && count < RECENT_FILES; uri++)
-        if (!g_str_equal(*uri, latest)) uris[count++] = *uri;
+    for (char **uri = old; uri && *uri; uri++) {
+        if (g_str_equal(*uri, latest)) continue;
+        if (count < RECENT_FILES)
+            uris[count++] = *uri;
+        else
+            forget_view(ed->settings->file, *uri);
+    }
     g_key_file_set_string_list(ed->settings->file, GROUP, "recent", uris, count);
     g_key_file_save_to_file(ed->settings->file, ed->settings->path, NULL);
 }
 
-GFile *settings_folder(const editor *ed) {
-    return g_file_new_for_path(ed->settings->folder);
+void settings_keep_view(editor *ed, const char *path) {
+    const camera *view = &ed->camera;
+    double numbers[VIEW_NUMBERS] = {view->eye.x, view->eye.y, view->eye.z,
+                                    view->yaw,   view->pitch, view->focus_m};
+    g_autofree char *key = view_key(path);
+    reread(ed->settings);
+    g_key_file_set_double_list(ed->settings->file, VIEWS, key, numbers, VIEW_NUMBERS);
+    g_key_file_save_to_file(ed->settings->file, ed->settings->path, NULL);
 }
 
-void settings_set_folder_of(editor *ed, const char *path) {
-    g_free(ed->settings->folder);
-    ed->settings->folder = g_path_get_dirname(path);
+bool settings_recall_view(editor *ed, const char *path) {
+    g_autofree char *key = view_key(path);
+    gsize count = 0;
+    g_autofree double *kept =
+        g_key_file_get_double_list(ed->settings->file, VIEWS, key, &count, NULL);
+    if (count != VIEW_NUMBERS) return false;
+    for (gsize i = 0; i < count; i++)
+        if (!(fabs(kept[i]) < 1e8)) return false;
+    ed->camera.eye = point(kept[0], kept[1], kept[2]);
+    ed->camera.yaw = ed->camera.pitch = 0.0;
+    camera_turn(&ed->camera, kept[3], kept[4]);
+    ed->camera.focus_m = fmax(kept[5], 1.0);
+    return true;
+}
+
+const char *settings_folder(const editor *ed, file_kind kind) {
+    char *const *folders = ed->settings->folders;
+    return folders[kind] ? folders[kind] : folders[FILES_WORLDS];
+}
+
+void settings_set_folder(editor *ed, file_kind kind, const char *folder) {
+    g_free(ed->settings->folders[kind]);
+    ed->settings->folders[kind] = g_strdup(folder);
 }
