@@ -1,13 +1,12 @@
 // bind_merge.c: three-way merges, and differences in words.
 #include <karst/merge.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "lua/script.h"
+#include "lua/list.h"
 
 static const char *const sides[] = {"ours", "theirs", NULL};
 
-// A conflict or a difference. Lua may not be called from a callback, so they are gathered first.
+// A conflict or a difference.
 typedef struct place {
     karst_box box;
     char what[400];
@@ -15,22 +14,9 @@ typedef struct place {
     bool placed;
 } place;
 
-typedef struct places {
-    void **items; // Guarded.
-    size_t count, capacity;
-    bool starved;
-} places;
-
-static void add_place(places *list, place item, const char *what) {
-    if (list->count == list->capacity) {
-        void *grown = realloc(*list->items, (2 * list->capacity + 16) * sizeof item);
-        list->starved |= !grown;
-        if (!grown) return;
-        *list->items = grown;
-        list->capacity = 2 * list->capacity + 16;
-    }
+static void add_place(script_list *list, place item, const char *what) {
     snprintf(item.what, sizeof item.what, "%s", what);
-    ((place *)*list->items)[list->count++] = item;
+    script_list_add(list, &item);
 }
 
 static void add_conflict(void *user, const karst_conflict *found) {
@@ -42,11 +28,11 @@ static void add_difference(void *user, const karst_difference *found) {
     add_place(user, (place){{found->min, found->max}, "", NULL, found->placed}, found->what);
 }
 
-static void push_places(lua_State *lua, const places *list) {
-    if (list->starved) script_fail(lua, "out of memory");
+static void push_places(lua_State *lua, const script_list *list) {
+    const place *places = script_list_end(lua, list);
     lua_newtable(lua);
     for (size_t i = 0; i < list->count; i++) {
-        const place *item = (const place *)*list->items + i;
+        const place *item = &places[i];
         script_push_box(lua, item->box);
         script_set_text(lua, "what", item->what);
         script_set_bool(lua, "placed", item->placed);
@@ -83,7 +69,7 @@ static int merge(lua_State *lua) {
     if (exceptions) read_exceptions(lua, exceptions, &def);
     script_end(&options);
 
-    places list = {.items = script_guard(lua, free)};
+    script_list list = script_list_begin(lua, sizeof(place));
     SCRIPT_TRY(lua,
                karst_world_merge(world, karst_world_snapshot(base), karst_world_snapshot(theirs),
                                  &def, add_conflict, &list, NULL, &error));
@@ -95,7 +81,7 @@ static int merge(lua_State *lua) {
 
 static int diff(lua_State *lua) {
     const karst_world *world = script_self(lua), *before = script_to_world(lua, 2, "before");
-    places list = {.items = script_guard(lua, free)};
+    script_list list = script_list_begin(lua, sizeof(place));
     SCRIPT_TRY(lua, karst_snapshot_diff(karst_world_snapshot(before), karst_world_snapshot(world),
                                         add_difference, &list, &error));
     push_places(lua, &list);
