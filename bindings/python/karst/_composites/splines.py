@@ -75,6 +75,6 @@ def spline_at(ground: Ground, spline: int, t: float) -> Any:
 def bore(
     world: World, spline: int | None = None, radius: float = 0, detach: float = 0, **options: Any
 ) -> Any:
-    definition = {} if spline is None else {**stored(world, spline), "bridges": None}
+    definition: dict[str, Any] = {} if spline is None else {**stored(world, spline), "bridges": None}
     definition["points"] = line(world, definition.get("points", []), options)
     return part("world_bore_spline_with")(world, **definition, radius=radius, detach=detach)
