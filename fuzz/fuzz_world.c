@@ -6,49 +6,23 @@
 #include <karst/query.h>
 #include <karst/volume.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "fuzzer.h"
 #include "save/container.h"
 #include "world/world.h"
 
-#define MAX_BYTES ((size_t)256 << 20)
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static karst_context *context;
 static const karst_snapshot *sample;
-static size_t live_bytes;
-
-static void *allocate(void *user, size_t bytes) {
-    (void)user;
-    if (bytes > MAX_BYTES - live_bytes) return NULL;
-    live_bytes += bytes;
-    return malloc(bytes);
-}
-
-static void release(void *user, void *memory, size_t bytes) {
-    (void)user;
-    live_bytes -= bytes;
-    free(memory);
-}
 
 static void start(void) {
-    karst_context_def hooks = karst_context_def_default();
-    hooks.allocator = (karst_allocator){allocate, release, NULL};
-    hooks.threads = 1;
-    if (karst_context_create(&hooks, &context, NULL) != KARST_OK) abort();
-    karst_world_def def = karst_world_def_default();
-    def.context = context;
-    def.width = def.height = 9;
-    karst_world *world;
+    context = fuzz_context(NULL);
+    karst_world *world = fuzz_flat_world(context, 9, 0.25);
     const karst_dig_def dig = karst_dig_def_default(karst_ball((karst_point){1, -1, 1}, 0.4));
-    if (karst_world_create(&def, &world, NULL) ||
-        karst_world_write_heights(world, (karst_rect){1, 1, 2, 1}, (uint16_t[]){33000, 32000},
-                                  NULL) ||
-        karst_world_write_holes(world, (karst_rect){5, 5, 1, 1}, (uint8_t[]){1}, NULL) ||
-        karst_world_dig(world, &dig, NULL, NULL) || karst_world_set_data(world, "a", "b", 1, NULL))
-        abort();
+    fuzz_must(karst_world_write_heights(world, (karst_rect){1, 1, 2, 1}, (uint16_t[]){33000, 32000},
+                                        NULL));
+    fuzz_must(karst_world_write_holes(world, (karst_rect){5, 5, 1, 1}, (uint8_t[]){1}, NULL));
+    fuzz_must(karst_world_dig(world, &dig, NULL, NULL));
+    fuzz_must(karst_world_set_data(world, "a", "b", 1, NULL));
     sample = karst_snapshot_retain(karst_world_snapshot(world));
     karst_world_destroy(world);
 }
@@ -126,7 +100,7 @@ static karst_world *load(const karst_snapshot *base, const void *file, size_t si
     karst_world *world;
     if (karst_world_from_snapshot(base, &world, NULL) != KARST_OK) return NULL;
     karst_load_def def = karst_load_def_default();
-    def.max_bytes = MAX_BYTES / 4;
+    def.max_bytes = FUZZ_MAX_BYTES / 4;
     if (size && karst_world_load_memory(world, file, size, &def, NULL) == KARST_OK) use(world);
     return world;
 }

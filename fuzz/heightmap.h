@@ -3,16 +3,9 @@
 #ifndef FUZZ_HEIGHTMAP_H
 #define FUZZ_HEIGHTMAP_H
 
-#include <stdlib.h>
-#include <string.h>
-
 #include <karst/heightmap.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static inline void fuzz_require(bool promise) {
-    if (!promise) abort();
-}
+#include "fuzzer.h"
 
 static inline karst_read_def fuzz_read_def(void) {
     static karst_context *context;

@@ -70,8 +70,9 @@ static karst_result read_slots(const ks_archive *archive, ks_file_root slots[2],
     // No checksum covers what lies between the slots, so it must be zeros.
     uint8_t head[3 * KS_SLOT_SPACING_LARGE];
     KS_TRY(ks_archive_read(archive, 0, head, 3 * spacing, error));
-    for (size_t i = 0; i < 3 * spacing; i++)
-        if (i % spacing >= sizeof *slots && head[i])
+    static const uint8_t zeros[KS_SLOT_SPACING_LARGE];
+    for (size_t at = 0; at < 3 * spacing; at += spacing)
+        if (memcmp(head + at + sizeof *slots, zeros, spacing - sizeof *slots) != 0)
             return KS_ARCHIVE_DAMAGED(archive, error, "there are stray bytes in its header");
     memcpy(&slots[0], head + spacing, sizeof *slots);
     memcpy(&slots[1], head + 2 * spacing, sizeof *slots);
