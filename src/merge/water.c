@@ -1,5 +1,5 @@
 // water.c: lets each side's water follow the merged ground, and takes each body from one side.
-// Bytes are never mixed. Levels are, and the ledger books what that adds to ours or takes from it.
+// Each column gets one side's water, and the ledger books what that adds to ours or takes from it.
 #include "land/stack.h"
 #include "merge/contest.h"
 #include "merge/merge.h"
@@ -86,14 +86,19 @@ static void read_tile(const flooding *f, ks_key tile) {
         ks_water_levels_read(f->followed[v], tile, &f->levels[v]);
 }
 
-static bool columns_differ(const ks_water_levels *a, const ks_water_levels *b, int32_t column) {
+static bool differ_by(const ks_water_levels *a, const ks_water_levels *b, int32_t column,
+                      double least_m) {
     const int32_t count = a->first[column + 1] - a->first[column];
     if (count != b->first[column + 1] - b->first[column]) return true;
     for (int32_t i = 0; i < count; i++)
         if (fabs(ks_units_m(a->tops[a->first[column] + i] - b->tops[b->first[column] + i])) >
-            SLIGHT_M)
+            least_m)
             return true;
     return false;
+}
+
+static bool columns_differ(const ks_water_levels *a, const ks_water_levels *b, int32_t column) {
+    return differ_by(a, b, column, SLIGHT_M);
 }
 
 static bool load_flags(void *user, ks_key tile, uint8_t *flags) {
@@ -166,10 +171,15 @@ static bool settle_regions(flooding *f) {
 static int32_t side_of(const flooding *f, const ks_contest_point *points, int32_t column) {
     const ks_region *region = ks_region_at(&f->contest, points, column);
     if (region) return region->winner;
-    return columns_differ(&f->levels[KS_THEIRS], &f->levels[KS_BASE], column) ? KS_THEIRS : KS_OURS;
+
+    // A slight change counts where ours has made none, or the edges of running water would be lost.
+    const ks_water_levels *base = &f->levels[KS_BASE];
+    const bool ours_moved = differ_by(&f->levels[KS_OURS], base, column, 0.0);
+    return differ_by(&f->levels[KS_THEIRS], base, column, ours_moved ? SLIGHT_M : 0.0) ? KS_THEIRS
+                                                                                       : KS_OURS;
 }
 
-// Writing levels rounds them and stops the flow, so a tile that stays ours is left alone.
+// Writing a tile wakes it and thaws its pools, so one that stays ours is left alone.
 static bool takes_from_theirs(const flooding *f, ks_key tile) {
     const ks_contest_point *points = ks_contest_points(&f->contest, tile);
     read_tile(f, tile);
@@ -185,11 +195,16 @@ static void fill_tile(void *user, size_t i, ks_water_levels *merged) {
     read_tile(f, tile);
     uint16_t count = 0;
     for (int32_t column = 0; column < KS_WATER_COLUMNS; column++) {
-        const ks_water_levels *from = &f->levels[side_of(f, points, column)];
+        const int32_t side = side_of(f, points, column);
+        const ks_water_levels *from = &f->levels[side];
         merged->first[column] = count;
-        for (int32_t j = from->first[column]; j < from->first[column + 1]; j++)
+        merged->exact[column] = ks_water_tile_in(ks_get(f->followed[side], KS_WATER, tile));
+        for (int32_t j = from->first[column]; j < from->first[column + 1]; j++) {
+            merged->heads[count] = from->heads[j];
             merged->tops[count++] = from->tops[j];
+        }
     }
+    merged->has_heads = true;
     merged->first[KS_WATER_COLUMNS] = count;
 }
 
@@ -198,8 +213,8 @@ static bool add_if_changed(void *user, ks_key tile) {
     uint8_t flags[KS_WATER_COLUMNS] = {0}, any = 0;
     load_flags(f, tile, flags);
     for (int32_t column = 0; column < KS_WATER_COLUMNS; column++) any |= flags[column];
-    return !(any & KS_BY_THEIRS) ||
-           (add_tile(&f->changed, tile) && ks_contest_enter(&f->contest, tile));
+    return add_tile(&f->changed, tile) &&
+           (!(any & KS_BY_THEIRS) || ks_contest_enter(&f->contest, tile));
 }
 
 static bool find_bodies(flooding *f) {

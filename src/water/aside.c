@@ -6,7 +6,7 @@
 
 #include "land/plane.h"
 #include "water/basin.h"
-#include "water/review.h"
+#include "water/pour.h"
 #include "water/touch.h"
 
 // Buried water.
@@ -221,6 +221,16 @@ static bool stop(void *user, ks_key key, const ks_block *before, const ks_block 
     return !ks_span_holds(*near, key);
 }
 
+static ks_place deepest_place(ks_water *water, const ks_lake_aside *lake) {
+    ks_place deepest = {NULL, 0};
+    for (int32_t i = 0; i < KS_LAKE_COLUMNS; i++) {
+        const ks_place place = place_of(water, lake, i);
+        if (place.live && (!deepest.live || ks_air_at(place).floor < ks_air_at(deepest).floor))
+            deepest = place;
+    }
+    return deepest;
+}
+
 static bool try_return(void *user, ks_key key, const ks_block *block) {
     returning *r = user;
     ks_water *water = &r->water;
@@ -233,13 +243,16 @@ static bool try_return(void *user, ks_key key, const ks_block *block) {
     if (!ks_get(r->before, KS_WATER_SETTINGS, key) ||
         ks_tree_diff(r->before->trees[KS_HEIGHTS], water->draft->trees[KS_HEIGHTS], stop, &near))
         return true;
-    ks_place start = {NULL, 0};
-    for (int32_t i = 0; i < KS_LAKE_COLUMNS && !start.live; i++) start = place_of(water, lake, i);
+    const ks_place start = deepest_place(water, lake);
     if (!start.live) return true;
     const ks_basin basin = ks_water_fill(water, start, lake->level, most_room(lake->volume));
     if (basin.fault) return true;
+
+    // A bed that has been dug meanwhile lowers the level, as it would have under the water.
+    const int64_t excess = basin.amount - lake->volume;
+    const int64_t amount = basin.amount - (excess > 0 ? ks_water_pump(water, start, excess) : 0);
     ks_aside aside = {0, lake->volume, 0, 0};
-    ks_water_book(water, KS_POURED, basin.amount - take_from(water, &aside, basin.amount));
+    ks_water_book(water, KS_POURED, amount - take_from(water, &aside, amount));
     return ks_water_need(water, ks_put(water->draft, KS_WATER_SETTINGS, key, NULL));
 }
 

@@ -54,6 +54,7 @@ karst_result ks_water_edit_pump(karst_snapshot *draft, const ks_water_edit *edit
     const int64_t moved = result == KARST_OK && edit->volume_m3 > 0.0
                               ? ks_water_pump(&water, place, units_of(&water, edit->volume_m3))
                               : 0;
+    ks_water_book(&water, KS_REMOVED, moved);
     return finish(&water, result, moved, moved_m3, error);
 }
 

@@ -2,10 +2,10 @@
 #include "water/levels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "water/review.h"
 #include "water/sea.h"
-#include "water/step.h"
 
 #define SAME_LEVEL KS_UNITS_PER_MARK
 
@@ -134,11 +134,37 @@ static int32_t top_for(const ks_water_levels *levels, ks_place place) {
     return found;
 }
 
-static void write_spans(ks_water *water, ks_live *live, const ks_water_levels *levels) {
+// Copies a span's own water to the unit, with its flows. False if `from` has no such span.
+static bool copy_span(ks_water *water, ks_place place, const ks_water_tile *from) {
+    const ks_air had = ks_air_at(place), air = ks_air_of(from, place.air);
+    if (!ks_air_is_free(&air) || !ks_water_write(water, place.live)) return false;
+    book(water, air.volume - had.volume);
+    ks_air_copy_water(from, place.air, place.live->tile, place.air);
+    return true;
+}
+
+static void copy_flows(ks_water *water, ks_live *live, int32_t column, const ks_water_tile *from) {
+    if (!ks_water_write(water, live)) return;
+    for (int32_t rank = 0; rank < from->sheets; rank++)
+        for (int32_t axis = 0; axis < 2; axis++)
+            ks_sheets_of(live->tile)[rank].flow[axis][column] =
+                ks_sheets_of(from)[rank].flow[axis][column];
+    for (int32_t i = 0; i < from->odd_count; i++)
+        if ((ks_odd_pipes_of(from)[i].from & 63) == column)
+            ks_odd_pipes_of(live->tile)[i].flow = ks_odd_pipes_of(from)[i].flow;
+}
+
+static void write_spans(ks_water *water, ks_live *live, ks_water_levels *levels) {
+    for (int32_t column = 0; column < KS_WATER_COLUMNS; column++) {
+        const ks_water_tile **exact = levels->exact + column;
+        if (*exact && !ks_water_tiles_alike(*exact, live->tile)) *exact = NULL;
+        if (*exact) copy_flows(water, live, column, *exact);
+    }
     for (ks_place place = {live, 0}; place.air < ks_air_count(live->tile); place.air++) {
         if (ks_pool_at(place)) ks_water_pool_leave(water, place);
         const ks_air air = ks_air_at(place);
-        if (!ks_air_is_free(&air)) continue;
+        const ks_water_tile *exact = levels->exact[place.air & 63];
+        if (!ks_air_is_free(&air) || (exact && copy_span(water, place, exact))) continue;
         const int32_t i = top_for(levels, place);
         const int64_t top = i < 0 ? air.floor : levels->tops[i];
         const int64_t head =
@@ -161,6 +187,7 @@ karst_result ks_water_levels_write(karst_snapshot *draft, const ks_key *tiles, s
         const ks_key key = {tiles[i].x, 0, tiles[i].z};
         if (abs(key.x) > KS_WATER_FAR_TILE || abs(key.z) > KS_WATER_FAR_TILE) continue;
         levels->has_heads = false;
+        memset(levels->exact, 0, sizeof levels->exact);
         fill(user, i, levels);
         if (write_cover(&water, key, levels, wake ? SAME_LEVEL : 0)) continue;
         ks_live *live = ks_water_get(&water, key);

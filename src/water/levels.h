@@ -10,7 +10,10 @@ typedef struct ks_water_levels {
     int64_t tops[KS_WATER_COLUMNS * KS_MAX_AIRS];
     int64_t floors[KS_WATER_COLUMNS * KS_MAX_AIRS]; // Under each top. Writing does not read them.
     int64_t heads[KS_WATER_COLUMNS * KS_MAX_AIRS];  // Higher than the top in a flooded passage.
-    bool has_heads;                                 // Writing clears it before it asks for a tile.
+    // Writing clears these before it asks for a tile.
+    bool has_heads;
+    const ks_water_tile
+        *exact[KS_WATER_COLUMNS]; // On the same ground: whose own water a column takes.
 } ks_water_levels;
 
 void ks_water_levels_read(const karst_snapshot *snapshot, ks_key key, ks_water_levels *levels);

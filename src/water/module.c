@@ -146,7 +146,7 @@ static const ks_codec tile_codec = {0, encode, decode};
 
 static const ks_stored stored[] = {
     {KS_WATER_SETTINGS, KS_TAG('W', 'R', 'E', 'C'), "water settings", KARST_CHANGE_WATER,
-     KS_MAX_AWAKE * sizeof(ks_awake), ks_water_record_valid, record_extent, NULL},
+     KS_MAX_STREAM_BYTES, ks_water_record_valid, record_extent, NULL},
     {KS_WATER, KS_TAG('W', 'T', 'I', 'L'), "water", KARST_CHANGE_WATER, KS_WATER_TILE_MAX_BYTES,
      ks_water_tile_valid, tile_extent, &tile_codec},
     {KS_WATER_MEMO, KS_TAG('W', 'M', 'E', 'M'), "water's memos", KARST_CHANGE_WATER,

@@ -10,8 +10,7 @@
 #define STEEPEST_PUSH 2.0  // A steeper drop is a fall.
 #define DEEPEST_SEA_M 1e3F // As far as the flow from it is concerned.
 #define THAW_M_S 0.7       // Water that runs faster to or from a pool would show.
-#define BUSY_FLOW 8
-#define SHOW_EVERY 4 // Steps.
+#define SHOW_EVERY 4       // Steps.
 
 ks_water_mover ks_water_mover_for(ks_water *water) {
     const double width = water->grid.column_m;
@@ -29,10 +28,10 @@ void ks_water_mover_free(ks_water_mover *m) {
     for (size_t i = 0; i < KS_COUNT(arrays); i++) ks_free(m->water->context, arrays[i]);
 }
 
-void ks_water_pass(ks_water_mover *m, const ks_live *live, ks_account account, int64_t units) {
+// Books water that enters or leaves the world.
+static void pass(ks_water_mover *m, ks_live *live, ks_account account, int64_t units) {
     ks_water_book(m->water, account, units);
-    if (m->last_of_window)
-        (void)KS_WATER_PUSH(m->water, m->passages, (ks_passage){live, account, units});
+    ks_water_note_passage(m, (ks_passage){live, account, true, units});
 }
 
 // The sheets that take part.
@@ -202,26 +201,26 @@ static void trade(ks_water_mover *m, const ks_live *live, const ks_gauge *gauge,
     const double most = THAW_M_S * KS_STEP_S / water->grid.column_m * KS_UNITS_PER_M *
                         ks_fmax(gauge->ends.depth[i], 0.1);
     const ks_key thaw = {live->key.x, (int32_t)pool->id, live->key.z};
-    if (abs(gauge->change[i]) > (pool->is.area ? most : BUSY_FLOW) &&
+    if (abs(gauge->change[i]) > (pool->is.area ? most : KS_BUSY_FLOW) &&
         !(m->thaws.count && ks_key_equal(m->thaws.items[m->thaws.count - 1], thaw)))
         (void)KS_WATER_PUSH(water, m->thaws, thaw);
 }
 
-static void book_fixed(ks_water_mover *m, const ks_live *live, const ks_gauge *gauge) {
+static void book_fixed(ks_water_mover *m, ks_live *live, const ks_gauge *gauge) {
     ks_sheet *sheet = gauge->sheet;
     for (int32_t i = 0; i < KS_WATER_COLUMNS; i++) {
         const int32_t change = gauge->change[i];
         if (sheet->volume[i] > (double)KS_MAX_VOLUME) {
-            ks_water_pass(m, live, KS_DISPLACED, (int64_t)sheet->volume[i] - KS_MAX_VOLUME);
+            pass(m, live, KS_DISPLACED, (int64_t)sheet->volume[i] - KS_MAX_VOLUME);
             sheet->volume[i] = (double)KS_MAX_VOLUME;
         }
         if (!change) continue;
         if (sheet->pool[i])
             trade(m, live, gauge, i);
         else if (sheet->kind[i] == KS_AIR_SEA)
-            ks_water_pass(m, live, change < 0 ? KS_FROM_SEA : KS_TO_SEA, abs(change));
+            pass(m, live, change < 0 ? KS_FROM_SEA : KS_TO_SEA, abs(change));
         else
-            ks_water_pass(m, live, KS_ESCAPED, change);
+            pass(m, live, KS_ESCAPED, change);
     }
 }
 
@@ -294,7 +293,7 @@ static void flow_crossing(const ks_crossing *c) {
     const float scale = c->wanted > 0.0F ? c->from->scale[c->here] : c->to->scale[c->there];
     const int32_t units = (int32_t)(c->wanted * scale * (float)KS_UNITS_PER_M);
     c->pipe->flow = units;
-    c->live->busy |= abs(units) > BUSY_FLOW;
+    c->live->busy |= abs(units) > KS_BUSY_FLOW;
 
     // Only a damaged file has so many pipes at one span that this could overflow.
     int32_t *from = c->from->change + c->here, *to = c->to->change + c->there;
@@ -327,7 +326,7 @@ void ks_water_move(ks_water_mover *m) {
 
     // What it may. Passes turn round, to start with what is still in the cache.
     for (size_t i = 0; i < count; i++) kernels->scale(gauges + i, &m->constants);
-    for (size_t i = count; i-- > 0;) owners[i]->busy |= kernels->flow(gauges + i) > BUSY_FLOW;
+    for (size_t i = count; i-- > 0;) owners[i]->busy |= kernels->flow(gauges + i) > KS_BUSY_FLOW;
     for (size_t i = 0; i < m->crossings.count; i++) flow_crossing(m->crossings.items + i);
 
     // The water moves.

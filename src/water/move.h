@@ -6,6 +6,8 @@
 #include "water/kernel.h"
 #include "water/stream.h"
 
+#define KS_BUSY_FLOW 8 // Units a step. Less keeps no tile awake.
+
 // An odd pipe between two active sheets.
 typedef struct ks_crossing {
     ks_odd_pipe *pipe;
@@ -25,7 +27,7 @@ typedef struct ks_water_mover {
     KS_VEC(ks_crossing) crossings;
     KS_VEC(ks_live_pool *) traded;
     ks_keys thaws; // Where a pool, which is the y, has run too fast to count as still.
-    KS_VEC(ks_passage) passages;
+    ks_passages passages;
     bool last_of_window; // Passages are noted, and every sheet is shown anew.
 } ks_water_mover;
 
@@ -35,7 +37,9 @@ void ks_water_mover_free(ks_water_mover *mover);
 // Sets `busy` in the tiles in which anything moved.
 void ks_water_move(ks_water_mover *mover);
 
-// Books water that enters or leaves the world in a step.
-void ks_water_pass(ks_water_mover *mover, const ks_live *live, ks_account account, int64_t units);
+// Keeps it for the judging of the window, if this step is the last of that.
+static inline void ks_water_note_passage(ks_water_mover *mover, ks_passage passage) {
+    if (mover->last_of_window) (void)KS_WATER_PUSH(mover->water, mover->passages, passage);
+}
 
 #endif

@@ -11,7 +11,7 @@
 // room. What runs into the sea or the void is booked; the caller books its arrival.
 int64_t ks_water_pour(ks_water *water, const ks_place *seeds, size_t count, int64_t amount);
 
-// These two book and return what they removed.
+// These two return what they removed. Only the second books it.
 int64_t ks_water_pump(ks_water *water, ks_place start, int64_t amount);
 int64_t ks_water_clear(ks_water *water, karst_box box);
 

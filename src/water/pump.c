@@ -114,7 +114,6 @@ int64_t ks_water_pump(ks_water *water, ks_place start, int64_t amount) {
         gather_body(water, start, &body, NULL);
         left -= lower_body(water, &body, left);
     }
-    ks_water_book(water, KS_REMOVED, amount - left);
     ks_free(water->context, body.items);
     return amount - left;
 }

@@ -272,17 +272,20 @@ static bool district_valid(ks_key key, const ks_block *block) {
 }
 
 static bool stream_valid(const ks_block *block) {
-    if (block->size < sizeof(ks_water_stream) || block->size % (2 * sizeof(int32_t))) return false;
-    const ks_water_stream *stream = ks_block_data(block);
-    int64_t balance = 0;
-    for (int32_t i = 0; i < KS_ACCOUNTS; i++) {
-        if (!within(stream->rates[i], 0, KS_MAX_HELD)) return false;
-        balance += i < KS_REMOVED ? stream->rates[i] : -stream->rates[i];
+    if (block->size <= sizeof(ks_water_stream) || block->size > KS_MAX_STREAM_BYTES ||
+        (block->size - sizeof(ks_water_stream)) % sizeof(ks_stream_tile))
+        return false;
+    size_t count;
+    const ks_stream_tile *tiles = ks_stream_tiles_in(block, &count);
+    ks_water_stream sum = {{0}};
+    for (const ks_stream_tile *t = tiles; t < tiles + count; t++) {
+        if (!is_near(t->x, t->z, KS_WATER_FAR_TILE) || !within(t->account, 0, KS_ACCOUNTS - 1) ||
+            !within(t->rate, 0, KS_MAX_VOLUME) || (t->rate && t->account == KS_POURED) ||
+            (t > tiles && ks_row_order(t[-1].x, t[-1].z, t->x, t->z) > 0))
+            return false;
+        sum.rates[t->account] += t->rate;
     }
-    const int32_t *places = (const int32_t *)(stream + 1);
-    for (size_t i = 0; i < (block->size - sizeof *stream) / sizeof *places; i += 2)
-        if (!is_near(places[i], places[i + 1], KS_WATER_FAR_TILE)) return false;
-    return !balance;
+    return memcmp(&sum, ks_block_data(block), sizeof sum) == 0;
 }
 
 static bool aside_valid(ks_key key, const ks_block *block) {

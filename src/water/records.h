@@ -96,10 +96,25 @@ typedef struct ks_tile_band {
     uint16_t covered;
 } ks_tile_band;
 
-// Tiles that sleep in steady flow. Their keys follow it, as pairs of x and z.
+// Tiles that sleep in steady flow, and touch or share a pool. Their entries follow it, in rows.
 typedef struct ks_water_stream {
-    int64_t rates[KS_ACCOUNTS]; // Units a step. The entries equal the exits.
+    int64_t rates[KS_ACCOUNTS]; // The sums of theirs.
 } ks_water_stream;
+
+// A tile has one of these, or one for each account through which water enters or leaves in it.
+typedef struct ks_stream_tile {
+    int32_t x, z;
+    uint32_t pool; // That it had when it fell asleep, or 0. Those with the same one wake together.
+    int32_t account;
+    int64_t rate; // Units a step.
+} ks_stream_tile;
+
+#define KS_MAX_STREAM_BYTES (sizeof(ks_water_stream) + KS_MAX_AWAKE * sizeof(ks_stream_tile))
+
+static inline const ks_stream_tile *ks_stream_tiles_in(const ks_block *block, size_t *count) {
+    *count = (block->size - sizeof(ks_water_stream)) / sizeof(ks_stream_tile);
+    return (const ks_stream_tile *)((const ks_water_stream *)ks_block_data(block) + 1);
+}
 
 // Water that a setting has unseated from some columns of a tile. A record holds several.
 typedef struct ks_aside {

@@ -101,20 +101,6 @@ static int32_t twin_of(const ks_air *old, int32_t column, const ks_water_tile *t
     return -1;
 }
 
-static void copy_water(const ks_water_tile *old, int32_t from, ks_water_tile *tile, int32_t to) {
-    const ks_sheet *was = ks_sheet_of(old, from);
-    ks_sheet *is = ks_sheet_of(tile, to);
-    const int32_t i = from & 63;
-    is->part[i] = was->part[i];
-    is->pool[i] = was->pool[i];
-    is->shown_depth[i] = was->shown_depth[i];
-    is->shown_velocity[0][i] = was->shown_velocity[0][i];
-    is->shown_velocity[1][i] = was->shown_velocity[1][i];
-    is->volume[i] = was->volume[i];
-    is->pressure[i] = was->pressure[i];
-    is->last_head[i] = was->last_head[i];
-}
-
 // Gives water that stood in an old span up to `head` to the spans of its column that it overlaps.
 // Returns the rest. The sea has as much as they take.
 static int64_t share_out(rehousing *f, const ks_air *old, int32_t column, int64_t head,
@@ -222,7 +208,7 @@ static void move_in(rehousing *f, ks_live *old, ks_water_tile *tile, bool *kept)
         const int32_t twin = air.kind == KS_AIR_NONE ? -1 : twin_of(&air, place.air & 63, tile);
         twinned[place.air] = twin >= 0;
         if (twin < 0) continue;
-        copy_water(old->tile, place.air, tile, twin);
+        ks_air_copy_water(old->tile, place.air, tile, twin);
         kept[twin] = true;
         if (air.pool) ks_water_doubt_links(water, old->key, air.pool);
     }

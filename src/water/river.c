@@ -6,19 +6,21 @@
 #include "water/pour.h"
 #include "water/stream.h"
 
-#define MOST_ACROSS 256  // Soundings on each side of a section.
-#define SMOOTHING 3      // Stations each way.
-#define LEAST_SLOPE 5e-4 // A level bed still carries its flow.
+#define MOST_ACROSS 256 // Soundings on each side of a section.
+#define SMOOTHING 3     // Stations each way.
+#define FREE_SLOPE 0.01 // Over a gentler bed, water needs what lies downstream to find its depth.
+#define STEEPEST 2.0
 #define BANK_REACH_M 2.0 // Ground that lies higher over the line is a bank, whatever is beyond it.
 #define KEPT (-1)        // Marks a span that had more water before the river came.
 
 // The river at one point of its line.
 typedef struct station {
     karst_spline_point line;
-    double east, south; // Downstream, of unit length.
-    double slope, level;
-    double wet[2]; // How far the water reaches to the left and to the right.
-    double pace;   // Its speed, as a share of what its slope would give it.
+    double east, south;  // Downstream, of unit length.
+    double slope, level; // Of its surface.
+    double reach;        // How far each way it may spread.
+    double wet[2];       // How far the water reaches to the left and to the right.
+    double pace;         // Its speed, as a share of what its slope would give it.
 } station;
 
 typedef struct river {
@@ -68,7 +70,7 @@ static bool trace(river *r, ks_water *water, const karst_snapshot *snapshot, int
         const double length = ks_fmax(sqrt(run.x * run.x + run.z * run.z), 1e-9);
         s->east = run.x / length;
         s->south = run.z / length;
-        s->slope = ks_fclamp(-run.y / length, LEAST_SLOPE, 2.0);
+        s->slope = ks_fclamp(-run.y / length, FREE_SLOPE, STEEPEST);
         s->wet[0] = s->wet[1] = s->line.width_m / 2.0 + s->line.falloff_m;
         if (ks_boxes_touch(water->grid.land, (karst_box){s->line.at, s->line.at}))
             columns += length / (double)(last - first) * s->line.width_m / (column_m * column_m);
@@ -139,46 +141,58 @@ static double discharge(station *s, const section *bed, double level) {
     return flow;
 }
 
-// The level at which a section carries the flow, which hydraulics calls its normal depth.
-static double normal_level(station *s, const section *bed, double flow) {
+// The level at which a section carries the flow. With no water downstream its slope is kept, which
+// gives what hydraulics calls the normal depth. Otherwise the surface slopes down to that water,
+// `run` metres on, which is the standard step method for backwater curves.
+static double carrying_level(station *s, const section *bed, double flow, double downstream,
+                             double run) {
     double low = ks_fmin(bed->floor[0][0], bed->floor[1][0]), high = low + 256.0;
     if (low == HUGE_VAL) return -HUGE_VAL;
-    for (int32_t i = 0; i < 20; i++) {
-        const double middle = (low + high) / 2.0;
+    for (int32_t i = 0; i <= 24; i++) {
+        const double middle = i < 24 ? (low + high) / 2.0 : high;
+        if (downstream > -HUGE_VAL)
+            s->slope = ks_fclamp((middle - downstream) / run, 0.0, STEEPEST);
         *(discharge(s, bed, middle) < flow ? &low : &high) = middle;
     }
     return high;
 }
 
-// Water that its banks do not hold is kept to the spline's own width.
-static void sound_held(river *r, station *s, section *bed) {
-    const double half = s->line.width_m / 2.0;
-    sound(r->water, s, half + s->line.falloff_m, bed);
-    discharge(s, bed, normal_level(s, bed, r->flow));
-    if (ks_fmax(s->wet[0], s->wet[1]) > bed->count * bed->step) sound(r->water, s, half, bed);
+// The lower of a section's two banks.
+static double bank_of(const station *s, const section *bed) {
+    double banks[2] = {-HUGE_VAL, -HUGE_VAL};
+    for (int32_t side = 0; side < 2; side++)
+        for (int32_t i = 0; i < bed->count; i++)
+            banks[side] = ks_fmax(banks[side], bed->floor[side][i]);
+    return ks_fmin(ks_fmin(banks[0], banks[1]), s->line.at.y + BANK_REACH_M);
 }
 
-static void find_levels(river *r) {
+static void find_level(river *r, station *s, double downstream, double run) {
+    // Water that its banks do not hold is kept to the spline's own width.
     section bed;
-    for (station *s = r->stations; s < r->stations + r->count; s++) {
-        sound_held(r, s, &bed);
-        const double level = ks_fmax(normal_level(s, &bed, r->flow), bed.standing);
-        s->pace = level - s->line.at.y; // For now, and smoothed below.
+    const double half = s->line.width_m / 2.0, own_slope = s->slope;
+    sound(r->water, s, s->reach = half + s->line.falloff_m, &bed);
+    double normal = carrying_level(s, &bed, r->flow, -HUGE_VAL, run);
+    if (ks_fmax(s->wet[0], s->wet[1]) > bed.count * bed.step) {
+        sound(r->water, s, s->reach = half, &bed);
+        normal = carrying_level(s, &bed, r->flow, -HUGE_VAL, run);
     }
 
-    // From the mouth up, since water backs up behind a rise in its bed.
-    double downstream = -HUGE_VAL;
+    // It backs up behind a rise in its bed, but no higher than its banks.
+    s->level = carrying_level(s, &bed, r->flow, downstream, run);
+    const double highest = ks_fmax(normal, bank_of(s, &bed));
+    if (s->level > highest) s->level = highest, s->slope = own_slope;
+    s->level = ks_fmax(s->level, bed.standing);
+    s->pace = r->flow / ks_fmax(discharge(s, &bed, s->level), r->flow / 2.0);
+}
+
+// From the mouth up.
+static void find_levels(river *r) {
     for (size_t i = r->count; i-- > 0;) {
-        double sum = 0.0, count = 0.0;
-        for (size_t j = i > SMOOTHING ? i - SMOOTHING : 0; j <= i + SMOOTHING && j < r->count; j++)
-            if (r->stations[j].pace > -HUGE_VAL) sum += r->stations[j].pace, count++;
         station *s = r->stations + i;
-        downstream = s->level =
-            count > 0.0 ? ks_fmax(s->line.at.y + sum / count, downstream) : -HUGE_VAL;
-    }
-    for (station *s = r->stations; s < r->stations + r->count; s++) {
-        sound_held(r, s, &bed);
-        s->pace = r->flow / ks_fmax(discharge(s, &bed, s->level), r->flow / 2.0);
+        const bool is_mouth = i + 1 == r->count;
+        const karst_point run = ks_sub(s[!is_mouth].line.at, s->line.at);
+        find_level(r, s, is_mouth ? -HUGE_VAL : s[1].level,
+                   ks_fmax(sqrt(run.x * run.x + run.z * run.z), 1e-3));
     }
 }
 
@@ -265,16 +279,20 @@ static void lay_column(river *r, const station *s, double t, karst_point at, dou
 
 typedef KS_VEC(ks_water_source) source_list;
 
+static int64_t units_of(const ks_water *water, double rate_m3_s) {
+    return (int64_t)ks_fmin(rate_m3_s * KS_STEP_S / water->grid.unit_m3 + 0.5,
+                            (double)KS_MAX_VOLUME);
+}
+
 // Shares the flow among the soundings of the first station from one end that has water.
-static void add_row(river *r, karst_source_kind kind, source_list *sources,
-                    ks_water_stream *stream) {
+static void add_row(river *r, karst_source_kind kind, source_list *sources, ks_passages *passages) {
     const bool spring = kind == KARST_SOURCE_SPRING;
     section bed = {0};
     station *s = NULL;
     double all = 0.0;
     for (size_t i = 0; i < r->count && all <= 0.0; i++) {
         s = r->stations + (spring ? i : r->count - 1 - i);
-        sound_held(r, s, &bed);
+        sound(r->water, s, s->reach, &bed);
         all = discharge(s, &bed, s->level);
     }
     for (int32_t side = 0; side < 2 && all > 0.0; side++) {
@@ -292,10 +310,9 @@ static void add_row(river *r, karst_source_kind kind, source_list *sources,
             (void)KS_WATER_PUSH(r->water, *sources, source);
             ks_water_keep_awake(r->water, place.live);
             const bool sea = ks_air_at(place).kind == KS_AIR_SEA;
-            stream->rates[spring ? KS_SPRUNG
-                          : sea  ? KS_TO_SEA
-                                 : KS_DRAINED] +=
-                (int64_t)(rate * KS_STEP_S / r->water->grid.unit_m3 + 0.5);
+            const ks_account account = spring ? KS_SPRUNG : sea ? KS_TO_SEA : KS_DRAINED;
+            (void)KS_WATER_PUSH(r->water, *passages,
+                                (ks_passage){place.live, account, false, units_of(r->water, rate)});
         }
     }
 }
@@ -305,8 +322,7 @@ static void add_row(river *r, karst_source_kind kind, source_list *sources,
 typedef struct changing {
     const karst_snapshot *before, *after;
     ks_water *water;
-    ks_water_stream stream;
-    bool laid;
+    ks_passages passages; // Of the tiles that are to sleep.
 } changing;
 
 static bool is_no_river(void *user, ks_key key, const ks_block *before, const ks_block *after) {
@@ -334,13 +350,9 @@ karst_result ks_rivers_lift(karst_snapshot *lifted, const karst_snapshot *after,
                             karst_error *error) {
     if (!ks_rivers_differ(lifted, after)) return KARST_OK;
     ks_water water = ks_water_begin(lifted);
-    changing c = {lifted, after, &water, {{0}}, false};
+    changing c = {lifted, after, &water, {0}};
     ks_tree_diff(lifted->trees[KS_SPLINES], after->trees[KS_SPLINES], lift, &c);
     return ks_water_finish(&water, KARST_OK, error);
-}
-
-static void subtract(int64_t *rate, int64_t less) {
-    *rate = ks_max64(*rate - less, 0);
 }
 
 static bool lay(void *user, ks_key key, const ks_block *before, const ks_block *after) {
@@ -355,9 +367,8 @@ static bool lay(void *user, ks_key key, const ks_block *before, const ks_block *
         each_column(&r, lay_column);
         ks_water_book(water, r.added > 0 ? KS_POURED : KS_REMOVED,
                       r.added > 0 ? r.added : -r.added);
-        add_row(&r, KARST_SOURCE_SPRING, &sources, &c->stream);
-        add_row(&r, KARST_SOURCE_DRAIN, &sources, &c->stream);
-        c->laid |= sources.count > 0;
+        add_row(&r, KARST_SOURCE_SPRING, &sources, &c->passages);
+        add_row(&r, KARST_SOURCE_DRAIN, &sources, &c->passages);
     }
     const ks_key record = ks_id_key(KS_RECORD_RIVER, key.x);
     ks_water_need(water, sources.count
@@ -369,41 +380,58 @@ static bool lay(void *user, ks_key key, const ks_block *before, const ks_block *
     return water->result == KARST_OK;
 }
 
-// What the old line of a changed river gave is no longer in the streams that the edit woke.
+// Keeps what entered and left in the tiles of a stream that the edit has woken.
+static bool keep_rates(void *user, ks_key key, const ks_block *block) {
+    (void)key;
+    changing *c = user;
+    size_t count;
+    const ks_stream_tile *tiles = ks_stream_tiles_in(block, &count);
+    for (const ks_stream_tile *t = tiles; t < tiles + count; t++) {
+        ks_live *live = t->rate ? ks_water_in_hand(c->water, (ks_key){t->x, 0, t->z}) : NULL;
+        if (live)
+            (void)KS_WATER_PUSH(c->water, c->passages,
+                                (ks_passage){live, (ks_account)t->account, false, t->rate});
+    }
+    return true;
+}
+
+// Takes the sources of a changed river's old line off those.
 static bool discount(void *user, ks_key key, const ks_block *before, const ks_block *after) {
     (void)before, (void)after;
     changing *c = user;
-    const int64_t rate = (int64_t)(flow_of(c->before, key.x) * KS_STEP_S / c->water->grid.unit_m3);
-    subtract(c->stream.rates + KS_SPRUNG, rate);
-    subtract(c->stream.rates + KS_DRAINED, rate);
+    const ks_block *block = ks_get(c->before, KS_WATER_SETTINGS, ks_id_key(KS_RECORD_RIVER, key.x));
+    const ks_water_source *sources = ks_block_data(block);
+    for (size_t i = 0; block && i < block->size / sizeof *sources; i++) {
+        ks_key column;
+        if (!ks_column_at(&c->water->grid, sources[i].at, &column)) continue;
+        const ks_key tile = ks_tile_of_column(column.x, column.z);
+        const ks_water_tile *was = ks_water_tile_in(ks_get(c->before, KS_WATER, tile));
+        ks_live *live = was && was->stream ? ks_water_in_hand(c->water, tile) : NULL;
+        if (!live) continue;
+        const bool spring = sources[i].kind == KARST_SOURCE_SPRING;
+        const ks_account exit = was->sea_columns ? KS_TO_SEA : KS_DRAINED;
+        const int64_t units = units_of(c->water, sources[i].rate / (spring ? 1.0 : 2.0));
+        (void)KS_WATER_PUSH(c->water, c->passages,
+                            (ks_passage){live, spring ? KS_SPRUNG : exit, false, -units});
+    }
     return true;
 }
 
 // All that the edit has woken sleeps with the new river, such as one that it runs into.
-static void put_to_sleep(changing *c, ks_water_stream laid) {
+static void put_to_sleep(changing *c) {
     ks_water *water = c->water;
-    const ks_water_stream was = ks_water_streams_sum(c->before),
-                          is = ks_water_streams_sum(c->after);
-    for (int32_t i = 0; i < KS_ACCOUNTS; i++)
-        c->stream.rates[i] = ks_clamp64((int64_t)((uint64_t)was.rates[i] - (uint64_t)is.rates[i]),
-                                        0, KS_MAX_HELD / 4);
+    ks_water_streams_mend(water);
+    ks_tree_visit(c->before->trees[KS_WATER_SETTINGS], ks_record_keys(KS_RECORD_STREAM), keep_rates,
+                  c);
     ks_tree_diff(c->before->trees[KS_SPLINES], c->after->trees[KS_SPLINES], discount, c);
-    for (int32_t i = 0; i < KS_ACCOUNTS; i++) c->stream.rates[i] += laid.rates[i];
-
-    // Both lists are in rows.
     ks_water_sort_awake(water);
-    const ks_block *block = ks_get(c->before, KS_WATER_SETTINGS, ks_record_key(KS_RECORD_AWAKE));
-    const ks_awake *old = ks_block_data(block);
-    const size_t old_count = block ? block->size / sizeof *old : 0;
     KS_VEC(ks_live *) tiles = {0};
-    for (size_t i = 0, j = 0; i < water->awake.count; i++) {
+    for (size_t i = 0; i < water->awake.count; i++) {
         ks_live *live = water->awake.items[i];
-        const ks_key key = live->key;
-        while (j < old_count && (old[j].z < key.z || (old[j].z == key.z && old[j].x < key.x))) j++;
-        if (live->marks || j == old_count || old[j].x != key.x || old[j].z != key.z)
+        if (live->marks || !ks_water_is_awake(c->before, live->key))
             (void)KS_WATER_PUSH(water, tiles, live);
     }
-    ks_water_stream_make(water, tiles.items, tiles.count, c->stream);
+    ks_water_stream_make(water, tiles.items, tiles.count, &c->passages);
     ks_free(water->context, tiles.items);
 }
 
@@ -411,8 +439,9 @@ karst_result ks_rivers_lay(const karst_snapshot *before, karst_snapshot *draft,
                            karst_error *error) {
     if (!ks_rivers_differ(before, draft)) return KARST_OK;
     ks_water water = ks_water_begin(draft);
-    changing c = {before, draft, &water, {{0}}, false};
+    changing c = {before, draft, &water, {0}};
     ks_tree_diff(before->trees[KS_SPLINES], draft->trees[KS_SPLINES], lay, &c);
-    if (c.laid && water.result == KARST_OK) put_to_sleep(&c, c.stream);
+    if (c.passages.count && water.result == KARST_OK) put_to_sleep(&c);
+    ks_free(draft->context, c.passages.items);
     return ks_water_finish(&water, KARST_OK, error);
 }

@@ -1,10 +1,9 @@
 // step.c: runs springs and drains, moves the water, and decides what wakes, sleeps or lies still.
 #include "water/step.h"
 
-#include <string.h>
-
-#include "water/move.h"
+#include "water/border.h"
 #include "water/review.h"
+#include "water/steady.h"
 
 #define RELIEF_STEPS 128 // Between searches for sealed spaces that hold too much.
 #define FREEZE_ROUNDS 4  // Between looks at whether a tile's water is calm.
@@ -15,6 +14,8 @@
 typedef struct stepper {
     ks_water water;
     ks_water_mover mover;
+    ks_border border;
+    ks_water_stream sleeping;         // What the streams that trade with nothing pass in this step.
     KS_VEC(const ks_block *) sources; // Each holds one or more.
     ks_places body;
 } stepper;
@@ -51,7 +52,10 @@ static void run_source(stepper *s, const ks_water_source *source) {
     if (amount <= 0 || !ks_water_write(water, place.live)) return;
     ks_sheet_of(place.live->tile, place.air)->volume[place.air & 63] +=
         (double)(spring ? amount : -amount);
-    ks_water_pass(&s->mover, place.live, spring ? KS_SPRUNG : KS_DRAINED, amount);
+    const ks_passage passage = {place.live, spring ? KS_SPRUNG : KS_DRAINED,
+                                !spring || source->level < HUGE_VAL, amount};
+    ks_water_book(water, passage.account, amount);
+    ks_water_note_passage(&s->mover, passage);
     ks_water_wake(water, place.live);
     if (place.live->timers.restless < 2) place.live->timers.restless = 2;
 }
@@ -127,27 +131,6 @@ static void relieve(stepper *s) {
 
 // Looking after the tiles.
 
-// A dry tile must now equal a fresh one, since it will be dropped.
-void ks_water_fall_asleep(ks_water *water, ks_live *live) {
-    live->timers.rounds = 0;
-    if (!ks_water_write(water, live)) return;
-    ks_water_tile *tile = live->tile;
-    tile->noted = 0;
-    for (int32_t i = 0; i < tile->odd_count; i++) ks_odd_pipes_of(tile)[i].flow = 0;
-    for (int32_t rank = 0; rank < tile->sheets; rank++) {
-        ks_sheet *sheet = ks_sheets_of(tile) + rank;
-        memset(sheet->flow, 0, sizeof sheet->flow);
-        memset(sheet->last_head, 0, sizeof sheet->last_head);
-        memset(sheet->shown_velocity, 0, sizeof sheet->shown_velocity);
-        for (int32_t i = 0; i < KS_WATER_COLUMNS; i++) {
-            const ks_air air = ks_air_of(tile, rank * 64 + i);
-            if (!air.volume) sheet->pressure[i] = 0;
-            sheet->shown_depth[i] =
-                ks_units_marks(ks_air_top(&air) - air.floor + KS_UNITS_PER_MARK / 2);
-        }
-    }
-}
-
 // Pools beside a tile that sleeps can no longer leave its pipes to the steps.
 static void put_to_sleep(ks_water *water, ks_live *live) {
     ks_water_fall_asleep(water, live);
@@ -204,10 +187,13 @@ static bool step(stepper *s) {
     mover->last_of_window = water->books.clock == KS_WINDOW_STEPS - 1;
     mover->passages.count = mover->thaws.count = 0;
     run_sources(s);
-    ks_water_review(water);
+    ks_water_streams_mend(water);
     ks_water_sort_awake(water);
+    s->sleeping = ks_water_streams_sum(water->draft);
     if (!water->awake.count || water->result != KARST_OK) return false;
+    ks_border_find(&s->border, mover, &s->sleeping);
     ks_water_move(mover);
+    ks_border_trade(&s->border, mover);
 
     for (size_t i = 0, count = water->awake.count; i < count; i++) {
         ks_live *live = water->awake.items[i];
@@ -225,8 +211,8 @@ static bool step(stepper *s) {
     const int32_t clock = water->books.clock = (water->books.clock + 1) % KS_WINDOW_STEPS;
     if (clock % KS_ROUND_STEPS == 0) end_round(water);
     if (clock % RELIEF_STEPS == 0) relieve(s);
-    if (clock == 0) ks_water_streams_judge(water, mover->passages.items, mover->passages.count);
-    ks_water_review(water);
+    if (clock == 0) ks_water_judge_flows(water, &mover->passages);
+    ks_water_streams_mend(water);
     ks_water_sort_awake(water);
     if (!water->awake.count) water->books.clock = 0;
     return true;
@@ -243,11 +229,9 @@ karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress p
     uint64_t passed[KS_ACCOUNTS] = {0};
     karst_result result = KARST_OK;
     for (int32_t done = 0; result == KARST_OK && done < steps;) {
-        // The streams that sleep at a step's start pass their water in it.
-        const ks_water_stream sleeping = ks_water_streams_sum(draft);
         const int32_t taken = step(&s) ? 1 : steps - done;
         for (int32_t i = 0; i < KS_ACCOUNTS; i++)
-            passed[i] += (uint64_t)sleeping.rates[i] * (uint64_t)taken;
+            passed[i] += (uint64_t)s.sleeping.rates[i] * (uint64_t)taken;
         if (taken == 1 && done % STEPS_PER_REPORT == 0)
             result = ks_progress_report(progress, "Flowing", (double)done / steps, error);
         done += taken;
@@ -257,6 +241,7 @@ karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress p
     ks_tree_release(draft->context, records);
     ks_free(draft->context, s.sources.items);
     ks_free(draft->context, s.body.items);
+    ks_border_free(draft->context, &s.border);
     ks_water_mover_free(&s.mover);
     ks_water_close(&s.water);
     return result;

@@ -8,7 +8,4 @@
 karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress progress,
                           karst_error *error);
 
-// Stops an awake tile's water where it stands.
-void ks_water_fall_asleep(ks_water *water, ks_live *live);
-
 #endif

@@ -1,184 +1,267 @@
-// stream.c: judges flows, and stores and wakes streams.
+// stream.c: keeps the records of streams, as tiles join and leave them.
 #include "water/stream.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "water/review.h"
 
-#define IMBALANCE 500 // What a window gains or loses is at most one part in this of what enters.
-#define SHIFTING 20   // The same for any one tile or pool,
-#define TILE_DRIFT (KS_WATER_COLUMNS * (int64_t)KS_LIP / 2) // whose level also stays within 5 mm.
-
 static const ks_key through_key = {0, KS_MEMO_THROUGH, 0};
 
-static int64_t entries_of(const ks_water_stream *stream) {
-    return stream->rates[KS_SPRUNG] + stream->rates[KS_FROM_SEA];
+// An entry, while streams are sorted anew. Those that are their own parents stand for a stream.
+typedef struct member {
+    ks_stream_tile is;
+    int32_t id; // That its tile has.
+    uint32_t parent, count;
+    ks_block *block; // For a stream: the record that is being written, and its id.
+    int32_t new_id;
+} member;
+
+typedef KS_VEC(member) members;
+
+// Takes a stream's record away, and appends the entries of the tiles that are still in it.
+static void take_record(ks_water *water, int32_t id, members *list, ks_map *woken_pools) {
+    const ks_key key = ks_id_key(KS_RECORD_STREAM, id);
+    const ks_block *block = ks_get(water->draft, KS_WATER_SETTINGS, key);
+    size_t count = 0;
+    const ks_stream_tile *tiles = block ? ks_stream_tiles_in(block, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const ks_live *live = ks_water_in_hand(water, (ks_key){tiles[i].x, 0, tiles[i].z});
+        if (!live || live->tile->stream == id)
+            (void)KS_WATER_PUSH(water, *list, (member){.is = tiles[i], .id = id});
+        else if (tiles[i].pool && woken_pools)
+            ks_water_need(water, ks_map_add(water->context, woken_pools,
+                                            KS_MAP_NOT_ZERO | tiles[i].pool) != NULL);
+    }
+    ks_water_need(water, ks_put(water->draft, KS_WATER_SETTINGS, key, NULL));
 }
 
-static void balance(ks_water_stream *stream) {
-    int64_t *rates = stream->rates, exits = 0, rest = entries_of(stream);
-    int32_t largest = KS_DISPLACED; // Where it goes from a sealed cave.
-    for (int32_t i = KS_REMOVED; i < KS_ACCOUNTS; i++) {
-        exits += rates[i];
-        if (rates[i] > rates[largest]) largest = i;
+// Sorting members into streams, by a union-find forest.
+
+static member *root_of(member *all, size_t i) {
+    while (all[i].parent != i) i = all[i].parent = all[all[i].parent].parent;
+    return all + i;
+}
+
+static void unite(member *all, size_t a, size_t b) {
+    const uint32_t root = root_of(all, a)->parent;
+    root_of(all, b)->parent = root;
+}
+
+// The members are in rows, so those to the north are found by walking the list.
+static void connect(ks_water *water, member *all, size_t count) {
+    ks_map pools = {0};
+    for (size_t i = 0, north = 0; i < count; i++) {
+        const ks_stream_tile *at = &all[i].is;
+        all[i].parent = (uint32_t)i;
+        while (ks_row_order(all[north].is.x, all[north].is.z, at->x, at->z - 1) < 0) north++;
+        if (all[north].is.x == at->x && all[north].is.z == at->z - 1) unite(all, north, i);
+        if (i && all[i - 1].is.z == at->z && all[i - 1].is.x >= at->x - 1) unite(all, i - 1, i);
+        if (!at->pool) continue;
+        ks_map_entry *first = ks_map_add(water->context, &pools, KS_MAP_NOT_ZERO | at->pool);
+        if (!ks_water_need(water, first != NULL)) continue;
+        if (!first->number) first->number = i + 1;
+        unite(all, (size_t)first->number - 1, i);
     }
-    const double scale = exits ? (double)rest / (double)exits : 0.0;
-    for (int32_t i = KS_REMOVED; i < KS_ACCOUNTS; i++) {
-        rates[i] = i == largest ? 0 : ks_min64((int64_t)((double)rates[i] * scale), rest);
-        rest -= rates[i];
+    ks_map_free(water->context, &pools);
+}
+
+static void write_member(ks_water *water, const member *m, member *root) {
+    ks_water_stream *stream = ks_block_bytes(root->block);
+    stream->rates[m->is.account] += m->is.rate;
+    ((ks_stream_tile *)(stream + 1))[root->count++] = m->is;
+    ks_live *live =
+        m->id == root->new_id ? NULL : ks_water_find(water, (ks_key){m->is.x, 0, m->is.z});
+    if (live && live->tile->stream && ks_water_write(water, live))
+        live->tile->stream = root->new_id;
+}
+
+// Stores each connected part as a stream. The largest gets `id`, so that few tiles are rewritten.
+static void store_parts(ks_water *water, const members *list, int32_t id) {
+    member *all = list->items, *largest = NULL;
+    connect(water, all, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        member *root = root_of(all, i);
+        if (++root->count > (largest ? largest->count : 0)) largest = root;
     }
-    rates[largest] = rest;
+    for (size_t i = 0; i < list->count && water->result == KARST_OK; i++) {
+        member *root = root_of(all, i);
+        if (!root->block) {
+            if (root->count > KS_MAX_AWAKE) ks_water_exceed(water);
+            root->block =
+                ks_block_new(water->context, KARST_OWNER_WATER,
+                             sizeof(ks_water_stream) + root->count * sizeof(ks_stream_tile));
+            if (!ks_water_need(water, root->block != NULL)) break;
+            *(ks_water_stream *)ks_block_bytes(root->block) = (ks_water_stream){{0}};
+            root->new_id = root == largest ? id : ks_water_new_id(water);
+            root->count = 0;
+        }
+        write_member(water, all + i, root);
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (all[i].block && water->result == KARST_OK)
+            ks_water_need(water, ks_put(water->draft, KS_WATER_SETTINGS,
+                                        ks_id_key(KS_RECORD_STREAM, all[i].new_id), all[i].block));
+        else
+            ks_block_release(water->context, all[i].block);
+    }
+}
+
+// Falling asleep.
+
+static int by_place(const void *a, const void *b) {
+    const ks_stream_tile *p = a, *q = b;
+    const int order = ks_row_order(p->x, p->z, q->x, q->z);
+    return order ? order : p->account - q->account;
+}
+
+// Sorts the entries, and makes one of those that have the same tile and account.
+static void tidy(members *list) {
+    if (list->count) qsort(list->items, list->count, sizeof *list->items, by_place);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (kept && by_place(list->items + kept - 1, list->items + i) == 0)
+            list->items[kept - 1].is.rate += list->items[i].is.rate;
+        else
+            list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
+    for (size_t i = 0; i < kept; i++)
+        list->items[i].is.rate = ks_clamp64(list->items[i].is.rate, 0, KS_MAX_VOLUME);
+}
+
+static void add_entry(ks_water *water, members *list, ks_live *live, ks_account account,
+                      int64_t rate) {
+    uint32_t pool = 0;
+    for (int32_t air = 0; live->tile->pooled && !pool && air < ks_air_count(live->tile); air++)
+        pool = ks_pool_at((ks_place){live, air});
+    const ks_stream_tile entry = {live->key.x, live->key.z, pool, (int32_t)account, rate};
+    (void)KS_WATER_PUSH(water, *list, (member){.is = entry, .id = live->tile->stream});
+}
+
+// Appends the streams beside some tiles, and gives `*id` that of the longest.
+static void adopt_neighbours(ks_water *water, members *list, int32_t *id) {
+    const size_t own = list->count;
+    const int32_t own_id = *id;
+    for (size_t i = 0, longest = own; i < own; i++) {
+        const ks_key key = {list->items[i].is.x, 0, list->items[i].is.z};
+        for (int32_t side = 0; side < KS_SIDES; side++) {
+            const ks_live *next = ks_water_stream_at(water, ks_key_beside(key, side));
+            const size_t had = list->count;
+            if (next && next->tile->stream != own_id)
+                take_record(water, next->tile->stream, list, NULL);
+            if (!next || list->count - had <= longest) continue;
+            longest = list->count - had;
+            *id = next->tile->stream;
+        }
+    }
 }
 
 void ks_water_stream_make(ks_water *water, ks_live *const *tiles, size_t count,
-                          ks_water_stream stream) {
-    if (count > KS_MAX_AWAKE) ks_water_exceed(water);
-    ks_block *block = ks_block_new(water->context, KARST_OWNER_WATER,
-                                   sizeof stream + count * 2 * sizeof(int32_t));
-    if (!ks_water_need(water, block != NULL)) return;
-    const int32_t id = ks_water_new_id(water);
-    balance(&stream);
-    ks_water_stream *stored = memcpy(ks_block_bytes(block), &stream, sizeof stream);
-    int32_t *places = (int32_t *)(stored + 1);
+                          const ks_passages *passages) {
+    int32_t id = ks_water_new_id(water);
+    for (size_t i = 0; i < count; i++) {
+        if (!ks_water_write(water, tiles[i])) return;
+        ks_water_tile_refresh(tiles[i]->tile);
+        tiles[i]->tile->stream = id;
+        tiles[i]->timers.rounds = 0;
+        ks_water_ask_reviews(water, tiles[i]);
+    }
+
+    // A dry tile belongs only if water leaves the world in it, as over the rim.
+    members list = {0};
+    for (size_t i = 0; i < passages->count; i++) {
+        const ks_passage *p = passages->items + i;
+        if (p->live->tile->stream != id || p->account == KS_FROM_STREAM) continue;
+        add_entry(water, &list, p->live, p->account, p->units);
+        p->live->busy = true;
+    }
     for (size_t i = 0; i < count; i++) {
         ks_live *live = tiles[i];
-        *places++ = live->key.x;
-        *places++ = live->key.z;
-        if (ks_water_write(water, live)) live->tile->stream = id;
-        live->timers.rounds = 0;
-        ks_water_ask_reviews(water, live);
+        if (!live->busy && live->tile->wet) add_entry(water, &list, live, KS_POURED, 0);
+        if (!live->busy && !live->tile->wet) {
+            live->tile->stream = 0;
+            ks_water_fall_asleep(water, live);
+        }
+        live->busy = false;
     }
-    ks_water_need(water,
-                  ks_put(water->draft, KS_WATER_SETTINGS, ks_id_key(KS_RECORD_STREAM, id), block));
+
+    adopt_neighbours(water, &list, &id);
+    tidy(&list);
+    store_parts(water, &list, id);
+    ks_free(water->context, list.items);
 }
 
-static void wake_member(ks_water *water, ks_live *live) {
-    if (!ks_water_write(water, live)) return;
+// Waking.
+
+void ks_water_stream_leave(ks_water *water, ks_live *live) {
+    const int32_t id = live->tile->stream;
+    size_t at = 0;
+    while (at < water->broken.count && water->broken.items[at] != id) at++;
+    if ((at == water->broken.count && !KS_WATER_PUSH(water, water->broken, id)) ||
+        !ks_water_write(water, live))
+        return;
     live->tile->stream = 0;
-    ks_water_keep_awake(water, live);
     live->timers.fresh = KS_FRESH_ROUNDS;
     ks_water_ask_reviews(water, live);
 }
 
-void ks_water_stream_wake(ks_water *water, ks_live *live) {
-    const int32_t id = live->tile->stream;
-    const ks_key key = ks_id_key(KS_RECORD_STREAM, id);
-    const ks_block *block = ks_block_retain(ks_get(water->draft, KS_WATER_SETTINGS, key));
-    wake_member(water, live);
-    if (!block) return;
-    const ks_water_stream *stream = ks_block_data(block);
-    const int32_t *places = (const int32_t *)(stream + 1);
-    for (size_t i = 0; i < (block->size - sizeof *stream) / sizeof *places; i += 2) {
-        ks_live *member = ks_water_find(water, (ks_key){places[i], 0, places[i + 1]});
-        if (member && member->tile->stream == id) wake_member(water, member);
+// A pool trades nothing with a stream, so all the tiles that feed or drain it must wake together.
+static void mend(ks_water *water, int32_t id) {
+    members list = {0};
+    ks_map woken_pools = {0};
+    take_record(water, id, &list, &woken_pools);
+    size_t kept = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        const ks_stream_tile *tile = &list.items[i].is;
+        if (tile->pool && ks_map_find(&woken_pools, KS_MAP_NOT_ZERO | tile->pool))
+            ks_water_keep_awake(water, ks_water_find(water, (ks_key){tile->x, 0, tile->z}));
+        else
+            list.items[kept++] = list.items[i];
     }
-    ks_water_need(water, ks_put(water->draft, KS_WATER_SETTINGS, key, NULL));
-    ks_block_release(water->context, block);
+    list.count = kept;
+    store_parts(water, &list, id);
+    ks_map_free(water->context, &woken_pools);
+    ks_free(water->context, list.items);
 }
 
-// Judging.
-
-// There is one for each awake tile. Those that are their own parents hold the sums.
-typedef struct flow_system {
-    uint32_t parent;
-    bool unsteady;
-    double gain, largest_gain;
-    ks_water_stream stream;
-} flow_system;
-
-static flow_system *root_of(flow_system *systems, uint32_t i) {
-    while (systems[i].parent != i) i = systems[i].parent = systems[systems[i].parent].parent;
-    return systems + i;
-}
-
-static void unite(flow_system *systems, uint32_t a, uint32_t b) {
-    const uint32_t root = root_of(systems, a)->parent;
-    root_of(systems, b)->parent = root;
-}
-
-static void note_gain(flow_system *system, int64_t gain) {
-    system->gain += (double)gain;
-    system->largest_gain = ks_fmax(system->largest_gain, (double)llabs(gain));
-}
-
-// Notes a tile's gain, and that of each pool which it is the first to meet.
-static void measure_tile(ks_water *water, flow_system *systems, ks_live *live) {
-    flow_system *own = systems + live->index;
-    const int64_t volume = ks_water_tile_volume(live->tile), gain = volume - live->tile->noted;
-    note_gain(own, gain);
-    own->unsteady = live->timers.fresh || llabs(gain) > TILE_DRIFT;
-    if (gain && ks_water_write(water, live)) live->tile->noted = volume;
-
-    for (int32_t side = KS_EAST; side <= KS_SOUTH; side++) {
-        const ks_live *next = ks_water_in_hand(water, ks_key_beside(live->key, side));
-        if (next && next->timers.rounds) unite(systems, live->index, next->index);
+void ks_water_streams_mend(ks_water *water) {
+    ks_water_review(water);
+    while (water->broken.count && water->result == KARST_OK) {
+        for (size_t i = 0; i < water->broken.count; i++) mend(water, water->broken.items[i]);
+        water->broken.count = 0;
+        ks_water_review(water);
     }
-    for (ks_place place = {live, 0}; place.air < ks_air_count(live->tile); place.air++) {
-        ks_live_pool *pool = ks_pool_at(place) ? ks_water_pool_get(water, ks_pool_at(place)) : NULL;
-        if (!pool) continue;
-        if (pool->search != water->search) {
-            note_gain(own, pool->is.volume - pool->is.noted);
-            pool->is.noted = pool->is.volume;
-            pool->search = water->search;
-            pool->group = live->index;
-            pool->written = true;
-        }
-        unite(systems, pool->group, live->index);
-    }
-}
-
-static bool is_steady(const flow_system *system) {
-    const double entered = (double)entries_of(&system->stream) * KS_WINDOW_STEPS;
-    return !system->unsteady && entered > 0.0 && fabs(system->gain) * IMBALANCE <= entered &&
-           system->largest_gain * SHIFTING <= entered;
-}
-
-static void put_to_sleep(ks_water *water, flow_system *systems, size_t count, flow_system *root) {
-    KS_VEC(ks_live *) tiles = {0};
-    for (uint32_t i = 0; i < count; i++)
-        if (root_of(systems, i) == root) (void)KS_WATER_PUSH(water, tiles, water->awake.items[i]);
-    ks_water_stream_make(water, tiles.items, tiles.count, root->stream);
-    ks_free(water->context, tiles.items);
-}
-
-void ks_water_streams_judge(ks_water *water, const ks_passage *passages, size_t count) {
-    ks_water_sort_awake(water);
-    const size_t tiles = water->awake.count;
-    if (!tiles) return;
-    flow_system *systems =
-        ks_alloc_zero(water->context, KARST_OWNER_SCRATCH, tiles, sizeof *systems);
-    if (!ks_water_need(water, systems != NULL)) return;
-    for (uint32_t i = 0; i < tiles; i++) systems[i].parent = water->awake.items[i]->index = i;
-    water->search++;
-    for (size_t i = 0; i < tiles; i++) measure_tile(water, systems, water->awake.items[i]);
-
-    // Sum by system.
-    for (uint32_t i = 0; i < tiles; i++) {
-        flow_system *root = root_of(systems, i);
-        if (root == systems + i) continue;
-        root->gain += systems[i].gain;
-        root->largest_gain = ks_fmax(root->largest_gain, systems[i].largest_gain);
-        root->unsteady |= systems[i].unsteady;
-    }
-    for (const ks_passage *p = passages; count && p < passages + count; p++)
-        if (p->live->timers.rounds)
-            root_of(systems, p->live->index)->stream.rates[p->account] += p->units;
-
-    for (uint32_t i = 0; i < tiles; i++)
-        if (systems[i].parent == i && is_steady(systems + i))
-            put_to_sleep(water, systems, tiles, systems + i);
-    ks_free(water->context, systems);
 }
 
 // The ledger.
 
+int64_t ks_stream_exits(const ks_water_stream *stream) {
+    int64_t exits = 0;
+    for (int32_t i = KS_REMOVED; i < KS_ACCOUNTS; i++) exits += stream->rates[i];
+    return exits;
+}
+
+void ks_stream_scale_exits(ks_water_stream *stream, int64_t total) {
+    int64_t *rates = stream->rates;
+    const int64_t exits = ks_stream_exits(stream);
+    int32_t largest = KS_DISPLACED; // Where it goes from a sealed cave.
+    for (int32_t i = KS_REMOVED; i < KS_ACCOUNTS; i++)
+        if (rates[i] > rates[largest]) largest = i;
+    const double scale = exits ? (double)total / (double)exits : 0.0;
+    for (int32_t i = KS_REMOVED; i < KS_ACCOUNTS; i++) {
+        rates[i] = i == largest ? 0 : ks_min64((int64_t)((double)rates[i] * scale), total);
+        total -= rates[i];
+    }
+    rates[largest] = total;
+}
+
 static bool add_rates(void *user, ks_key key, const ks_block *block) {
     (void)key;
     ks_water_stream *sum = user;
-    const ks_water_stream *stream = ks_block_data(block);
+    ks_water_stream stream = *(const ks_water_stream *)ks_block_data(block);
+    ks_stream_scale_exits(&stream, ks_stream_entries(&stream));
     for (int32_t i = 0; i < KS_ACCOUNTS; i++)
-        sum->rates[i] = (int64_t)((uint64_t)sum->rates[i] + (uint64_t)stream->rates[i]);
+        sum->rates[i] = (int64_t)((uint64_t)sum->rates[i] + (uint64_t)stream.rates[i]);
     return true;
 }
 

@@ -1,31 +1,45 @@
 // stream.h: water in steady flow, which sleeps.
 //
-// All the awake tiles that touch, or share a pool, are judged together. If what enters them leaves
-// them, and none has gained or lost, time stands still for them all: they are a *stream*. That
-// keeps every volume exact. What passes through is counted in a memo, which is not hashed.
+// Time stands still for the tiles of a *stream*, which keeps every volume exact: what enters it
+// leaves it in the same step. While nothing beside it is awake, that is counted in a memo, which is
+// not hashed. Its tiles wake one by one, and what is left of it trades with them (see border.h).
 #ifndef KS_WATER_STREAM_H
 #define KS_WATER_STREAM_H
 
 #include "water/work.h"
 
-// Water that entered or left the world in one tile, in the last step of a window.
+#define KS_FROM_STREAM KS_ACCOUNTS // In place of an account.
+
+// Water that enters or leaves the world in one tile, in one step.
 typedef struct ks_passage {
-    const ks_live *live;
+    ks_live *live;
     ks_account account;
+    bool regulated; // A level decides how much.
     int64_t units;
 } ks_passage;
 
-// Ends a window: puts to sleep what has been steady in it.
-void ks_water_streams_judge(ks_water *water, const ks_passage *passages, size_t count);
+typedef KS_VEC(ks_passage) ks_passages;
 
-// Makes some tiles a stream. Exits are scaled to equal the entries.
+// Puts some awake tiles to sleep, as one stream with those beside them. Other tiles' passages are
+// passed over. Those of one tile and account are summed, and may be negative.
 void ks_water_stream_make(ks_water *water, ks_live *const *tiles, size_t count,
-                          ks_water_stream stream);
+                          const ks_passages *passages);
 
-// Wakes all the tiles of this one's stream.
-void ks_water_stream_wake(ks_water *water, ks_live *live);
+// Takes a tile that has woken out of its stream. The stream's record is stale until it is mended.
+void ks_water_stream_leave(ks_water *water, ks_live *live);
 
-// The sum of all streams.
+// Splits the streams that have lost tiles wherever they have come apart. It also does all reviews.
+void ks_water_streams_mend(ks_water *water);
+
+static inline int64_t ks_stream_entries(const ks_water_stream *stream) {
+    return stream->rates[KS_SPRUNG] + stream->rates[KS_FROM_SEA];
+}
+int64_t ks_stream_exits(const ks_water_stream *stream);
+
+// Scales the exits so that they take `total` together.
+void ks_stream_scale_exits(ks_water_stream *stream, int64_t total);
+
+// The sum of all streams, each with its exits scaled to its entries.
 ks_water_stream ks_water_streams_sum(const karst_snapshot *snapshot);
 
 // What has passed through sleeping streams.

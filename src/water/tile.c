@@ -31,6 +31,20 @@ void ks_air_set(ks_water_tile *tile, int32_t air, int64_t volume, int64_t level)
     sheet->shown_velocity[0][i] = sheet->shown_velocity[1][i] = 0;
 }
 
+void ks_air_copy_water(const ks_water_tile *old, int32_t from, ks_water_tile *tile, int32_t to) {
+    const ks_sheet *was = ks_sheet_of(old, from);
+    ks_sheet *is = ks_sheet_of(tile, to);
+    const int32_t i = from & 63;
+    is->part[i] = was->part[i];
+    is->pool[i] = was->pool[i];
+    is->shown_depth[i] = was->shown_depth[i];
+    is->shown_velocity[0][i] = was->shown_velocity[0][i];
+    is->shown_velocity[1][i] = was->shown_velocity[1][i];
+    is->volume[i] = was->volume[i];
+    is->pressure[i] = was->pressure[i];
+    is->last_head[i] = was->last_head[i];
+}
+
 int32_t ks_air_holding(const ks_water_tile *tile, int32_t column, int64_t y, int64_t reach) {
     for (int32_t rank = tile->sheets; rank-- > 0;) {
         const ks_sheet *sheet = ks_sheets_of(tile) + rank;

@@ -274,6 +274,9 @@ int64_t ks_air_volume_between(const ks_air *air, int64_t low, int64_t high);
 // Gives a span of a tile of yours its own water, at rest under a surface at `level`.
 void ks_air_set(ks_water_tile *tile, int32_t air, int64_t volume, int64_t level);
 
+// The same for all that a span of another tile has, in the same column. Flows are left.
+void ks_air_copy_water(const ks_water_tile *old, int32_t from, ks_water_tile *tile, int32_t to);
+
 // The span of a column that holds height `y`, or whose floor is at most `reach` above it; or -1.
 int32_t ks_air_holding(const ks_water_tile *tile, int32_t column, int64_t y, int64_t reach);
 

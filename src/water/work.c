@@ -2,6 +2,7 @@
 #include "water/work.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "water/review.h"
 #include "water/stream.h"
@@ -26,10 +27,10 @@ void ks_water_close(ks_water *water) {
     for (size_t i = 0; i < water->tiles.count; i++) empty(water, water->tiles.items[i]);
     for (size_t i = 0; i < water->chunks.count; i++) ks_free(context, water->chunks.items[i]);
     for (size_t i = 0; i < water->pools.count; i++) ks_free(context, water->pools.items[i]);
-    const void *const arrays[] = {water->tiles.items,          water->awake.items,
-                                  water->chunks.items,         water->pools.items,
-                                  water->reviews.queue.items,  water->reviews.lost.items,
-                                  water->reviews.put_off.items};
+    const void *const arrays[] = {water->tiles.items,           water->awake.items,
+                                  water->chunks.items,          water->pools.items,
+                                  water->reviews.queue.items,   water->reviews.lost.items,
+                                  water->reviews.put_off.items, water->broken.items};
     for (size_t i = 0; i < KS_COUNT(arrays); i++) ks_free(context, arrays[i]);
     ks_map_free(context, &water->by_key);
     ks_map_free(context, &water->pools_by_id);
@@ -126,6 +127,13 @@ ks_live *ks_water_beside(ks_water *water, ks_live *live, int32_t side) {
     return live->beside[side];
 }
 
+ks_live *ks_water_stream_at(ks_water *water, ks_key key) {
+    ks_live *live = ks_water_in_hand(water, key);
+    const ks_water_tile *tile =
+        live ? live->tile : ks_water_tile_in(ks_get(water->grid.snapshot, KS_WATER, key));
+    return tile && tile->stream ? ks_water_find(water, key) : NULL;
+}
+
 ks_live *ks_water_replace(ks_water *water, ks_key key, ks_block *block) {
     ks_live *live = ks_water_in_hand(water, key);
     if (live) {
@@ -186,21 +194,46 @@ void ks_water_keep_awake(ks_water *water, ks_live *live) {
         live->written |= live->owned; // It is stored whole, or each tick would sample it anew.
     }
     live->timers.rounds = KS_AWAKE_ROUNDS;
-    if (live->tile->stream) ks_water_stream_wake(water, live);
+    if (live->tile->stream) ks_water_stream_leave(water, live);
 }
 
 void ks_water_wake(ks_water *water, ks_live *live) {
     if (water->reviews.mode == KS_REVIEW_QUIET) return;
     ks_water_keep_awake(water, live);
-    for (int32_t side = 0; side < KS_SIDES; side++)
-        ks_water_keep_awake(water, ks_water_beside(water, live, side));
+    for (int32_t side = 0; side < KS_SIDES; side++) {
+        ks_live *next = ks_water_beside(water, live, side);
+        if (next && !next->tile->stream) ks_water_keep_awake(water, next);
+    }
 }
 
 void ks_water_disturb(ks_water *water, ks_live *live) {
-    ks_water_wake(water, live);
+    ks_water_keep_awake(water, live);
     if (!live->timers.rounds) return;
+    for (int32_t side = 0; side < KS_SIDES; side++)
+        ks_water_keep_awake(water, ks_water_beside(water, live, side));
     live->timers.restless = RESTLESS_ROUNDS;
     live->timers.fresh = KS_FRESH_ROUNDS;
+}
+
+// A dry tile must now equal a fresh one, since it will be dropped.
+void ks_water_fall_asleep(ks_water *water, ks_live *live) {
+    live->timers.rounds = 0;
+    if (!ks_water_write(water, live)) return;
+    ks_water_tile *tile = live->tile;
+    tile->noted = 0;
+    for (int32_t i = 0; i < tile->odd_count; i++) ks_odd_pipes_of(tile)[i].flow = 0;
+    for (int32_t rank = 0; rank < tile->sheets; rank++) {
+        ks_sheet *sheet = ks_sheets_of(tile) + rank;
+        memset(sheet->flow, 0, sizeof sheet->flow);
+        memset(sheet->last_head, 0, sizeof sheet->last_head);
+        memset(sheet->shown_velocity, 0, sizeof sheet->shown_velocity);
+        for (int32_t i = 0; i < KS_WATER_COLUMNS; i++) {
+            const ks_air air = ks_air_of(tile, rank * 64 + i);
+            if (!air.volume) sheet->pressure[i] = 0;
+            sheet->shown_depth[i] =
+                ks_units_marks(ks_air_top(&air) - air.floor + KS_UNITS_PER_MARK / 2);
+        }
+    }
 }
 
 static int by_row(const void *a, const void *b) {
@@ -290,7 +323,7 @@ static bool store(ks_water *water) {
 }
 
 karst_result ks_water_store(ks_water *water, karst_result result, karst_error *error) {
-    if (result == KARST_OK) ks_water_review(water);
+    if (result == KARST_OK) ks_water_streams_mend(water);
     if (water->result == KARST_ERR_LIMIT)
         return KS_FAIL(error, KARST_ERR_LIMIT,
                        "too much water would move at once: fill a basin, or use the sea");

@@ -83,6 +83,7 @@ typedef struct ks_water {
     KS_VEC(ks_live_pool *) pools;
     ks_live_pool *last_pool, *flooding; // See ks_water_flood_bed.
     ks_reviews reviews;
+    KS_VEC(int32_t) broken; // Streams that have lost tiles.
     ks_sampler *sampler;
     int64_t search; // Marks the spans that the present search has seen.
     bool unsorted;  // The awake tiles are.
@@ -116,6 +117,9 @@ ks_live *ks_water_find(ks_water *water, ks_key key);
 ks_live *ks_water_get(ks_water *water, ks_key key);
 ks_live *ks_water_beside(ks_water *water, ks_live *live, int32_t side);
 
+// The tile if it sleeps in a stream, or else NULL.
+ks_live *ks_water_stream_at(ks_water *water, ks_key key);
+
 // Puts a fresh block, which it takes, in a tile's place.
 ks_live *ks_water_replace(ks_water *water, ks_key key, ks_block *block);
 
@@ -130,12 +134,16 @@ bool ks_water_is_absent(const ks_water *water, ks_key key);
 // Makes a tile with no water of its own a cover, or for NULL dry. Its ground must be unedited.
 void ks_water_put_cover(ks_water *water, ks_key key, const ks_water_cover *cover);
 
-// Keeps one tile awake, or also its four neighbours. A stream wakes as a whole.
+// Keeps one tile awake, or also those of its four neighbours that are in no stream.
 void ks_water_keep_awake(ks_water *water, ks_live *live);
 void ks_water_wake(ks_water *water, ks_live *live);
 
-// Wakes a tile after something from outside has changed it, so that it is not yet judged calm.
+// Wakes a tile and all four after something from outside has changed it, so that it is not yet
+// judged calm.
 void ks_water_disturb(ks_water *water, ks_live *live);
+
+// Stops an awake tile's water where it stands.
+void ks_water_fall_asleep(ks_water *water, ks_live *live);
 
 // Puts the awake tiles in the order in which they are stored, and drops those that sleep.
 void ks_water_sort_awake(ks_water *water);

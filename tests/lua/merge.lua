@@ -137,7 +137,9 @@ check.case("a lake that one side has drained stays so, whoever merges", function
   local function below(w) return w:water_volume { min = { 32, -20, 0 }, max = { 64, 0, 40 } } end
   local w, conflicts, base, drained = merge(lake, road, drain)
   assert(#conflicts == 0 and below(drained) > 50)
-  check.near({ below(w), w:water_volume() }, { below(drained), base:water_volume() }, 1)
+  check.near({ below(w), w:water_volume() }, { below(drained), base:water_volume() }, 0.001)
+  check.near(w:water_velocity { 33, -6.6, 20 }, drained:water_velocity { 33, -6.6, 20 }, 0.01)
+  assert(w:water_velocity { 33, -6.6, 20 }[1] > 1)
   check.equal(merge(lake, drain, road):water_ledger(), drained:water_ledger())
 
   local told = {}

@@ -142,6 +142,13 @@ check.case("a lake that is set aside comes back after its two dams, or a fill by
   check.near(filled:water_level{ 100, 1, 16 }, 3, 0.01)
   water.ledger(filled)
 
+  -- A dig in its bed lowers it, and makes no water.
+  local dug = w:copy()
+  dug:dig{ at = { 100, 0, 16 }, size = { 50, 4, 8 } }
+  dug:set_layer("Dam 30", { hidden = false })
+  check.equal(water.ledger(dug).held, had)
+  check.near(dug:water_level{ 100, 1, 16 }, 3 - 800 / (had / 3), 0.03)
+
   -- Other water moves meanwhile, so the way back cannot just be retraced.
   w:set_layer("Dam 220", { hidden = true })
   w:pour{ at = { 5, 7, 2 }, volume = 1 }

@@ -23,7 +23,7 @@ EXTRAS = re.compile(
     r"|/land/spline_(draw|survey|format1|junctions|network)\.c"
     r"|/merge/(?!policy)\w+\.c|\.dir/sync/\w+\.c"
     r"|/karst-nav\.dir/|/tools/generate/(caves|hollows|solids?)\.c|/collide/stand\.c|/node/simplify\.c"
-    r"|/water/(format1|pump|river)\.c|/view/extract\.c|/save/(in_place|overflow)\.c|/field/hold\.c"
+    r"|/water/(border|format1|pump|river)\.c|/view/extract\.c|/save/(in_place|overflow)\.c|/field/hold\.c"
     r"|/zstd_(opt|lazy|ldm)\.c"  # Saves use none of these strategies.
 )
 # The same for single functions of other sources.
