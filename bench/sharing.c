@@ -189,7 +189,7 @@ static bool gauge_tile(void *user, ks_key tile) {
     return true;
 }
 
-// The busiest second of the first three minutes. Levels are compared each time that they come.
+// The busiest second of the first three minutes. Levels are compared after every step.
 bench_row row_sync_flood(void) {
     const char *path = bench_path("flood.karst");
     const char *const arguments[] = {karst_program(), "run", "samples/flood.lua",
@@ -209,9 +209,9 @@ bench_row row_sync_flood(void) {
     double busiest = 0.0;
     for (int32_t second = 0; second < 180; second++) {
         const uint64_t before = status_of(&g, 0).bytes_received;
-        for (int32_t i = 0; i < 5; i++) {
-            must(karst_world_tick_water(world, KARST_WATER_STEPS_PER_SECOND / 5, E));
-            tick(&g, 0.2);
+        for (int32_t i = 0; i < KARST_WATER_STEPS_PER_SECOND; i++) {
+            must(karst_world_tick_water(world, 1, E));
+            tick(&g, TICK_S);
             levels.real = NOW(world), levels.shown = NOW(g.copies[0]);
             ks_water_levels_changes(levels.real, levels.shown, gauge_tile, &levels);
         }

@@ -186,17 +186,19 @@ static karst_result read_blocks(rewrite *r, ks_reader *in) {
         const ks_channel channel = ks_read_address(in, &replica->catalogue, r->sector, &key);
         if (in->damaged) break;
         const ks_block *block;
-        const ks_stored *stored =
-            channel == KS_LEVELS ? &ks_levels_stored : replica->catalogue.by_channel[channel];
-        if (!ks_read_block(in, &replica->coder, stored, &block) || !put(r, channel, key, block))
-            return KARST_ERR_MEMORY;
+        const bool read =
+            channel == KS_LEVELS
+                ? ks_levels_read_block(in, replica->context, ks_tree_get(r->levels, key), &block)
+                : ks_read_block(in, &replica->coder, replica->catalogue.by_channel[channel],
+                                &block);
+        if (!read || !put(r, channel, key, block)) return KARST_ERR_MEMORY;
     }
     return in->damaged ? KARST_ERR_DAMAGED : KARST_OK;
 }
 
 static bool is_valid(void *user, ks_key key, const ks_block *block) {
     const rewrite *r = user;
-    if (r->channel == KS_LEVELS) return ks_levels_stored.valid(r->replica->map, key, block);
+    if (r->channel == KS_LEVELS) return ks_levels_valid(r->replica->map, key, block);
     const ks_stored *stored = r->replica->catalogue.by_channel[r->channel];
     return !stored->valid || stored->valid(r->draft, key, block);
 }

@@ -117,15 +117,23 @@ static void write_sector(karst_server *server, const ks_sector *sector, uint64_t
     begin_sector(out, sector->id, held == KS_HAS_UNKNOWN, sector->digest);
     out->starved |=
         !ks_journal_since(journal, sector, held == KS_HAS_UNKNOWN ? 0 : held, &server->entries);
+
+    // A player who is one change behind gets only how the levels differ.
+    const bool keeps_up = ks_sector_kind_of(sector->id) == KS_SECTOR_WATER &&
+                          held == sector->earlier && sector->version == journal->levels_version;
+    const ks_tree *had = keeps_up ? journal->earlier_levels : NULL;
     for (size_t i = 0; !out->starved && i < server->entries.count; i++) {
-        // The codings of bricks and levels leave nothing for zstd to find.
+        // The coding of bricks leaves nothing for zstd to find.
         const ks_scope scope = ks_scope_open(server->context);
         const ks_entry *entry = &server->entries.items[i];
         const ks_stored *stored = journal->catalogue.by_channel[entry->channel];
         ks_write_address(out, sector->id, entry->channel, entry->key);
-        ks_write_block(out, &server->coder, stored ? stored->codec : NULL,
-                       ks_shared_get(journal->state, entry->channel, entry->key),
-                       compress && stored && ks_sector_kind_of(sector->id) != KS_SECTOR_BRICKS);
+        const ks_block *block = ks_shared_get(journal->state, entry->channel, entry->key);
+        if (entry->channel == KS_LEVELS)
+            ks_levels_write_block(out, block, ks_tree_get(had, entry->key));
+        else
+            ks_write_block(out, &server->coder, stored->codec, block,
+                           compress && ks_sector_kind_of(sector->id) != KS_SECTOR_BRICKS);
 
         // A page that cannot be read must not be sent as empty ground.
         out->starved |= !ks_scope_close(&scope);

@@ -21,6 +21,7 @@ void ks_journal_free(ks_journal *journal) {
     ks_free(context, journal->touched.items);
     ks_free(context, journal->changes.items);
     ks_map_free(context, &journal->places);
+    ks_tree_release(context, journal->earlier_levels);
     ks_shared_release(&journal->state);
     karst_snapshot_release(journal->map);
 }
@@ -95,6 +96,7 @@ static void seal(ks_journal *journal, ks_sector *sector) {
         sector->digest += log->items[first - 1].digest;
         journal->total += log->items[first - 1].digest;
     }
+    sector->earlier = sector->version;
     sector->version = journal->version;
     for (size_t i = first; i < log->count; i++) {
         log->items[i].version = sector->version;
@@ -115,6 +117,11 @@ bool ks_journal_step(ks_journal *journal, ks_shared state) {
     journal->version++;
     for (size_t i = 0; i < journal->touched.count; i++)
         seal(journal, &journal->sectors.items[journal->touched.items[i].index]);
+    if (state.levels != journal->state.levels) {
+        ks_tree_release(journal->context, journal->earlier_levels);
+        journal->earlier_levels = ks_tree_retain(journal->state.levels);
+        journal->levels_version = journal->version;
+    }
     state = ks_shared_retain(state);
     ks_shared_release(&journal->state);
     journal->state = state;

@@ -1,6 +1,6 @@
 // journal.h: the server's record of which blocks differ from the map, and since when.
-// It keeps no old blocks, and is the same for all players: of each it need only be known which
-// version of each sector they have.
+// It keeps no old blocks but the last levels of water, and is the same for all players: of each it
+// need only be known which version of each sector they have.
 #ifndef KS_JOURNAL_H
 #define KS_JOURNAL_H
 
@@ -18,6 +18,7 @@ typedef KS_VEC(ks_entry) ks_entries;
 typedef struct ks_sector {
     uint64_t id;
     uint64_t version; // Of its latest change, or 0 if it has had none.
+    uint64_t earlier; // That of the change before.
     uint64_t digest;
     karst_box box;
     ks_entries log;   // By rising version.
@@ -38,6 +39,8 @@ typedef struct ks_journal {
     ks_catalogue catalogue;
     const karst_snapshot *map;
     ks_shared state;
+    ks_tree *earlier_levels; // Before their latest change,
+    uint64_t levels_version; // which had this version.
     uint64_t version, total; // The sum of all digests.
     KS_VEC(ks_sector) sectors;
     ks_map places; // From an id to one more than its index.

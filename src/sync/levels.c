@@ -7,9 +7,11 @@
 #include "sync/level_codec.h"
 #include "water/module.h"
 
-#define DEAD_BAND 41943 // Units: 4 cm.
+#define DEAD_BAND 51380 // Units: 4.9 cm.
+#define KEPT_BAND 29360 // When a tile is sent, levels that are within 2.8 cm stay as they were,
+#define KEPT_DRY 41943  // and water of less than 4 cm is left out.
 
-static bool valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block) {
+bool ks_levels_valid(const karst_snapshot *map, ks_key key, const ks_block *block) {
     if (!key.y) {
         ks_water_levels levels;
         return abs(key.x) <= KS_WATER_FAR_TILE && abs(key.z) <= KS_WATER_FAR_TILE &&
@@ -20,12 +22,8 @@ static bool valid(const karst_snapshot *snapshot, ks_key key, const ks_block *bl
     const karst_water_def def = ks_water_def_of(settings);
     return ks_water_def_check(&def, NULL) == KARST_OK && (uint32_t)settings->sea <= 1 &&
            (uint32_t)settings->sea_inland <= 1 &&
-           settings->column_cells == ks_water_grid_of(snapshot).settings.column_cells;
+           settings->column_cells == ks_water_grid_of(map).settings.column_cells;
 }
-
-// It is checked against the map, and not against the draft.
-const ks_stored ks_levels_stored = {
-    .channel = KS_WATER, .name = "levels of water", .max_size = KS_LEVEL_BYTES, .valid = valid};
 
 static void read_levels(const karst_snapshot *map, const ks_tree *tree, ks_key tile,
                         ks_water_levels *levels) {
@@ -64,6 +62,20 @@ static bool column_is_off(const ks_water_levels *real, const ks_water_levels *se
     return next < sent->first[column + 1];
 }
 
+// What is near enough stays as it was sent, and the thinnest water is left out, to save bits.
+static void keep_near_levels(ks_water_levels *real, const ks_water_levels *sent, int32_t column) {
+    for (int32_t i = real->first[column]; i < real->first[column + 1]; i++) {
+        if (real->heads[i] > real->tops[i]) continue;
+        int64_t top = real->tops[i];
+        for (int32_t j = sent->first[column]; j < sent->first[column + 1]; j++)
+            if (llabs(sent->tops[j] - real->tops[i]) <= KEPT_BAND &&
+                sent->tops[j] - real->floors[i] >= KS_LEVEL_FILM)
+                top = sent->tops[j];
+        real->heads[i] = real->tops[i] =
+            real->tops[i] - real->floors[i] < KEPT_DRY ? real->floors[i] : top;
+    }
+}
+
 // Stores bytes, or nothing if they are the map's.
 static bool put_bytes(karst_context *context, ks_tree **tree, ks_key key, const void *bytes,
                       size_t size, bool as_map) {
@@ -82,6 +94,8 @@ static bool gauge_tile(const ks_gauging *g, const karst_snapshot *now, ks_key ti
     for (int32_t column = 0; !off && column < KS_WATER_COLUMNS; column++)
         off = column_is_off(&work->real, &work->sent, column);
     if (!off) return true;
+    for (int32_t column = 0; !exact && column < KS_WATER_COLUMNS; column++)
+        keep_near_levels(&work->real, &work->sent, column);
 
     const size_t size = ks_levels_pack(&work->real, work->bytes);
     ks_water_levels_read(g->map, tile, &work->sent);
@@ -90,16 +104,15 @@ static bool gauge_tile(const ks_gauging *g, const karst_snapshot *now, ks_key ti
     return put_bytes(g->context, levels, tile, work->bytes, size, as_map);
 }
 
-static bool gauge_tiles(const ks_gauging *g, const karst_snapshot *now, const ks_tile_set *moving,
-                        bool exact, ks_tree **levels) {
-    if (!moving->list.count && !g->moving.list.count) return true;
+// Passes over those in `but`, which may be NULL.
+static bool gauge_tiles(const ks_gauging *g, const karst_snapshot *now, const ks_tile_set *tiles,
+                        const ks_tile_set *but, bool exact, ks_tree **levels) {
+    if (!tiles->list.count) return true;
     workspace *work = ks_alloc(g->context, KARST_OWNER_SCRATCH, 1, sizeof *work);
     bool ok = work != NULL;
-    for (size_t i = 0; ok && i < moving->list.count; i++)
-        ok = gauge_tile(g, now, moving->list.items[i], exact, work, levels);
-    for (size_t i = 0; ok && i < g->moving.list.count; i++)
-        ok = holds(moving, g->moving.list.items[i]) ||
-             gauge_tile(g, now, g->moving.list.items[i], true, work, levels);
+    for (size_t i = 0; ok && i < tiles->list.count; i++)
+        ok = (but && holds(but, tiles->list.items[i])) ||
+             gauge_tile(g, now, tiles->list.items[i], exact, work, levels);
     ks_free(g->context, work);
     return ok;
 }
@@ -109,23 +122,63 @@ bool ks_levels_gauge(ks_gauging *g, const karst_snapshot *now, bool exact, ks_tr
     const ks_key key = ks_record_key(KS_RECORD_SETTINGS);
     const bool as_map =
         ks_block_equal(ks_get(now, KS_WATER_SETTINGS, key), ks_get(g->map, KS_WATER_SETTINGS, key));
-    ks_tile_set moving = {.context = g->context};
-    if (!put_bytes(g->context, levels, KS_SETTINGS_KEY, &settings, sizeof settings, as_map) ||
-        !ks_water_levels_changes(g->last ? g->last : g->map, now, add_tile, &moving) ||
-        !gauge_tiles(g, now, &moving, exact, levels)) {
-        ks_tile_set_free(&moving);
-        return false;
-    }
-    ks_gauging_free(g);
-    g->moving = moving;
+    ks_tile_set changed = {.context = g->context};
+    bool ok = put_bytes(g->context, levels, KS_SETTINGS_KEY, &settings, sizeof settings, as_map) &&
+              ks_water_levels_changes(g->last ? g->last : g->map, now, add_tile, &changed) &&
+              gauge_tiles(g, now, &changed, NULL, exact, levels);
+    g->moving.context = g->context;
+    for (size_t i = 0; ok && !exact && i < changed.list.count; i++)
+        ok = add_tile(&g->moving, changed.list.items[i]);
+    ks_tile_set_free(&changed);
+    if (!ok) return false;
+    karst_snapshot_release(g->last);
     g->last = karst_snapshot_retain(now);
     return true;
 }
 
+bool ks_levels_rest(ks_gauging *g, ks_tree **levels) {
+    if (!gauge_tiles(g, g->last, &g->slowing, &g->moving, true, levels)) return false;
+    g->slowing.context = g->context;
+    ks_tile_set_free(&g->slowing);
+    g->slowing = g->moving;
+    g->moving = (ks_tile_set){.context = g->context};
+    return true;
+}
+
 void ks_gauging_free(ks_gauging *gauging) {
-    gauging->moving.context = gauging->context;
+    gauging->moving.context = gauging->slowing.context = gauging->context;
     ks_tile_set_free(&gauging->moving);
+    ks_tile_set_free(&gauging->slowing);
     karst_snapshot_release(gauging->last);
+}
+
+// On the wire, a block is twice its length, plus 1 if it is a change, and then its bytes.
+
+void ks_levels_write_block(ks_writer *out, const ks_block *block, const ks_block *old) {
+    if (!block) {
+        ks_write_whole(out, 0);
+        return;
+    }
+    uint8_t change[KS_LEVEL_BYTES];
+    const size_t size = ks_levels_recode(old, ks_block_data(block), block->size, true, change);
+    const bool is_change = size && size < block->size;
+    ks_write_whole(out, is_change ? 2 * size + 1 : 2 * (size_t)block->size);
+    ks_write_bytes(out, is_change ? change : ks_block_data(block), is_change ? size : block->size);
+}
+
+// A change that does not fit leaves the old block. The sector's checksum then has it sent whole.
+bool ks_levels_read_block(ks_reader *in, karst_context *context, const ks_block *old,
+                          const ks_block **block) {
+    *block = NULL;
+    const uint64_t head = ks_read_whole(in, 2 * KS_LEVEL_BYTES + 1);
+    size_t size = (size_t)(head >> 1);
+    const uint8_t *bytes = ks_read_span(in, size);
+    if (in->damaged || !size) return true;
+    uint8_t whole[KS_LEVEL_BYTES];
+    if (head & 1) size = ks_levels_recode(old, bytes, size, false, whole);
+    *block = size ? ks_block_from(context, KARST_OWNER_WATER, head & 1 ? whole : bytes, size)
+                  : ks_block_retain(old);
+    return *block || !size;
 }
 
 // Showing.

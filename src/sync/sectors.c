@@ -72,7 +72,7 @@ static ks_key place_of(uint64_t id) {
 
 // A sector spans 2^shift keys along x and z.
 static int32_t shift_of(ks_sector_kind kind) {
-    return kind == KS_SECTOR_BRICKS ? 3 : kind == KS_SECTOR_WATER ? 2 : 0;
+    return kind == KS_SECTOR_BRICKS || kind == KS_SECTOR_WATER ? 3 : 0;
 }
 
 uint64_t ks_sector_of(const ks_catalogue *catalogue, ks_channel channel, ks_key key) {

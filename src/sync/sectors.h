@@ -1,7 +1,7 @@
 // sectors.h: what a server and its replicas share, and how it is cut up and compared.
 //
 // A *sector* is the blocks that are sent together: all tables, one tile of the landscape in all its
-// channels, 8^3 bricks, one tile of plants, or 4 x 4 tiles of water. Its *digest* is the sum of its
+// channels, 8^3 bricks, one tile of plants, or 8 x 8 tiles of water. Its *digest* is the sum of its
 // blocks' hashes less the map's, so it is 0 where nothing has changed and costs only what does.
 // A *district* is 16^3 sectors of one kind, and its digest is the sum of theirs.
 #ifndef KS_SECTORS_H

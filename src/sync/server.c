@@ -4,6 +4,7 @@
 #include "world/world.h"
 
 #define SAVED_COMMANDS_S 2.0
+#define REST_S 0.4             // Water that has stood for so long is sent as exactly as it can be.
 #define STEP_SHARE 0.75        // Of the budget may go to commands from afar.
 #define INWARD_BUDGET 131072.0 // Bytes a second from each player, who may save up for one.
 #define HUNG_UP_S 1.0          // A caller who has been quiet for this long has had its answer.
@@ -337,9 +338,14 @@ karst_result karst_server_update(karst_server *server, double seconds,
                        "the seconds are not from 0, or nothing takes the packets");
     KS_TRY(catch_up(server, NULL, NULL, error));
     server->water_due_s -= seconds;
+    server->rest_due_s -= seconds;
     if (server->water_due_s <= 1e-9) {
         if (!ks_levels_gauge(&server->gauging, server->world->now, false, &server->levels))
             return KS_NO_MEMORY(error);
+        if (server->rest_due_s <= 0.0) {
+            if (!ks_levels_rest(&server->gauging, &server->levels)) return KS_NO_MEMORY(error);
+            server->rest_due_s = REST_S;
+        }
         server->water_due_s = ks_fmax(server->water_due_s + 1.0 / server->def.water_rate_hz, 0.0);
         KS_TRY(catch_up(server, NULL, NULL, error));
     }

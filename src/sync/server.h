@@ -81,7 +81,7 @@ struct karst_server {
     ks_journal journal;
     ks_gauging gauging;
     ks_tree *levels;
-    double water_due_s;
+    double water_due_s, rest_due_s;
     KS_VEC(ks_player *) players; // By rising id.
     int32_t last_player;
     KS_VEC(ks_ticket) tickets;

@@ -4,6 +4,7 @@
 #include "base/scope.h"
 #include "water/basin.h"
 #include "water/pour.h"
+#include "water/river.h"
 
 #define MAX_UNITS 0x1p55
 
@@ -31,6 +32,7 @@ static karst_result finish(ks_water *water, karst_result result, int64_t moved, 
                            karst_error *error) {
     *moved_m3 = (double)moved * water->grid.unit_m3;
     if (result == KARST_OK) ks_water_review_all(water);
+    if (result == KARST_OK && moved) ks_rivers_meet_lakes(water);
     return ks_water_finish(water, result, error);
 }
 

@@ -25,6 +25,7 @@ typedef struct station {
 
 typedef struct river {
     ks_water *water;
+    ks_water *before; // The edit, whose new bed may have unsettled a lake. Only for laying.
     double flow;
     station *stations; // From the higher end.
     size_t count;
@@ -36,7 +37,6 @@ typedef struct section {
     double step;
     int32_t count;
     double floor[2][MOST_ACROSS];
-    double standing; // The level of a pool or the sea in its middle.
 } section;
 
 static double flow_of(const karst_snapshot *snapshot, int32_t id) {
@@ -49,7 +49,7 @@ static double flow_of(const karst_snapshot *snapshot, int32_t id) {
 static bool trace(river *r, ks_water *water, const karst_snapshot *snapshot, int32_t id) {
     karst_spline_def def = karst_spline_def_default();
     karst_snapshot_spline(snapshot, id, &def);
-    *r = (river){water, def.flow_m3_s, NULL, 0, 0};
+    *r = (river){.water = water, .flow = def.flow_m3_s};
     const double column_m = water->grid.column_m;
     karst_spline_point *line =
         ks_spline_trace(water->context, &def, 2.0 * column_m, false, &r->count);
@@ -99,7 +99,6 @@ static karst_point sounding(const station *s, const section *bed, int32_t side, 
 static void sound(ks_water *water, const station *s, double reach, section *bed) {
     bed->step = ks_fmax(water->grid.column_m, reach / MOST_ACROSS);
     bed->count = ks_clamp(ks_ceil(reach / bed->step), 1, MOST_ACROSS);
-    bed->standing = -HUGE_VAL;
     for (int32_t side = 0; side < 2; side++) {
         // Nothing past a high bank is sampled.
         bool banked = false;
@@ -109,8 +108,6 @@ static void sound(ks_water *water, const station *s, double reach, section *bed)
             const ks_air air = place.live ? ks_air_at(place) : (ks_air){.kind = KS_AIR_NONE};
             banked = air.kind == KS_AIR_NONE || air.kind == KS_AIR_VOID;
             bed->floor[side][i] = banked ? HUGE_VAL : ks_units_m(air.floor);
-            if (!i && !banked && !ks_air_is_free(&air))
-                bed->standing = ks_units_m(ks_water_head(water, &air));
         }
     }
 }
@@ -166,6 +163,13 @@ static double bank_of(const station *s, const section *bed) {
     return ks_fmin(ks_fmin(banks[0], banks[1]), s->line.at.y + BANK_REACH_M);
 }
 
+// The level of a pool or the sea on the line.
+static double standing_level(ks_water *water, const station *s) {
+    const ks_place place = bed_at(water, s->line.at, true);
+    const ks_air air = place.live ? ks_air_at(place) : (ks_air){0};
+    return air.pool || air.kind == KS_AIR_SEA ? ks_units_m(ks_water_head(water, &air)) : -HUGE_VAL;
+}
+
 static void find_level(river *r, station *s, double downstream, double run) {
     // Water that its banks do not hold is kept to the spline's own width.
     section bed;
@@ -181,7 +185,8 @@ static void find_level(river *r, station *s, double downstream, double run) {
     s->level = carrying_level(s, &bed, r->flow, downstream, run);
     const double highest = ks_fmax(normal, bank_of(s, &bed));
     if (s->level > highest) s->level = highest, s->slope = own_slope;
-    s->level = ks_fmax(s->level, bed.standing);
+    s->level =
+        ks_fmax(s->level, ks_fmax(standing_level(r->water, s), standing_level(r->before, s)));
     s->pace = r->flow / ks_fmax(discharge(s, &bed, s->level), r->flow / 2.0);
 }
 
@@ -362,7 +367,12 @@ static bool lay(void *user, ks_key key, const ks_block *before, const ks_block *
     river r = {0};
     source_list sources = {0};
     if (flow_of(c->after, key.x) > 0.0 && trace(&r, water, c->after, key.x)) {
+        ks_water old = ks_water_open(c->before);
+        r.before = &old;
         find_levels(&r);
+        ks_water_need(water, old.result == KARST_OK);
+        ks_water_close(&old);
+        r.before = NULL;
         water->search++;
         each_column(&r, lay_column);
         ks_water_book(water, r.added > 0 ? KS_POURED : KS_REMOVED,
@@ -444,4 +454,31 @@ karst_result ks_rivers_lay(const karst_snapshot *before, karst_snapshot *draft,
     if (c.passages.count && water.result == KARST_OK) put_to_sleep(&c);
     ks_free(draft->context, c.passages.items);
     return ks_water_finish(&water, KARST_OK, error);
+}
+
+// Lakes at the mouth.
+
+static bool raise_drains(void *user, ks_key key, const ks_block *block) {
+    ks_water *water = user;
+    const ks_water_source *sources = ks_block_data(block);
+    ks_block *raised = NULL;
+    for (size_t i = 0; i < block->size / sizeof *sources; i++) {
+        if (sources[i].kind != KARST_SOURCE_DRAIN) continue;
+        const ks_place place = ks_water_locate(water, sources[i].at, false);
+        if (!place.live || !ks_pool_at(place)) continue;
+        const ks_air air = ks_air_at(place);
+        const double level = ks_units_m(ks_water_head(water, &air));
+        if (level <= sources[i].level) continue;
+        if (!raised)
+            raised = ks_block_from(water->context, KARST_OWNER_WATER, sources, block->size);
+        if (!ks_water_need(water, raised != NULL)) return false;
+        ((ks_water_source *)ks_block_bytes(raised))[i].level = level;
+    }
+    return !raised || ks_water_need(water, ks_put(water->draft, KS_WATER_SETTINGS, key, raised));
+}
+
+void ks_rivers_meet_lakes(ks_water *water) {
+    ks_tree *records = ks_tree_retain(water->draft->trees[KS_WATER_SETTINGS]);
+    ks_tree_visit(records, ks_record_keys(KS_RECORD_RIVER), raise_drains, water);
+    ks_tree_release(water->context, records);
 }

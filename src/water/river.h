@@ -6,7 +6,7 @@
 #ifndef KS_WATER_RIVER_H
 #define KS_WATER_RIVER_H
 
-#include "water/records.h"
+#include "water/work.h"
 
 // Whether any spline differs that has a flow in either.
 bool ks_rivers_differ(const karst_snapshot *before, const karst_snapshot *after);
@@ -18,5 +18,8 @@ karst_result ks_rivers_lift(karst_snapshot *lifted, const karst_snapshot *after,
 
 // Gives the changed rivers their springs, drains and water.
 karst_result ks_rivers_lay(const karst_snapshot *before, karst_snapshot *draft, karst_error *error);
+
+// After water has been laid down: a river that now ends in a pool holds that at its level.
+void ks_rivers_meet_lakes(ks_water *water);
 
 #endif

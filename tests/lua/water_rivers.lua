@@ -147,3 +147,18 @@ check.case("a river sleeps above a lake that it fills, and through one that over
   assert(discharge(w, 60) < 0.01 and discharge(w, 145) < 0.1)
   water.ledger(w)
 end)
+
+check.case("a river holds the lake in which it ends, whichever was there first", function()
+  for _, lake_first in ipairs{ true, false } do
+    local w = water.ground(97, 49, function(x, z)
+      return math.min(3 - x / 30, math.max(-3, math.sqrt((x - 70) ^ 2 + (z - 24) ^ 2) / 2 - 8))
+    end)
+    local lake = { at = { 70, -2, 24 }, level = -0.5 }
+    if lake_first then w:fill_basin(lake) end
+    w:add_spline{ points = { { 6, 2.8, 24 }, { 50, 1.3, 24 }, { 66, -2, 24 } }, width = 4, depth = 1, flow = 1 }
+    if not lake_first then w:fill_basin(lake) end
+    w:dig{ at = { 66, -3, 24 }, radius = 1 }
+    water.settle(w, 300)
+    check.near(w:water_level(lake.at), -0.5, 0.03)
+  end
+end)

@@ -178,6 +178,9 @@ TEST(levels_survive_their_coding_within_a_step) {
     static ks_water_levels levels, back;
     static uint8_t bytes[KS_LEVEL_BYTES];
     uint64_t seed = 3;
+    karst_context *context;
+    assert_ok(karst_context_create(NULL, &context, E));
+    const ks_block *last = NULL;
     for (int round = 0; round < 300; round++) {
         const int most = round % 10 ? round % 3 : KS_MAX_AIRS,
                   rough = round % 7 ? round % 4 : 2000000;
@@ -197,8 +200,19 @@ TEST(levels_survive_their_coding_within_a_step) {
         assert_true(ks_levels_unpack(bytes, size, &back));
         assert_memory_equal(back.first, levels.first, sizeof levels.first);
         for (int i = 0; i < count; i++)
-            assert_near(ks_units_m(back.tops[i] - levels.tops[i]), 1.0 / 128, 1.0 / 64);
+            assert_near(ks_units_m(back.tops[i] - levels.tops[i]), 0, 3.0 / 128);
+
+        // So does their change from the last round's.
+        static uint8_t change[KS_LEVEL_BYTES], again[KS_LEVEL_BYTES];
+        const size_t change_size = ks_levels_recode(last, bytes, size, true, change);
+        assert_int_equal(ks_levels_recode(last, change, change_size, false, again),
+                         round ? size : 0);
+        if (round) assert_memory_equal(again, bytes, size);
+        ks_block_release(context, last);
+        last = ks_block_from(context, KARST_OWNER_WATER, bytes, size);
     }
+    ks_block_release(context, last);
+    karst_context_release(context);
 }
 
 TEST_MAIN(T(the_nearest_ground_comes_first_and_within_the_budget),

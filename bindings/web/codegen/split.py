@@ -38,7 +38,7 @@ EXTRA_FUNCTIONS = re.compile(
 )
 # What every game calls in the extras' sources, if only to learn that there is nothing to do.
 KEPT = re.compile(
-    r"(karst_hold_destroy|ks_rivers_(differ|lift|lay)|is_no_river|flow_of|ks_clamp_carve)\b"
+    r"(karst_hold_destroy|ks_rivers_(differ|lift|lay|meet_lakes)|is_no_river|flow_of|ks_clamp_carve)\b"
     r"|follow\(karst_snapshot const\*"  # Each edit runs the hook of every module.
 )
 FEATURES = ["--enable-" + name for name in ("simd", "bulk-memory", "nontrapping-float-to-int", "sign-ext")]
