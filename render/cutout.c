@@ -19,15 +19,18 @@ static void halve(const kr_cutout *from, const kr_cutout *to) {
                          (size_t)(2 * x + (from->width > 1 ? i % 2 : 0)));
                 const uint8_t *color = from->colors + at;
                 const uint32_t weight = from->cutoff > 0.0F ? 16U * color[3] + 1 : 1;
-                for (size_t k = 0; k < 3; k++) colors[k] += weight * color[k] * color[k];
+                for (size_t k = 0; k < 3; k++)
+                    colors[k] += weight * color[k] * (from->is_data ? 1U : color[k]);
                 for (size_t k = 0; from->normals && k < 4; k++)
                     normals[k] += weight * from->normals[at + k];
                 alpha += color[3];
                 weights += weight;
             }
             const size_t at = 4 * ((size_t)y * (size_t)to->width + (size_t)x);
-            for (size_t k = 0; k < 3; k++)
-                to->colors[at + k] = (uint8_t)(sqrtf((float)colors[k] / (float)weights) + 0.5F);
+            for (size_t k = 0; k < 3; k++) {
+                const float mean = (float)colors[k] / (float)weights;
+                to->colors[at + k] = (uint8_t)((from->is_data ? mean : sqrtf(mean)) + 0.5F);
+            }
             for (size_t k = 0; to->normals && k < 4; k++)
                 to->normals[at + k] = (uint8_t)((normals[k] + weights / 2) / weights);
             to->colors[at + 3] = (uint8_t)((alpha + 3) / 4);

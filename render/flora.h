@@ -91,6 +91,7 @@ typedef struct kr_cutout {
     uint8_t *colors, *normals; // Both are overwritten. `normals` may be NULL.
     int32_t width, height, last_level;
     float cutoff; // 0 if it is opaque.
+    bool is_data; // `colors` holds normals or roughness, which are not averaged as light.
 } kr_cutout;
 
 // Makes one texture or two, with mipmaps that cover as much as the image does.

@@ -39,7 +39,7 @@ static karst_result bake(karst_renderer *renderer, kr_model *model, karst_error 
     if (!pixels) return KR_NO_MEMORY(error);
     baking job = {renderer->context,
                   model->source,
-                  {pixels, pixels + bytes, TURNS * SIDE, TILTS * SIDE, LAST_LEVEL, 0.5F},
+                  {pixels, pixels + bytes, TURNS * SIDE, TILTS * SIDE, LAST_LEVEL, 0.5F, false},
                   {false}};
     karst_context_for_each(renderer->context, KR_COUNT(job.done), portray, &job);
     bool done = true;

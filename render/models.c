@@ -144,9 +144,13 @@ static karst_result upload_image(karst_renderer *renderer, kr_model *model, size
     const karst_model *source = model->source;
     const karst_model_image *image = &source->images[index];
     kr_cutout copy = {.width = image->width, .height = image->height, .last_level = INT32_MAX};
-    for (size_t i = 0; i < source->material_count; i++)
-        if (source->materials[i].color_image == (int32_t)index)
-            copy.cutoff = fmaxf(copy.cutoff, source->materials[i].alpha_cutoff);
+    for (const karst_model_material *material = source->materials;
+         material < source->materials + source->material_count; material++) {
+        if (material->color_image == (int32_t)index)
+            copy.cutoff = fmaxf(copy.cutoff, material->alpha_cutoff);
+        copy.is_data |=
+            material->normal_image == (int32_t)index || material->surface_image == (int32_t)index;
+    }
     const size_t pixels = (size_t)image->width * (size_t)image->height;
     copy.colors = karst_context_allocate(renderer->context, pixels, 4);
     if (!copy.colors) return KR_NO_MEMORY(error);

@@ -158,11 +158,9 @@ static karst_result draw_impostors(kr_frame *frame, const kr_pass *pass, kr_mode
     const kr_program *program = NULL;
     KR_TRY(kr_model_bind_impostor(frame->renderer, model, frame->error));
     const bool as_specks = as_points && frame->def.quality == KARST_QUALITY_LOW;
-    KR_TRY(use(frame, pass,
-               pass->map   ? KR_PROGRAM_SPRITES_CASTER
-               : as_specks ? KR_PROGRAM_SPECKS
-                           : KR_PROGRAM_SPRITES,
-               &program));
+    const kr_program_name names[2][2] = {{KR_PROGRAM_SPRITES, KR_PROGRAM_SPRITES_CASTER},
+                                         {KR_PROGRAM_SPECKS, KR_PROGRAM_SPECKS_CASTER}};
+    KR_TRY(use(frame, pass, names[as_specks][pass->map != NULL], &program));
     glUniform4f(program->form, (float)fmax(model->source->radius_m, 1e-6),
                 (float)fmax(model->half_height_m, 1e-6), (float)model->middle_m,
                 (float)pass->texel_m);

@@ -40,6 +40,8 @@ static const recipe recipes[KR_PROGRAMS] = {
     [KR_PROGRAM_SPRITES] = {ON(SPRITE), true, .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_SPRITES_CASTER] = {ON(SPRITE) ON(CASTER), true, .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_SPECKS] = {ON(SPRITE) ON(SPECK), false, .pieces = {kr_glsl_plants}},
+    [KR_PROGRAM_SPECKS_CASTER] = {ON(SPRITE) ON(SPECK) ON(CASTER), false,
+                                  .pieces = {kr_glsl_plants}},
     [KR_PROGRAM_PROBE] = {"", false, .pieces = {kr_glsl_screen, kr_glsl_scene, kr_glsl_probe}},
     [KR_PROGRAM_OPENNESS] = {"", true, .pieces = {kr_glsl_screen, kr_glsl_scene, kr_glsl_openness}},
     [KR_PROGRAM_OPENNESS_SMOOTH] = {ON(SMOOTH), true,

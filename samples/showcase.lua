@@ -77,7 +77,7 @@ end
 function scenes.cave()
   local w = karst.new{ preset = "flat", size = 129 }
   w:set_strata{ surface = 0.3, layers = { { material = "rock" } } }
-  w:set_material("rock", { color = { 152, 140, 126 }, texture_m = 5 })
+  w:set_material("rock", { color = { 172, 156, 136 }, texture_m = 5 })
   w:add_material{ name = "gravel", color = { 140, 134, 120 } }
   local features = {
     { kind = "chamber", at = { 64, -14, 60 }, size = { 34, 22, 44 }, floor = 5, roughness = 2.4, scale = 6, octaves = 4, gain = 0.6, ledges = 0.9, cover = "gravel" },
@@ -122,7 +122,7 @@ function scenes.cave()
   w:scatter{ kind = "fern", count = 45, seed = 1, floors = "all", region = { min = { 60, -20, 53 }, max = { 70, -15, 60 } } }
   w:scatter{ kind = "boulder", count = 70, seed = 2, floors = "covered", region = { min = { 46, -22, 38 }, max = { 82, -18.5, 80 } } }
   w:set_sky{ sun_from = 290, sun_height = 63 }
-  return w, { eye = { 65, -17, 78 }, target = { 63, -13.5, 55 }, fov = 56, lamp = 0.12 }
+  return w, { eye = { 65, -17, 78 }, target = { 63, -13.5, 55 }, fov = 56, lamp = 0.16 }
 end
 
 for _, name in ipairs{ "valley", "forest", "cave" } do

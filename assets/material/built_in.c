@@ -153,7 +153,7 @@ static void paint_macro_row(void *user, size_t row, int32_t lane) {
         for (size_t k = 0; k < 4; k++)
             self->maps->color[4 * i + k] = ka_byte(0.5F + 0.4F * values[k]);
         self->maps->relief[4 * i + 2] = ka_byte(0.5F + 0.4F * dot.tone);
-        self->maps->relief[4 * i + 3] = 255;
+        self->maps->relief[4 * i + 3] = self->maps->color[4 * i];
         self->heights[i] = dot.height;
     }
 }

@@ -111,10 +111,11 @@ Texel material_at(int id, vec3 p, Projection along, float footprint) {
 #endif
 }
 
-// The tilt, and the tone.
-vec4 crags_at(vec3 place, Projection along, float size, float footprint) {
+// The tilt, and the tone. `patches` gets those of the first plane.
+vec4 crags_at(vec3 place, Projection along, float size, float footprint, out float patches) {
     vec4 relief = macro_at(onto(along.first, place / size), 1.0, footprint / size);
     vec4 found = vec4(tilt_of(along.first, relief.xy), relief.z);
+    patches = relief.w;
 #if QUALITY > 0
     relief = macro_at(onto(along.second, place / size), 1.0, footprint / size);
     found = mix(found, vec4(tilt_of(along.second, relief.xy), relief.z), along.share);
@@ -125,20 +126,21 @@ vec4 crags_at(vec3 place, Projection along, float size, float footprint) {
 // The macro pattern lies on the ground at three fixed sizes: 32 m, 256 m and 2,048 m.
 Variation variation_at(vec3 p, vec3 normal, Projection along, float footprint) {
     vec3 place = p + frame.wrapped.xyz;
-    vec2 uv = place.xz + vec2(0.5, -0.5) * place.y;
-    float swap = log2(footprint / 0.75), outer = swap < 0.0 ? 32.0 : 2048.0;
-    vec2 middle = macro_at(uv / 256.0, 0.0, footprint / 256.0).xy;
-    vec4 crags = crags_at(place, along, outer, footprint) * unit(abs(swap));
+    float swap = log2(footprint / 0.75), outer_patches, middle_patches;
+    vec4 outer = crags_at(place, along, swap < 0.0 ? 32.0 : 2048.0, footprint, outer_patches) * unit(abs(swap));
+    vec4 middle = crags_at(place, along, 256.0, footprint, middle_patches);
 #if QUALITY == 0
-    vec2 sum = middle + crags.w; // Their tone stands in for the patches of their size.
+    // The crags' own samples must do, and their tone stands in for the mottle.
+    vec2 sum = vec2(middle_patches + outer_patches * unit(abs(swap)), 1.5 * (middle.w + outer.w));
     float bed = 0.0;
 #else
-    vec2 fine = macro_at(uv / 32.0, 0.0, footprint / 32.0).xy;
-    vec2 sum = fine * vec2(0.75, 1.0) + middle + macro_at(uv / 2048.0, 0.0, footprint / 2048.0).xy;
+    vec2 uv = place.xz + vec2(0.5, -0.5) * place.y;
+    vec2 sum = macro_at(uv / 32.0, 0.0, footprint / 32.0).xy * vec2(0.75, 1.0) +
+               macro_at(uv / 256.0, 0.0, footprint / 256.0).xy + macro_at(uv / 2048.0, 0.0, footprint / 2048.0).xy;
     float bed = macro_at(vec2(0.25 * (place.x + place.z), place.y) / 64.0, 0.0, footprint / 64.0).z;
 #endif
     // Crags far larger than what is in view would only tilt it, so they come in with distance.
-    crags += crags_at(place, along, 256.0, footprint) * smoothstep(0.02, 0.2, footprint);
+    vec4 crags = outer + middle * smoothstep(0.02, 0.2, footprint);
     return Variation(2.0 * sum.x, 1.6 * sum.y, 2.5 * bed * unit(1.4 - 1.8 * abs(normal.y)), crags.w, crags.xyz);
 }
 

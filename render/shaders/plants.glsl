@@ -10,7 +10,8 @@
 //
 // Writing each pixel's depth keeps hidden pixels from being skipped early. So small cards some way
 // off (CARDS), and impostors at low quality, take their depth from their corners. At low quality an
-// impostor's shadow, and one that is a point (SPECK), also read only one texel a pixel.
+// impostor that is a point (SPECK) reads only one texel a pixel, and its shadow none; the shadow of a
+// larger one reads one.
 #if defined(CARDS) || (defined(SPRITE) && QUALITY == 0)
 #define CORNER_DEPTH
 #endif
@@ -150,7 +151,10 @@ void main() {
     vec2 s = u_color.x == 0.0 ? v_uv : vec2(dot(square, v_axes.xy), dot(square, v_axes.zw));
     if (max(abs(s.x), abs(s.y)) > 1.0 && v_cell.w > 0.0) discard;
 
-#ifdef ONE_TEXEL
+#if defined(SPECK) && defined(CASTER)
+    // An ellipse that covers a little less than the plant, whose crown has gaps.
+    if (dot(s, s) > u_color.y && v_cell.w > 0.0) discard;
+#elif defined(ONE_TEXEL)
     int level = int(clamp(v_cell.z + 0.5, 0.0, 5.0));
     ivec2 texel = ivec2(128.0 * (v_cell.xy + 0.5 + vec2(0.5, -0.5) * clamp(s, -0.999, 0.999)));
     vec4 color = texelFetch(u_plant, texel >> level, level);

@@ -28,18 +28,18 @@ float cell_at(ivec2 pixel) {
     return level < MADE_UP - 0.5 ? frame.zenith.w * exp2(level) : 0.0;
 }
 
-// The finest cascade that holds p.
+// The finest cascade that holds p. Low quality never uses the first.
 int cascade_of(vec3 p, mat4 map0, mat4 map1, mat4 map2, vec4 texel) {
     vec4 q = vec4(p, 1.0);
     vec3 a = abs((map0 * q).xyz), b = abs((map1 * q).xyz), c = abs((map2 * q).xyz);
-    if (texel.x > 0.0 && max(max(a.x, a.y), a.z) < 0.99) return 0;
+    if (QUALITY > 0 && texel.x > 0.0 && max(max(a.x, a.y), a.z) < 0.99) return 0;
     if (texel.y > 0.0 && max(max(b.x, b.y), b.z) < 0.99) return 1;
     if (texel.z > 0.0 && max(max(c.x, c.y), c.z) < 0.99) return 2;
     return 3;
 }
 
 // Selects without indexing, which software rendering does lane by lane.
-mat4 pick(int i, mat4 a, mat4 b, mat4 c, mat4 d) { return i == 0 ? a : i == 1 ? b : i == 2 ? c : d; }
+mat4 pick(int i, mat4 a, mat4 b, mat4 c, mat4 d) { return QUALITY > 0 && i == 0 ? a : i == 1 ? b : i == 2 ? c : d; }
 float pick(int i, vec4 v) { return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w; }
 
 // Where p lies in the sun's maps: x, y, the map, and the depth.

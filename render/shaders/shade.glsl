@@ -78,6 +78,9 @@ vec3 lit(ivec2 pixel, vec3 p, Spot spot, vec4 openness, vec4 bounce) {
     sunlight *= 1.0 + 0.8 * bounce.w * openness.y; // A sunbeam dazzles an eye that is used to the dark.
     vec3 around = ambient(look.normal, openness) * open;
 
+    // In the shade a crown still has what its sunlit leaves pass on.
+    around += frame.sunlight.rgb * vec3(0.075, 0.085, 0.035) * (leafy * open * openness.x * (1.0 - openness.y));
+
     // Light off the other walls reaches even what faces away from the lamp.
     vec3 toward = toward_lamp(p), lamp = lamplight(p, openness) * open;
     float lamp_facing = unit(dot(look.normal, toward));
@@ -107,11 +110,18 @@ vec3 lit(ivec2 pixel, vec3 p, Spot spot, vec4 openness, vec4 bounce) {
     vec3 color = look.color * light + mirrored;
 #if QUALITY > 0
     // The damp air of a cave gives it depth.
-    if (!is_face) color += vec3(0.007, 0.016, 0.026) * (openness.y * (1.0 - exp2(-0.04 * range)));
+    if (!is_face) color += vec3(0.012, 0.028, 0.046) * (openness.y * (1.0 - exp2(-0.04 * range)));
 #endif
     // As on film, bright colours pale a little, which keeps sunlit grass from glaring.
     float grey = dot(color, vec3(0.3, 0.55, 0.15));
     return through_air(mix(color, vec3(grey), 0.06 + 0.1 * unit(4.0 * grey)), p, openness.y);
+}
+
+// The dust of a cave hangs in streaks, which fan out from the sun. Around 1.
+float streaks(vec3 ray) {
+    vec3 across = normalize(cross(frame.sun.xyz, vec3(1.0, 0.0, 0.01)));
+    float turn = atan(dot(ray, across), dot(ray, cross(frame.sun.xyz, across)) + 1.0e-9);
+    return 0.85 + 0.25 * sin(53.0 * turn + 1.3 * sin(31.0 * turn)) + 0.13 * sin(149.0 * turn + 2.0 * sin(67.0 * turn));
 }
 
 void main() {
@@ -125,7 +135,8 @@ void main() {
 #if QUALITY > 0
     // Shafts of sunlight, which dust scatters mostly forwards.
     float toward = 0.5 + 0.5 * dot(normalize(ray), frame.sun.xyz);
-    color += frame.sunlight.rgb * vec3(1.0, 0.95, 0.8) * (0.25 * openness.w * openness.w * (0.3 + 1.4 * toward * toward * toward));
+    openness.w *= sqrt(mix(1.0, streaks(ray), openness.y));
+    color += frame.sunlight.rgb * vec3(1.0, 0.93, 0.74) * (0.25 * openness.w * openness.w * (0.3 + 1.4 * toward * toward * toward));
 #endif
     // Dither, or the sky and dark caves would show bands.
     color = develop(color) + (fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) - 0.5) / 255.0;

@@ -239,8 +239,12 @@ TEST(reading_a_set_survives_each_allocation_failing) {
 
 static karst_shading shade(const karst_palette *palette, double x, double z, uint8_t first,
                            float weight) {
-    const karst_ground_point point = {
-        {x, 0, z}, {0, 1, 0}, 0.01F, {weight, 1.0F - weight}, {first, KARST_ROCK}, 0.5F};
+    const karst_ground_point point = {.at = {x, 0, z},
+                                      .normal = {0, 1, 0},
+                                      .footprint_m = 0.01F,
+                                      .weights = {weight, 1.0F - weight},
+                                      .materials = {first, KARST_ROCK},
+                                      .slack_m = 0.5F};
     karst_shading shading;
     karst_palette_shade(palette, &point, &shading);
     return shading;

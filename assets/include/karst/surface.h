@@ -41,7 +41,8 @@ KARST_API karst_result karst_surface_create(karst_context *context, const karst_
                                             karst_surface **surface, karst_error *error);
 
 /// The macro pattern, which all built-in materials share. Its `color` holds patches, mottle, beds
-/// and cloud, and its `relief` the normal's x and y and the tone of crags, each around 128.
+/// and cloud, and its `relief` the normal's x and y, the tone of crags and the patches again, each
+/// around 128.
 KARST_API karst_result karst_surface_create_macro(karst_context *context, karst_surface **surface,
                                                   karst_error *error);
 
