@@ -23,7 +23,10 @@ static size_t bin_for(const kr_frame *frame, const kr_pass *pass, const kr_model
     const karst_model *source = model->source;
     size_t level = source->level_count - 1;
     const uint32_t fewest = source->levels[level].triangle_count;
-    const double limit = impostor_pixels[row] * kr_within(fewest / COSTLY_TRIANGLES, 0.3, 1.0);
+
+    // A house shows that it is seen from the wrong side long before a tree does.
+    const double limit = impostor_pixels[row] *
+                         kr_within(fewest / COSTLY_TRIANGLES, 0.3, model->has_leaves ? 1.0 : 0.3);
     if (model->size_m < limit * host_pixel_m && !(is_cover && fewest <= TINY_TRIANGLES))
         return model->size_m < POINT_PIXELS * pixel_m ? KR_BIN_POINTS : KR_BIN_QUADS;
     while (level && source->levels[level].error_m > error_pixels[row] * host_pixel_m) level--;
