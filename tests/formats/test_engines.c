@@ -263,7 +263,7 @@ static bool is_drawn(const scene *s, double x, double z) {
 static double top_of(const soup *all, double x, double z) {
     double top = -HUGE_VAL;
     for (const karst_point *c = all->corners; c < all->corners + all->count; c += 3) {
-        if (fabs(c->x - x) > 3 || fabs(c->z - z) > 3) continue;
+        if ((c[0].x > x) == (c[1].x > x) && (c[1].x > x) == (c[2].x > x)) continue;
         double shares[3], sum = 0;
         for (int k = 0; k < 3; k++)
             sum += shares[k] = (c[(k + 1) % 3].z - z) * (c[(k + 2) % 3].x - x) -
