@@ -37,7 +37,7 @@ static bool is_checking(const ks_water *water) {
 
 static void set_end(ks_ends *end, const ks_air *air) {
     const float head = (float)ks_units_m(ks_air_head(air) - air->floor);
-    const bool tight = ks_air_level(air) + air->pressure > air->ceiling - ks_m_units(KS_TIGHT_M);
+    const bool tight = ks_air_is_tight(air);
     end->datum[0] = ks_units_marks(air->floor);
     end->mode[0] = tight ? KS_END_TIGHT : 0;
     end->head[0] = end->ahead[0] = head;

@@ -15,6 +15,7 @@ typedef struct stretch {
     uint32_t pools[MOST_POOLS];
     int32_t pool_count;
     bool calm;
+    bool has_surface; // It has, or a pool that it touches.
 } stretch;
 
 static bool is_deep(const ks_air *air) {
@@ -53,7 +54,9 @@ static void look_through(ks_water *water, ks_place place, int32_t side, stretch 
         if (head <= sill + KS_LIP / 2) continue;
         const ks_air next = ks_air_of(other->tile, o->air);
         if (next.pool) {
+            const ks_live_pool *pool = ks_water_pool_get(water, next.pool);
             note_pool(s, next.pool, ks_water_head(water, &next));
+            s->has_surface |= pool && pool->is.area;
         } else if (next.kind) {
             s->calm = false; // A pool would pass nothing to the sea.
         } else if (other == place.live && !seen[o->air] && is_deep(&next)) {
@@ -67,6 +70,7 @@ static void gather(ks_water *water, ks_place start, stretch *s, bool *seen) {
     s->airs[0] = (uint16_t)start.air;
     s->count = 1;
     s->pool_count = 0;
+    s->has_surface = false;
     s->lowest = KS_MAX_HEAD;
     s->highest = -KS_MAX_HEAD;
     s->calm = seen[start.air] = true;
@@ -74,6 +78,7 @@ static void gather(ks_water *water, ks_place start, stretch *s, bool *seen) {
         const ks_place place = {start.live, s->airs[i]};
         const ks_air air = ks_air_at(place);
         note_level(s, ks_air_head(&air));
+        s->has_surface |= ks_air_head(&air) < air.ceiling;
         for (int32_t side = 0; side < KS_SIDES; side++) look_through(water, place, side, s, seen);
     }
     s->calm &= s->highest - s->lowest <= KS_LIP;
@@ -115,7 +120,11 @@ void ks_water_freeze(ks_water *water, ks_live *live) {
             const ks_air air = ks_air_at(place);
             if (seen[place.air] || !is_deep(&air)) continue;
             gather(water, place, &s, seen);
-            if (s.calm && (s.pool_count || s.count >= FEWEST_SPANS)) hand_over(water, live, &s);
+
+            // A pool with no surface could not follow the pressure of awake water around it.
+            if (s.calm && (s.pool_count || s.count >= FEWEST_SPANS) &&
+                (s.has_surface || !live->timers.rounds))
+                hand_over(water, live, &s);
         }
     }
 }

@@ -17,6 +17,11 @@
 #define KS_LOSS 0.1     // The share of a flow that is lost in a second.
 #define KS_TIGHT_M 0.25 // A span with less room than this is treated as stiff.
 
+static inline bool ks_air_is_tight(const ks_air *air) {
+    return ks_air_is_free(air) &&
+           (air->pressure > 0 || ks_air_level(air) > air->ceiling - ks_m_units(KS_TIGHT_M));
+}
+
 enum { KS_END_FIXED = 1, KS_END_TIGHT = 2 };
 
 // What a pipe needs of the span at either end.

@@ -84,7 +84,9 @@ static inline bool gauge_spans(ks_gauge *restrict g, ks_sheet *restrict s) {
         g->ends.ahead[i] = head + (s->last_head[i] > 0.0F ? 0.25F : 0.0F) * change;
         s->last_head[i] = g->ends.head[i] = g->rise[i] = head;
 
-        const int32_t tight = lifted > height - (float)KS_TIGHT_M;
+        // It stays stiff while it has pressure, or a rebound would let it gulp, and so ring for
+        // ever.
+        const int32_t tight = (lifted > height - (float)KS_TIGHT_M) | (pressure > 0);
         const float depth = least(level, height), shown = (float)s->shown_depth[i] * MARK;
         const float roomy = least(width, 1.0F);
         g->ends.limit[i] =

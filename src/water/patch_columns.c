@@ -223,9 +223,16 @@ static void add_sheet(builder *b, int32_t x, int32_t z, int32_t first, ks_place 
         const shown it = ring[i].live ? shown_at(b, ring[i]) : (shown){0};
         ring[2] = across(b, ring[i], i == 1 ? aside : ahead, it.surface ? it.top : y);
     }
-    // A thin wall may run between the corner and the one opposite.
-    const bool half =
-        !ring[2].live && is_open_air(b, x + ks_corner_x(first + 2), z + ks_corner_z(first + 2), y);
+
+    // The corner opposite may be open, though no pipe leads there. On a bank, the water runs to it
+    // between the other two. In edited ground a thin wall may stand in the way.
+    const int32_t far_x = x + ks_corner_x(first + 2), far_z = z + ks_corner_z(first + 2);
+    const bool cut_off = !ring[2].live && is_open_air(b, far_x, far_z, y);
+    if (cut_off && origin.live->tile->highest < KS_SKY && !ks_pool_at(origin)) {
+        const ks_place opposite = column_at(b, far_x, far_z).top;
+        if (llabs(shown_at(b, opposite).top - y) < b->steepest) ring[2] = opposite;
+    }
+    const bool half = cut_off && !ring[2].live;
     sheet_corner corners[4] = {{0}};
     for (int32_t i = 0; i < 4; i++) {
         const int32_t corner = (first + i) & 3, cx = x + ks_corner_x(corner),

@@ -2,10 +2,11 @@
 #include "water/step.h"
 
 #include "water/border.h"
+#include "water/relief.h"
 #include "water/review.h"
 #include "water/steady.h"
 
-#define RELIEF_STEPS 128 // Between searches for sealed spaces that hold too much.
+#define RELIEF_STEPS 128 // Between looks at the pressure in flooded spaces.
 #define FREEZE_ROUNDS 4  // Between looks at whether a tile's water is calm.
 #define MOST_REVIEWS 32  // Of one pool's tiles in a round, so that no step takes long.
 #define DEAD_BAND 1024   // A source lets still water be that is within 1 mm of its level.
@@ -17,7 +18,6 @@ typedef struct stepper {
     ks_border border;
     ks_water_stream sleeping;         // What the streams that trade with nothing pass in this step.
     KS_VEC(const ks_block *) sources; // Each holds one or more.
-    ks_places body;
 } stepper;
 
 // Springs and drains.
@@ -65,67 +65,6 @@ static void run_sources(stepper *s) {
         const ks_water_source *list = ks_block_data(s->sources.items[i]);
         for (size_t j = 0; j < s->sources.items[i]->size / sizeof *list; j++)
             run_source(s, list + j);
-    }
-}
-
-// Sealed spaces.
-
-static bool is_tight(const ks_air *air) {
-    return ks_air_is_free(air) &&
-           ks_air_level(air) + air->pressure > air->ceiling - ks_m_units(KS_TIGHT_M);
-}
-
-// Gathers the tight spans around one, and returns their excess, or 0 if they have an outlet.
-// Marks above `round` are those of searches that have already found one, or ended.
-static int64_t sealed_excess(stepper *s, ks_place start, int64_t round) {
-    ks_water *water = &s->water;
-    water->search++;
-    s->body.count = 0;
-    if (!ks_water_visit(water, start) || !KS_WATER_PUSH(water, s->body, start)) return 0;
-    int64_t excess = 0;
-    ks_exit exits[KS_MAX_EXITS];
-    for (size_t i = 0; i < s->body.count; i++) {
-        const ks_air air = ks_air_at(s->body.items[i]);
-        excess += air.volume - ks_air_capacity(&air);
-        const int32_t count = ks_water_exits(water, s->body.items[i], exits);
-        for (int32_t j = 0; j < count; j++) {
-            const int64_t *mark = ks_water_mark(water, exits[j].to);
-            const ks_air next = ks_air_at(exits[j].to);
-            if (!mark || !is_tight(&next)) return 0;
-            if (*mark > round && *mark != water->search) return 0;
-            if (ks_water_visit(water, exits[j].to) && !KS_WATER_PUSH(water, s->body, exits[j].to))
-                return 0;
-        }
-    }
-    return excess;
-}
-
-static void relieve_body(stepper *s, int64_t excess) {
-    ks_water *water = &s->water;
-    ks_water_book(water, KS_DISPLACED, excess);
-    int64_t roof = -KS_MAX_HEAD;
-    for (size_t i = 0; i < s->body.count; i++)
-        roof = ks_max64(roof, ks_air_at(s->body.items[i]).ceiling);
-    for (size_t i = 0; i < s->body.count; i++) {
-        const ks_air air = ks_air_at(s->body.items[i]);
-        ks_water_lay(water, s->body.items[i], ks_air_capacity(&air), roof);
-        ks_water_wake(water, s->body.items[i].live);
-    }
-}
-
-// Water forced into a sealed space would raise its pressure for ever.
-static void relieve(stepper *s) {
-    ks_water *water = &s->water;
-    const int64_t round = water->search;
-    for (size_t i = 0, count = water->awake.count; i < count; i++) {
-        ks_live *live = water->awake.items[i];
-        for (ks_place place = {live, 0}; place.air < ks_air_count(live->tile); place.air++) {
-            const ks_air air = ks_air_at(place);
-            if (!air.volume || air.volume <= ks_air_capacity(&air)) continue;
-            const int64_t *mark = ks_water_mark(water, place);
-            const int64_t excess = mark && *mark <= round ? sealed_excess(s, place, round) : 0;
-            if (excess > 0) relieve_body(s, excess);
-        }
     }
 }
 
@@ -210,7 +149,7 @@ static bool step(stepper *s) {
 
     const int32_t clock = water->books.clock = (water->books.clock + 1) % KS_WINDOW_STEPS;
     if (clock % KS_ROUND_STEPS == 0) end_round(water);
-    if (clock % RELIEF_STEPS == 0) relieve(s);
+    if (clock % RELIEF_STEPS == 0) ks_water_relieve(water);
     if (clock == 0) ks_water_judge_flows(water, &mover->passages);
     ks_water_streams_mend(water);
     ks_water_sort_awake(water);
@@ -240,7 +179,6 @@ karst_result ks_water_run(karst_snapshot *draft, int32_t steps, karst_progress p
     result = ks_water_store(&s.water, result, error);
     ks_tree_release(draft->context, records);
     ks_free(draft->context, s.sources.items);
-    ks_free(draft->context, s.body.items);
     ks_border_free(draft->context, &s.border);
     ks_water_mover_free(&s.mover);
     ks_water_close(&s.water);

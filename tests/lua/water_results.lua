@@ -63,6 +63,24 @@ check.case("the level in a flooded dead end does not swing", function()
   end
 end)
 
+check.case("nor does that of a long one which has just filled, from a pond or from the sea", function()
+  for _, from_sea in ipairs{ false, true } do
+    local w = water.ground(97, 33, function(x) return math.max(-4, math.min(2, x - 26)) end)
+    w:dig{ at = { 55, -12, 16 }, size = { 70, 2, 2 } }
+    w:dig{ at = { 85, -12, 16 }, size = { 12, 2, 20 } }
+    if from_sea then w:set_water_settings{ sea_level = 0 } else w:fill_basin{ at = { 5, -1, 16 }, level = 0 } end
+    w:dig{ shape = "cylinder", at = { 21, -3, 16 }, to = { 21, -12, 16 }, radius = 1 }
+    local highest, seconds = -99, 0
+    repeat
+      w:tick_water(30)
+      seconds = seconds + 1
+      highest = math.max(highest, (w:water_level{ 88, -12.9, 10 } or -99) - w:water_level{ 5, -3.9, 16 })
+    until seconds == 300 or w:water_ledger().awake_columns == 0
+    check.near(w:water_level{ 88, -12.9, 10 }, w:water_level{ 5, -3.9, 16 }, 0.05)
+    assert(highest < 0.5 and seconds < 300)
+  end
+end)
+
 check.case("a waterfall holds water, which falls", function()
   local w = check.flat()
   w:dig{ at = { 25.5, 0, 31.25 }, size = { 11, 2, 2 } }

@@ -162,3 +162,28 @@ check.case("a river holds the lake in which it ends, whichever was there first",
     check.near(w:water_level(lake.at), -0.5, 0.03)
   end
 end)
+
+check.case("rivers that are dug, dammed and joined keep the ledger, however the time is divided", function()
+  for seed = 1, tonumber(os.getenv "SEEDS" or 2) do
+    math.randomseed(seed)
+    local w = river()
+    w:set_water_settings{ rim = "open", sea = seed % 2 == 0, sea_level = 0.8 }
+    for _ = 1, 16 do
+      local x, choice = math.random(8, 120), math.random(8)
+      local at, steps = { x, w:height(x, 24), math.random(18, 30) }, math.random(150)
+      if choice == 1 then w:fill{ at = at, size = { 1, 4, math.random(3, 30) } }
+      elseif choice == 2 then w:dig{ at = at, radius = math.random() * 3 + 0.5 }
+      elseif choice == 3 then w:dig{ at = at, to = { x + 9, at[2] - 3, at[3] }, radius = 1 }
+      elseif choice == 4 then w:pour{ at = { x, 9, at[3] }, volume = math.random(30) }
+      elseif choice == 5 then w:add_spring{ at = { x, 9, at[3] }, rate = 0.5 }
+      elseif choice == 6 then w:add_spline{ points = { { x, 5, 44 }, at }, width = 3, depth = 1, flow = 1 } end
+      w:save(check.path("rivers.karst"))
+      local twin = karst.open(check.path("rivers.karst"))
+      w:tick_water(3 * steps)
+      for _ = 1, 3 do twin:tick_water(steps) end
+      check.equal(twin:hash(), w:hash())
+      check.equal(water.ledger(twin), water.ledger(w))
+      check.equal(water.ledger(w).displaced < 0.01, true)
+    end
+  end
+end)

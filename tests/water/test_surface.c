@@ -306,6 +306,58 @@ TEST(a_lake_does_not_show_behind_its_dam_or_in_a_cave_or_hole_in_its_bank) {
     karst_world_destroy(world);
 }
 
+static double winding_valley(double x, double z) {
+    const double aside = z - 32 - 9 * sin(x / 8);
+    return 4 - x / 15 + fmin(2.5, aside * aside / 6) + 0.15 * sin(x * 1.7) * cos(z * 1.3) +
+           fmax(3 - x, 0);
+}
+
+// Marks each point of a grid of 1/8 m that a triangle covers.
+static karst_result mark_covered(void *user, const karst_water_mesh *mesh, karst_error *error) {
+    (void)error;
+    bool(*covered)[512] = user;
+    for (const uint32_t *t = mesh->indices; t < mesh->indices + mesh->index_count; t += 3) {
+        const karst_point a = vertex_of(mesh, t[0]), b = vertex_of(mesh, t[1]),
+                          c = vertex_of(mesh, t[2]);
+        for (int z = (int)(8 * fmin(a.z, fmin(b.z, c.z))); z < 8 * fmax(a.z, fmax(b.z, c.z)); z++) {
+            for (int x = (int)(8 * fmin(a.x, fmin(b.x, c.x))); x < 8 * fmax(a.x, fmax(b.x, c.x));
+                 x++) {
+                const karst_point at = P((x + 0.4) / 8, 0, (z + 0.5) / 8);
+                covered[z][x] |= twice_area(at, b, c) > 0 && twice_area(a, at, c) > 0 &&
+                                 twice_area(a, b, at) > 0;
+            }
+        }
+    }
+    return KARST_OK;
+}
+
+TEST(no_triangle_is_missing_from_a_rivers_banks) {
+    karst_world *world = test_flat_world(NULL);
+    sculpt(world, winding_valley);
+    open_rim(world);
+    const karst_source_def spring = karst_spring(P(5, 9, 37), 3);
+    assert_ok(karst_world_add_source(world, &spring, NULL, &test_error));
+    flow(world, 90);
+    const karst_snapshot *now = karst_world_snapshot(world);
+    static bool covered[512][512];
+    assert_ok(
+        karst_snapshot_extract_water(now, karst_box_all(), mark_covered, covered, &test_error));
+    int wet = 0, missing = 0;
+    for (int i = 0; i < 512 * 512; i++) {
+        const int column = i % 512, row = i / 512;
+        const karst_point at = P((column + 0.4) / 8, 20, (row + 0.5) / 8);
+        karst_water_sample s = {.size = sizeof s};
+        if (!karst_snapshot_water_under(now, at, &s) || s.depth_m < 0.01 ||
+            s.level_m < karst_snapshot_height(now, at.x, at.z) + 0.01)
+            continue;
+        wet++;
+        missing += !covered[row][column];
+    }
+    assert_true(wet > 10000);
+    assert_int_equal(missing, 0);
+    karst_world_destroy(world);
+}
+
 static karst_result note_speeds(void *user, const karst_water_mesh *mesh, karst_error *error) {
     (void)error;
     double *speeds = user; // In the middle of the channel, and the fastest downward.
@@ -358,7 +410,7 @@ TEST_MAIN(T(a_pond_is_one_level_sheet_whose_edge_is_in_the_shore),
           T(a_still_lake_of_any_size_is_a_handful_of_triangles_and_little_memory),
           T(a_lake_does_not_show_behind_its_dam_or_in_a_cave_or_hole_in_its_bank),
           T(meshes_carry_the_velocity_and_are_rebuilt_only_when_the_water_has_visibly_moved),
-          T(a_fall_hangs_clear_of_its_cliff),
+          T(a_fall_hangs_clear_of_its_cliff), T(no_triangle_is_missing_from_a_rivers_banks),
           T(the_sea_and_a_channel_meet_with_no_gap_or_overlap_and_a_pit_beside_them_is_dry),
           T(rebuilding_only_the_reported_patches_gives_the_whole_surface),
           T(an_edit_far_from_water_reports_no_patch),
