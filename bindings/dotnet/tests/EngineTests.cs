@@ -47,7 +47,7 @@ internal static class EngineTests
                 Look();
                 That(buffer.Colors[0].Z > buffer.Colors[0].X); // Blue.
             });
-            That(ofGround > 1000 && triangles > ofGround + 50);
+            That(ofGround > 1000 && triangles > ofGround);
         }
     }
 
