@@ -30,7 +30,7 @@ def method_name(entry: Entry, words: str) -> str:
 def receiver_of(entry: Entry, handle: str) -> Entry | None:
     """Of two states that are compared, `this` is the later."""
     own = [each for each in entry["params"] if each["type"] == handle and stars(each) == 1]
-    own.sort(key=lambda each: each["name"] != "after")
+    own.sort(key=lambda each: str(each["name"]) != "after")
     return next((each for each in own if each.get("consumed") or not each.get("nullable")), None)
 
 
