@@ -37,7 +37,6 @@ local function next_line(w, inner)
     { 1.5, function() local p = p3(3, 5)
       return ("w:group('fall',function() %s for _, p in ipairs(w:detach{detach=60}.pieces) do w:place_piece(p,%s) end end)"):format(
         call("fill", { at = p, to = near(p, 2), radius = 1, material = mat() }), src { at = p3(0, 1), rotation = { maybe(U(-1, 1)) or 0, U(-1, 1), 0, 1 } }) end },
-    { 1.5, function() return call("auto_detach", pick { 0, 30, 200 }) end },
     { 5, function() return call("fill", shape { material = mat(), volume = maybe(U(1, 30), 4) }) end },
     { 4, function() local k = pick { "flatten_volume", "smooth_volume", "paint_volume", "restore_volume" }
       return call(k, shape { material = k == "paint_volume" and mat() or nil }) end },
@@ -134,7 +133,8 @@ local function next_line(w, inner)
       { 1.5, function() return "REOPEN()" end }, { 1.5, function() return "CHANGES()" end }, { .5, function() return "MARK()" end },
       { 1.5, function() return ("MERGE(%q,function(w) %s end,function(w) %s end)"):format(pick { "ours", "theirs" }, next_line(w, true), next_line(w, true)) end },
       { .5, function() return "QUICKLOAD(" .. tostring(R(2) == 1) .. ")" end }, { .5, function() return "REVERT()" end },
-      { 2, function() return "IN_PLACE()" end }, { 2.5, function() return ("JOIN(%s)"):format(R(2) == 1) end },
+      { 1.5, function() return ("BACKGROUND(%d,function(w) %s end)"):format(R(12), next_line(w, true)) end },
+      { 3, function() return call("auto_detach", pick { 0, 30, 200 }) end }, { 2, function() return "IN_PLACE()" end }, { 2.5, function() return ("JOIN(%s)"):format(R(2) == 1) end },
       { 3, function() local tool = pick { "dig", "dig", "fill", "smooth_volume", "settle" }
         return ("SUBMIT(%s,%q)"):format(src(shape { tool = tool, material = mat() }), pick { "accept", "accept", "refuse", "amend" }) end },
     } do ops[#ops + 1] = op end

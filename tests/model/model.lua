@@ -5,7 +5,7 @@
 -- Replay it with:  karst run model.lua FOLDER replay FILE
 -- Environment: SKIP=kind,kind ignores those invariants; SHRINK=n shrinks n failures of each kind (1);
 -- SECONDS_CPU=n stops after that much CPU time; PLANT_CELLS=n is how far a plant may be from the mesh (3);
--- MEMORY=bytes is that room (256 KiB); REASONS=1 lists why calls were refused.
+-- MEMORY=bytes is that room (512 KiB); REASONS=1 lists why calls were refused.
 local common, play = require "common", require "play"
 local pick = common.pick
 
@@ -22,7 +22,7 @@ end
 local function run(lines, steps)
   local why, whole = play.run(lines, 1 << 29, true, steps)
   if why then return why end
-  local paged_why, paged = play.run(lines, tonumber(os.getenv("MEMORY") or 1 << 18), false)
+  local paged_why, paged = play.run(lines, tonumber(os.getenv("MEMORY") or 1 << 19), false)
   if paged_why then return paged_why end
   for step = 2, #lines + 1 do
     common.did "paged"

@@ -59,6 +59,12 @@ local function commands(s)
     s:note(was) jumped "load"
   end
 
+  function env.BACKGROUND(steps, edit) -- The edit comes while water's steps run on a worker.
+    local was = w:hash()
+    w:start_water(steps) pcall(edit, w) s:note(was) w:finish_water()
+    s.twin = nil
+  end
+
   function env.REOPEN()
     w:save(dir .. "/w.karst") karst.check(dir .. "/w.karst")
     local twin = adopt(karst.open(dir .. "/w.karst"))
