@@ -133,7 +133,8 @@ local function next_line(w, inner)
       { 1.5, function() return "REOPEN()" end }, { 1.5, function() return "CHANGES()" end }, { .5, function() return "MARK()" end },
       { 1.5, function() return ("MERGE(%q,function(w) %s end,function(w) %s end)"):format(pick { "ours", "theirs" }, next_line(w, true), next_line(w, true)) end },
       { .5, function() return "QUICKLOAD(" .. tostring(R(2) == 1) .. ")" end }, { .5, function() return "REVERT()" end },
-      { 1.5, function() return ("BACKGROUND(%d,function(w) %s end)"):format(R(12), next_line(w, true)) end },
+      { 1.5, function() local edit = next_line(w, true) -- `flow` would finish the steps first.
+        return edit:match("^w:flow") and edit or ("BACKGROUND(%d,function(w) %s end)"):format(R(12), edit) end },
       { 3, function() return call("auto_detach", pick { 0, 30, 200 }) end }, { 2, function() return "IN_PLACE()" end }, { 2.5, function() return ("JOIN(%s)"):format(R(2) == 1) end },
       { 3, function() local tool = pick { "dig", "dig", "fill", "smooth_volume", "settle" }
         return ("SUBMIT(%s,%q)"):format(src(shape { tool = tool, material = mat() }), pick { "accept", "accept", "refuse", "amend" }) end },
