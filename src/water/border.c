@@ -70,19 +70,19 @@ static int32_t intake_of(const ks_water_mover *mover, const ks_port *port) {
     return wanted > 0.0F ? (int32_t)(wanted * (float)KS_UNITS_PER_M) : 0;
 }
 
+// Finds or adds the stream of a tile. False when out of memory.
+static bool find_reach(ks_border *border, ks_water *water, ks_live *live, size_t *index) {
+    const int32_t id = live->tile->stream;
+    for (*index = border->reaches.count; (*index)-- > 0;)
+        if (border->reaches.items[*index].id == id) return true;
+    const ks_water_stream *stream =
+        ks_block_data(ks_get(water->draft, KS_WATER_SETTINGS, ks_id_key(KS_RECORD_STREAM, id)));
+    *index = border->reaches.count;
+    const ks_reach reach = {id, live, .stream = stream ? *stream : (ks_water_stream){{0}}};
+    return KS_WATER_PUSH(water, border->reaches, reach);
+}
+
 static void add_port(ks_border *border, ks_water *water, ks_port port) {
-    const int32_t id = port.asleep.live->tile->stream;
-    port.reach = border->reaches.count;
-    while (port.reach && border->reaches.items[port.reach - 1].id != id) port.reach--;
-    if (port.reach) {
-        port.reach--;
-    } else {
-        const ks_water_stream *stream =
-            ks_block_data(ks_get(water->draft, KS_WATER_SETTINGS, ks_id_key(KS_RECORD_STREAM, id)));
-        port.reach = border->reaches.count;
-        const ks_reach reach = {.id = id, .stream = stream ? *stream : (ks_water_stream){{0}}};
-        if (!KS_WATER_PUSH(water, border->reaches, reach)) return;
-    }
     ks_reach *reach = border->reaches.items + port.reach;
     reach->has_intake |= port.outflow >= 0;
     if (port.outflow < 0) {
@@ -164,7 +164,8 @@ static bool has_wet_odd_pipe(ks_water *water, ks_live *holder, ks_live *next, in
 static void look_at_side(ks_border *border, ks_water_mover *mover, ks_live *live, int32_t side) {
     ks_water *water = mover->water;
     ks_live *next = ks_water_stream_at(water, ks_key_beside(live->key, side));
-    if (!next) return;
+    size_t reach;
+    if (!next || !find_reach(border, water, next, &reach)) return;
     edge e = {.wakes = side < KS_WEST ? has_wet_odd_pipe(water, live, next, side)
                                       : has_wet_odd_pipe(water, next, live, side ^ 2)};
     for (int32_t rank = 0; rank < ks_min(live->tile->sheets, next->tile->sheets); rank++) {
@@ -173,7 +174,7 @@ static void look_at_side(ks_border *border, ks_water_mover *mover, ks_live *live
                                   {next, rank * 64 + ks_edge_column(side ^ 2, i)},
                                   side,
                                   0,
-                                  0};
+                                  reach};
             look_at_pipe(border, mover, port, &e);
         }
     }
@@ -246,7 +247,7 @@ static void give_out(ks_water_mover *mover, const ks_port *port, ks_reach *reach
 // A stream that gets more or less than it was left with wakes from where that comes in.
 static bool is_outdated(const ks_port *port, const ks_reach *reach) {
     const int64_t got = got_by(reach), passed_on = passed_on_by(reach);
-    if (!passed_on || !reach->has_intake) return got * 2 <= passed_on || got >= passed_on * 2;
+    if (!reach->has_intake) return got * 2 <= passed_on || got >= passed_on * 2;
     return port->outflow >= 0 && llabs(got - passed_on) * MISMATCH > passed_on;
 }
 
@@ -267,6 +268,13 @@ void ks_border_trade(ks_border *border, ks_water_mover *mover) {
             wake_later(border, water, ports[i].asleep.live);
     }
     for (size_t i = 0; i < border->reaches.count; i++) {
+        // One with no way in or no way out is no stream any more. Its springs wait until it is
+        // awake.
+        const bool blocked = !passed_on_by(reaches + i);
+        if (blocked || (!got_by(reaches + i) && !reaches[i].has_intake)) {
+            wake_later(border, water, reaches[i].contact);
+            continue;
+        }
         ks_stream_scale_exits(&reaches[i].stream, reaches[i].left);
         for (int32_t j = 0; j < KS_ACCOUNTS; j++)
             ks_water_book(water, (ks_account)j, reaches[i].stream.rates[j]);

@@ -17,9 +17,10 @@ typedef struct ks_port {
     size_t reach;
 } ks_port;
 
-// A stream that has ports.
+// A stream that touches awake tiles.
 typedef struct ks_reach {
     int32_t id;
+    ks_live *contact; // One of its tiles that does.
     ks_water_stream stream;
     int64_t intake, output; // Through them. The output is before scaling.
     int64_t left;           // Of what it got.
@@ -34,7 +35,7 @@ typedef struct ks_border {
     KS_VEC(ks_live *) waking;
 } ks_border;
 
-// Before the water moves. Takes the streams that have ports out of the sum in `sleeping`.
+// Before the water moves. Takes the streams that it finds out of the sum in `sleeping`.
 void ks_border_find(ks_border *border, ks_water_mover *mover, ks_water_stream *sleeping);
 
 // After it has moved: moves the water through the ports, and wakes what must.

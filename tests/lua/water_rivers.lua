@@ -179,11 +179,12 @@ check.case("rivers that are dug, dammed and joined keep the ledger, however the 
       elseif choice == 6 then w:add_spline{ points = { { x, 5, 44 }, at }, width = 3, depth = 1, flow = 1 } end
       w:save(check.path("rivers.karst"))
       local twin = karst.open(check.path("rivers.karst"))
+      local displaced = water.ledger(w).displaced
       w:tick_water(3 * steps)
       for _ = 1, 3 do twin:tick_water(steps) end
       check.equal(twin:hash(), w:hash())
       check.equal(water.ledger(twin), water.ledger(w))
-      check.equal(water.ledger(w).displaced < 0.01, true)
+      check.near(water.ledger(w).displaced, displaced, 1e-3)
     end
   end
 end)

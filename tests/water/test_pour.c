@@ -226,9 +226,35 @@ static karst_world *hidden_pond(test_heap *heap) {
     return world;
 }
 
+// A sleeping river, which a pour in its middle cuts in two.
+static karst_world *cut_river(test_heap *heap) {
+    karst_world *world = test_flat_world(heap);
+    const karst_spline_point points[] = {{P(2, 0, 22), 1, 0.5}, {P(30, -0.4, 22), 1, 0.5}};
+    karst_spline_def def = karst_spline_def_default();
+    def.points = points;
+    def.count = 2;
+    def.depth_m = 0.5;
+    def.flow_m3_s = 0.1;
+    assert_ok(karst_world_add_spline(world, &def, NULL, &test_error));
+    return world;
+}
+static karst_result wake_river(karst_world *world) {
+    return karst_world_pour(world, P(14, 1, 22), 0.001, NULL, NULL);
+}
+
+static karst_world *woken_river(test_heap *heap) {
+    karst_world *world = cut_river(heap);
+    assert_int_equal(wake_river(world), KARST_OK);
+    assert_ok(
+        karst_world_tick_water(world, 2 * 256 - 2, &test_error)); // Flows are about to be judged.
+    return world;
+}
+
 TEST(running_out_of_memory_changes_nothing) {
     test_starve(raised_pond, toggle_layer);
     test_starve(hidden_pond, toggle_layer);
+    test_starve(cut_river, wake_river);
+    test_starve(woken_river, run);
     karst_result (*const edits[])(karst_world *) = {pour_more, fill_up,   pump, run,
                                                     run_apart, lay_river, bury, flood};
     for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) test_starve(small_pond, edits[i]);
