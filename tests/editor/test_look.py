@@ -1,4 +1,4 @@
-"""The tint, the sky and a material's maps are edited, shown and stored."""
+"""A section is filled. The tint, the sky and a material's maps are edited, shown and stored."""
 
 from pathlib import Path
 
@@ -9,6 +9,17 @@ with Editor("cliff.karst") as editor:
     editor.wait_title("cliff")
     editor.settle()
     middle = editor.pixel(0.5, 0.55)
+
+    def strongest() -> str:
+        return max(zip(editor.color(middle), ("red", "green", "blue")))[1]
+
+    editor.until("the grass", lambda: strongest() == "green")
+    editor.hover(editor.pixel(0.5, 0.53))
+    xdotool("key", "c")
+    editor.until("the soil of the section's face, and no sky", lambda: strongest() == "red")
+    xdotool("key", "c")
+    editor.until("the grass", lambda: strongest() == "green")
+
     blue = editor.color(middle)[2]
     x, _, z = editor.hover(middle)
     editor.choose("Paint", "Tint")

@@ -165,6 +165,9 @@ static GtkWidget *create_light_menu(editor *ed) {
     form_button(rows, "Store this sky in the world", "It is then saved, and pictures have it.",
                 store_sky);
     gtk_popover_set_child(GTK_POPOVER(popover), box);
+    // Or the next Enter, which is meant for a road, would open it again.
+    g_signal_connect_data(popover, "closed", G_CALLBACK(gtk_widget_grab_focus), ed->shell->canvas,
+                          NULL, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     GtkWidget *button = ui_menu_button("sun", "Quality and light");
     gtk_menu_button_set_popover(GTK_MENU_BUTTON(button), popover);
     return button;

@@ -90,6 +90,7 @@ static karst_result start_view(editor *ed, karst_error *error) {
     karst_view_def def = karst_view_def_default();
     def.arrays = KARST_ARRAYS_PACKED;
     def.keep_arrays = false;
+    def.cull = false; // A section is filled where the far side of the rim and floor is seen.
     // An editor's camera leaps where a player's walks, so levels get more room than in a game.
     def.level_changes = 48;
     def.max_jobs = 64;
