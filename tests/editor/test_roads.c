@@ -131,6 +131,15 @@ TEST(a_river_runs_downhill_in_its_bed_from_either_end) {
     }
 }
 
+TEST(a_river_crosses_no_valley_on_a_dyke) {
+    editor *ed = user_start(two_ridges);
+    user_choose(ed, MODE_SPLINES, "River");
+    user_set(ed, "Flow", 0);
+    for (int x = 38; x <= 124; x += 86) user_click(ed, user_over(ed, x, 30));
+    for (int x = 38; x < 124; x++) // At its bank.
+        assert_true(user_height(ed, x, 32) < ridge(x, 36) + ridge(x, 92) + 1.5);
+}
+
 TEST(a_hill_is_moved_and_its_tunnel_goes_with_it) {
     editor *ed = user_start(two_ridges);
     user_choose(ed, MODE_SCULPT, "Move");
@@ -177,7 +186,8 @@ TEST(a_lake_rises_to_where_the_drag_ends) {
     assert_near(water.level_m, 5, 0.1);
 }
 
-TEST_MAIN(T(a_river_runs_downhill_in_its_bed_from_either_end),
+TEST_MAIN(T(a_river_crosses_no_valley_on_a_dyke),
+          T(a_river_runs_downhill_in_its_bed_from_either_end),
           T(a_hill_is_moved_and_its_tunnel_goes_with_it), T(a_lake_rises_to_where_the_drag_ends),
           T(a_road_goes_through_hills_in_one_undo_step), T(an_edit_between_two_clicks_is_kept),
           T(the_last_stretch_covers_a_crater_too),

@@ -1,5 +1,8 @@
 #include "grade.h"
 
+#include <karst/layers.h>
+
+#define SOUNDINGS 32
 #define STEEP 0.15
 #define LEAST_FALL 0.01 // Of a river. On less, its flow would stand higher than its banks.
 
@@ -55,6 +58,19 @@ void grade_draw(guides *drawn, const karst_spline_def *def, ink colour) {
 void grade_draw_next(guides *drawn, const karst_spline_def *def, karst_point from, karst_point to) {
     const bool steep = !is_river(def) && fabs(grade_between(from, to)) > STEEP;
     draw_piece(drawn, from, to, steep ? INK_REMOVE : INK_PLAIN);
+}
+
+bool grade_find_dip(const karst_snapshot *snapshot, karst_point from, karst_point to,
+                    double slack_m, karst_point *dip) {
+    double deepest = slack_m;
+    for (int i = 1; i < SOUNDINGS; i++) {
+        const karst_point at = between(from, to, (double)i / SOUNDINGS);
+        const double ground = karst_snapshot_height_under_splines(snapshot, at.x, at.z);
+        if (at.y - ground <= deepest) continue;
+        deepest = at.y - ground;
+        *dip = point(at.x, ground, at.z);
+    }
+    return deepest > slack_m;
 }
 
 void grade_downhill(karst_spline_point *points, size_t count) {

@@ -26,6 +26,11 @@ char *grade_describe(const karst_spline_def *def, size_t stretch); // Free it.
 void grade_draw(guides *drawn, const karst_spline_def *def, ink colour);
 void grade_draw_next(guides *drawn, const karst_spline_def *def, karst_point from, karst_point to);
 
+// Finds where the ground under the splines lies furthest below the straight way between two of its
+// places. False if that is nowhere more than `slack_m`.
+bool grade_find_dip(const karst_snapshot *snapshot, karst_point from, karst_point to,
+                    double slack_m, karst_point *dip);
+
 // Lowers points until the line falls all the way from its higher end.
 void grade_downhill(karst_spline_point *points, size_t count);
 

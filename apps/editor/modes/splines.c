@@ -7,6 +7,7 @@
 #include "mode.h"
 
 #define GRIP_PX 12.0
+#define MOST_DIPS 16 // For one click.
 #define TUNNEL_UNDER_M 8.0
 
 enum { ROAD, RIVER, EDIT };
@@ -159,6 +160,23 @@ static karst_result remove_point(editor *ed, karst_error *error) {
     g_autoptr(GArray) knots = knots_of(&def);
     def.closed = def.closed && def.count > 3;
     return put_spline(ed, def, g_array_remove_index(knots, (guint)self->index), error);
+}
+
+// A river would cross a dip on a dyke. So its last stretch gets a point in each, as in the method
+// of Douglas and Peucker.
+static void follow_dips(const editor *ed, GArray *knots) {
+    const guint most = knots->len + MOST_DIPS;
+    for (guint i = knots->len - 1; i < knots->len && knots->len < most;) {
+        knot dip = *knot_at(knots, i);
+        const karst_point from = on_ground(ed, knot_at(knots, i - 1)->point.at);
+        const karst_point to = on_ground(ed, dip.point.at);
+        const double width = dip.point.width_m;
+        if (grade_find_dip(editor_snapshot(ed), from, to, width / 4.0, &dip.point.at) &&
+            fmin(distance(from, dip.point.at), distance(dip.point.at, to)) > width)
+            g_array_insert_val(knots, i, dip);
+        else
+            i++;
+    }
 }
 
 // Each click may change which end is the higher, so every point starts from the ground again.
@@ -376,6 +394,7 @@ static void click(editor *ed, const gesture *drag) {
     const knot first = {self->start, false};
     if (!laid) g_array_append_val(knots, first);
     g_array_append_val(knots, added);
+    if (tool == RIVER) follow_dips(ed, knots);
     karst_error error;
     report(ed, lay(ed, knots, &error), &error);
 }
