@@ -1,6 +1,7 @@
 // kinship.c: refuses a side that is another map, and no edit of the base.
 // A file does not say where it came from, since equal worlds give equal bytes. So any likeness
 // counts as descent: a part of the heights, the lie of the slopes, or one thing made by hand.
+#include <karst/erosion.h>
 #include <karst/landscape.h>
 #include <karst/layers.h>
 
@@ -10,8 +11,8 @@
 #define PROBES 32       // Along each side of the base.
 #define SAME_SHARE 0.12 // Of them may be all that has kept its height.
 
-// How well two maps' first and second differences must correlate. Eroding a whole map leaves about
-// 0.8 and 0.5, and hills of two seeds have up to 0.65 and 0.25.
+// How well two maps' first and second differences must correlate. Roughening or smoothing a whole
+// map leaves over 0.9 and 0.6, and hills of two seeds have up to 0.65 and 0.25.
 static const double least_correlation[2] = {0.7, 0.3};
 
 // Blocks.
@@ -56,7 +57,8 @@ static bool has_handiwork(const karst_snapshot *snapshot) {
 // One way in which a side may have kept the base's heights.
 typedef struct trial {
     bool under_layers;
-    bool moved; // The landscape has moved with its origin.
+    bool uneroded; // With what erosion has moved put back, as its maps tell.
+    bool moved;    // The landscape has moved with its origin.
 } trial;
 
 typedef struct probes {
@@ -79,7 +81,13 @@ static karst_result height_at(const karst_snapshot *snapshot, trial t, double x,
     uint16_t steps;
     KS_TRY(t.under_layers ? karst_snapshot_read_base_heights(snapshot, vertex, &steps, error)
                           : karst_snapshot_read_heights(snapshot, vertex, &steps, error));
-    *height_m = ks_height_m(layout, steps);
+    float wear_m = 0.0F, deposit_m = 0.0F;
+    if (t.uneroded) {
+        KS_TRY(karst_snapshot_read_erosion(snapshot, KARST_EROSION_WEAR, vertex, &wear_m, error));
+        KS_TRY(karst_snapshot_read_erosion(snapshot, KARST_EROSION_DEPOSIT, vertex, &deposit_m,
+                                           error));
+    }
+    *height_m = ks_height_m(layout, steps) + wear_m - deposit_m;
     return KARST_OK;
 }
 
@@ -160,10 +168,10 @@ static karst_result check_side(const karst_snapshot *base, const karst_snapshot 
     if (keeps_most_tiles(base, side)) return KARST_OK;
 
     bool is_blank = !has_handiwork(base);
-    for (int32_t i = 0; i < 4; i++) {
+    for (uint32_t i = 0; i < 8; i++) {
         probes p;
         bool is_level;
-        KS_TRY(probe(base, side, (trial){i % 2 != 0, i / 2 != 0}, &p, error));
+        KS_TRY(probe(base, side, (trial){(i & 1) != 0, (i & 2) != 0, (i & 4) != 0}, &p, error));
         if (keeps_heights(&p, &is_level) || correlation(&p, 1) > least_correlation[0] ||
             correlation(&p, 2) > least_correlation[1])
             return KARST_OK;
