@@ -126,9 +126,9 @@ static karst_result run_stages(ks_merge *m, const karst_snapshot *const worlds[K
     if (!ks_content_differs(m->version[KS_THEIRS], m->version[KS_BASE]) ||
         !ks_content_differs(m->version[KS_THEIRS], m->version[KS_OURS]))
         return start_from(m, KS_OURS, error);
-    if (!m->force) KS_TRY(ks_merge_check_kinship(m, error));
     if (!ks_content_differs(m->version[KS_OURS], m->version[KS_BASE]))
         return start_from(m, KS_THEIRS, error);
+    if (!m->force) KS_TRY(ks_merge_check_kinship(m, error));
     KS_TRY(ks_merge_layouts(m, error));
     if (m->out) return KARST_OK;
 

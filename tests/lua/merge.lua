@@ -180,6 +180,11 @@ check.case("another map is refused, and nothing changes", function()
   check.fails("theirs is another map", ours.merge, ours, check.flat(), hills(3, 129))
   check.equal(ours:hash(), before)
 
+  -- An unchanged side has nothing to lose.
+  local unchanged = base:copy()
+  unchanged:merge(base, hills(2))
+  check.equal(unchanged:hash(), hills(2):hash())
+
   -- A new heightmap looks the same, and the dig survives it.
   ours:merge(base, hills(2), { force = true })
   assert(ours:height(40, 40) == hills(2):height(40, 40) and not ours:is_solid { 10, base:height(10, 20) - 1, 20 })
