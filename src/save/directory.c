@@ -8,6 +8,7 @@
 
 #define MOST_BLOCKS ((uint64_t)1 << 40) // So that no sum can overflow.
 #define MOST_BYTES ((uint64_t)1 << 50)
+#define FURTHEST_KEY (1 << 24)
 
 typedef unsigned long long ull;
 
@@ -66,9 +67,18 @@ static bool is_directory_shaped(const ks_pack *pack) {
            pack->stored_bytes == pack->block_count * sizeof(ks_page_entry);
 }
 
+// A tree's bounds are used before any block of it has been checked. A y is a place only for bricks.
+static bool is_within_reach(ks_span keys, ks_channel channel) {
+    const int32_t up = ks_channel_paging(channel) == KS_PAGED_BRICKS ? FURTHEST_KEY : INT32_MAX;
+    const ks_span reach = {{-FURTHEST_KEY, -up - 1, -FURTHEST_KEY},
+                           {FURTHEST_KEY, up, FURTHEST_KEY}};
+    return ks_span_holds(reach, keys.min) && ks_span_holds(reach, keys.max);
+}
+
 static bool is_possible(ks_page_bytes bytes, const ks_page_entry *entry, const ks_stored *stored) {
     const ks_pack *pack = &entry->pack;
-    if (pack->tag != stored->tag || ks_span_empty(pack->keys) || !entry->hash || !entry->layers ||
+    if (pack->tag != stored->tag || ks_span_empty(pack->keys) ||
+        !is_within_reach(pack->keys, stored->channel) || !entry->hash || !entry->layers ||
         !entry->blocks || entry->blocks > MOST_BLOCKS || entry->bytes > MOST_BYTES ||
         entry->stored_bytes > bytes.end || pack->offset < bytes.start || pack->offset > bytes.end ||
         pack->stored_bytes > bytes.end - pack->offset)

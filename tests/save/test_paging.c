@@ -285,6 +285,23 @@ TEST(a_damaged_page_is_an_error_that_names_the_place) {
     karst_world_destroy(world);
 }
 
+TEST(keys_beyond_any_world_are_refused_before_a_page_is_read) {
+    make_large();
+    for (size_t key = 0; key < 6; key++) {
+        saved file = saved_read(path);
+        uint8_t *top = file.data + get64(saved_entry(file, "BRIK") + 48);
+        top[24 + 4 * key + 3] = key < 3 ? 0x8a : 0x7a;
+        saved_seal(file);
+        saved_write(file, test_path("far.karst"));
+        free(file.data);
+        karst_open_def def = karst_open_def_default();
+        def.memory_bytes = FEW_PAGES;
+        karst_world *world;
+        assert_fails(karst_world_open(test_path("far.karst"), &def, &world, &test_error),
+                     KARST_ERR_DAMAGED, "an entry is impossible");
+    }
+}
+
 // The copy is damaged where the world's file is, and a sound file mends it.
 static void assert_salvaged(const char *from, const char *place) {
     karst_world *world = scene_open_capped(NULL, from, FEW_PAGES);
@@ -429,6 +446,7 @@ TEST_MAIN(T(a_wide_plain_opens_without_reading_its_tiles), T(one_height_takes_on
           T(rewriting_the_whole_map_stays_near_the_cap_and_can_be_cancelled),
           T(nothing_in_a_hold_waits_for_the_disk),
           T(a_damaged_page_is_an_error_that_names_the_place),
+          T(keys_beyond_any_world_are_refused_before_a_page_is_read),
           T(work_is_salvaged_from_a_file_with_a_damaged_page_or_directory),
           T(each_read_and_write_and_allocation_fails_in_turn),
           T(an_empty_part_of_the_largest_landscape_costs_next_to_nothing))
