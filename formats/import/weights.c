@@ -164,7 +164,7 @@ static karst_result alpha_is_idle(karst_heightmap *const *maps, size_t count, bo
     karst_result result = KARST_OK;
     for (int32_t z = 0; result == KARST_OK && z < height; z += KF_BAND_ROWS) {
         const karst_rect rows = {0, z, width, kf_min(KF_BAND_ROWS, height - z)};
-        karst_heightmap pieces[4];
+        karst_heightmap pieces[4] = {0};
         size_t taken = 0;
         for (; result == KARST_OK && taken < count; taken++)
             result = kf_map_piece(maps[taken], rows, &pieces[taken], error);

@@ -24,7 +24,6 @@ typedef struct kf_crs {
 struct karst_heightmap {
     karst_context *context;
     karst_heightmap_info info;
-    kf_storage storage;
     void *values;           // NULL after a peek, or if they are in `stored`.
     karst_scratch *stored;  // See stored.h.
     uint64_t memory_bytes;  // The cap that it was read with, or 0.
@@ -36,6 +35,7 @@ struct karst_heightmap {
     kf_crs crs;
     double stated_unit_m;  // Of the heights, if the file names one. Negative for depths.
     double scale_if_asked; // The full scale that a typed range gives to unsigned geographic data.
+    kf_storage storage;
     bool has_cells;        // The steps of `grid` are the file's.
     bool placed;           // So is its start.
     bool cells_in_doubt;   // They may be metres or degrees.

@@ -26,7 +26,7 @@ static void make_strip(void) {
     def.cell_m = 0.5;
     whole = test_hills(def, 6.0, 1);
     uint64_t seed = 1;
-    for (double x = 4; x < LENGTH - 4; x += 8) {
+    for (int x = 4; x < LENGTH - 4; x += 8) {
         const double z = test_uniform(&seed, 5, 120);
         test_dig(whole,
                  (karst_point){x, karst_snapshot_height(karst_world_snapshot(whole), x, z), z},

@@ -87,6 +87,23 @@ TEST(exr) {
                                             &test_error));
     karst_world_destroy(world);
     assert_streams(test_path("a.exr"), 4, 0.1, 0);
+
+    // In tiles, and through the decoder that is not tinyexr's. DWA may lose a little.
+    static const char *const names[] = {"piz", "dwaa"};
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(
+            run_program((const char *[]){"exrmaketiled", "-z", names[i], test_path("a.exr"),
+                                         test_path("b.exr"), NULL}),
+            0);
+        fix.reading.memory_bytes = 0;
+        karst_heightmap *whole = read_map(test_path("b.exr"));
+        fix.reading.memory_bytes = CAP;
+        karst_heightmap *streamed = read_map(test_path("b.exr"));
+        for (int32_t k = 0; k < W * H; k += 211)
+            assert_true(karst_heightmap_value(streamed, k % W, k / W) ==
+                        karst_heightmap_value(whole, k % W, k / W));
+        karst_heightmap_destroy(whole), karst_heightmap_destroy(streamed);
+    }
 }
 
 static const char *put_rows(const char *name, const char *head, char gap, const char *line_end,
