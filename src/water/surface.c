@@ -66,9 +66,10 @@ static bool list_tile(void *user, ks_key key, const ks_block *block) {
 
 // Differences come in the order of a tree, so most lie by the one before.
 static bool note_change(listing *l, karst_box box) {
-    karst_box *last = l->changes.count ? l->changes.items + l->changes.count - 1 : NULL;
-    if (!last || !ks_boxes_touch(*last, box)) return KS_PUSH(l->context, l->changes, box);
-    *last = ks_box_join(*last, box);
+    const size_t last = l->changes.count - 1;
+    if (!l->changes.count || !ks_boxes_touch(l->changes.items[last], box))
+        return KS_PUSH(l->context, l->changes, box);
+    l->changes.items[last] = ks_box_join(l->changes.items[last], box);
     return true;
 }
 
