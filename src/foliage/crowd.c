@@ -56,10 +56,6 @@ bool ks_crowd_start(ks_crowd *crowd, const karst_snapshot *snapshot, const ks_ki
            ks_tree_visit(snapshot->trees[KS_PLANT_HOMES], tiles, gather_homes, crowd);
 }
 
-bool ks_crowd_add(ks_crowd *crowd, karst_point at) {
-    return add(crowd, at, crowd->spacing_m);
-}
-
 bool ks_crowd_has_room(const ks_crowd *crowd, karst_point at) {
     const karst_box near = ks_box_grow((karst_box){at, at}, crowd->spacing_m);
     for (int32_t z = square_of(crowd, near.min.z); z <= square_of(crowd, near.max.z); z++) {
