@@ -23,7 +23,7 @@ if(TARGET karst-formats-shared)
   target_include_directories(tables-1.0 PRIVATE headers-1.0)
   target_link_libraries(tables-1.0 PRIVATE
     $<TARGET_LINKER_FILE:karst-formats-shared> $<TARGET_LINKER_FILE:karst-shared> m)
-  set_target_properties(tables-1.0 PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:karst-shared> EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(tables-1.0 PROPERTIES BUILD_RPATH $<TARGET_FILE_DIR:karst-shared>)
   add_dependencies(tables-1.0 karst-formats-shared karst-shared)
   add_test(NAME install.tables_of_1_0 COMMAND tables-1.0)
 endif()
