@@ -17,8 +17,8 @@ target_compile_options(karst-nav PRIVATE -Os -sINLINING_LIMIT=0)
 
 # Users download every byte, so code is built for size unless a frame waits for it. With -Os or -Oz
 # emcc would not inline even the smallest helper.
-string(JOIN | seldom "base/(error|file_set|files|params|stream|system_files|target|temporary)"
-  "field/(clamps|codecs|hold|ore|ore_module|region)" "collide/(obstacles|stand)" "store/pager"
+string(JOIN | seldom "base/(error|file_set|files|folder|params|scratch_file|stream|system_files|target|temporary)"
+  "field/(clamps|codecs|hold|ore|ore_module|region)" "collide/(footing|mover|obstacles|stand)" "store/(bulk|pager|spill)"
   "view/(extract|validate)" "mesh/(sharp|sheets)" "tools/volume/(aim|restore|samples|tools)")
 get_target_property(sources karst SOURCES)
 foreach(source ${sources})

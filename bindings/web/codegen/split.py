@@ -15,7 +15,7 @@ from pathlib import Path
 
 # The sources of what few pages need. Nothing that opening a world, a dig or a frame runs belongs here.
 EXTRAS = re.compile(
-    r"/tools/landscape/(?!(base|fractions|tools)\.c)\w+\.c|/foliage/scatter\.c"
+    r"/tools/landscape/(?!(base|fractions|tools)\.c)\w+\.c|/foliage/(crowd|scatter|sites)\.c"
     r"|/world/api_(erosion|manage|layers|splines|modifiers|rubble|dirty|stroke|overview|region)\.c"
     r"|/tools/volume/(settle|talus|talus_grids|mould|smooth|flatten|restore|piles)\.c"
     r"|\.dir/pieces/(?!piece\.c)\w+\.c"
@@ -30,6 +30,11 @@ EXTRAS = re.compile(
 EXTRA_FUNCTIONS = re.compile(
     r"karst_world_(place_piece|detach|auto_detach|paste_volume|remove_material)$|ks_world_cut_loose$"
     r"|karst_snapshot_(find_stand|read_pieces|copy_volume)$|ks_piece_make$"
+    r"|karst_world_(fill_basin(_with)?|move_plant|paint_default_rules|(add|set|move|remove)_rule)$"
+    r"|karst_world_write_(heights|weights|holes|mask|tint|samples(_with)?)$|ks_water_levels_write$"
+    r"|karst_world_(scatter|remove_plant_kind)$|karst_snapshot_(read_normals|hash_in)$"
+    r"|karst_file_(check|inspect|read_data)$|ks_format1_match$|sow_(site|tile)\b"
+    r"|karst_((stroke|modifier|spline|scatter|server|replica|merge)_def|rule|plant_brush)_init$"
     r"|put\(karst_snapshot\*, int, karst_modifier_def"
     # Only a context that asks for plain kernels runs these. The others also serve short rows.
     r"|ks_(cells|depths|mix_paint|spread|place_quads|trace_node|compare|solid_bits)_plain$"

@@ -373,6 +373,7 @@ test("the extras load when a call first needs them, and no sooner", async () => 
   const made = karst.create({ preset: "hills", size: 65 });
   made.scatter({ kind: "pine", count: 30 });
   made.sculpt({ tool: "raise", path: [[20, 20]], radius: 8 });
+  made.paintDefaultRules();
   equal(
     lean.create({ preset: "hills", size: 65 }).hash(),
     karst.create({ preset: "hills", size: 65 }).hash(),
