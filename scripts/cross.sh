@@ -2,10 +2,11 @@
 # cross.sh TARGET...: builds the core for each of clang, mingw, aarch64 and wasm, and checks there
 # that the replayed scene gives tests/cross/hashes.txt, that files pass to and from this machine,
 # and that the lasting client runs. `./dev cross` installs and builds what this needs first.
+# KARST_REPLAY names this machine's replay program, if it is not build/release's.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 hashes=$root/tests/cross/hashes.txt
-native=$root/build/release/bin/replay
+native=${KARST_REPLAY:-$root/build/release/bin/replay}
 
 fail() {
   echo "cross: $target: $*" >&2

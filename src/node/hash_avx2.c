@@ -1,4 +1,5 @@
 // hash_avx2.c: xxHash's own code, built for AVX2, which an installed library seldom is.
+// It needs no NEON twin: every AArch64 build of xxHash uses NEON.
 #ifndef XXH_INLINE_ALL
 #define XXH_INLINE_ALL
 #endif

@@ -35,10 +35,12 @@ ks_span ks_bits_bounds(const ks_bits *bits);
 // Keeps the bits whose values are ground. Rows of `values` are `stride` apart, and slices `area`.
 void ks_bits_keep_solid_plain(ks_bits *bits, const uint8_t *values, int32_t stride, int32_t area);
 void ks_bits_keep_solid_avx2(ks_bits *bits, const uint8_t *values, int32_t stride, int32_t area);
+void ks_bits_keep_solid_neon(ks_bits *bits, const uint8_t *values, int32_t stride, int32_t area);
 
 // Takes from `open` all that is joined to `found` face to face, and makes `found` just that.
 void ks_bits_flood_plain(ks_bits *open, ks_bits *found);
 void ks_bits_flood_avx2(ks_bits *open, ks_bits *found);
+void ks_bits_flood_neon(ks_bits *open, ks_bits *found);
 
 // Adds the six neighbours of each bit.
 void ks_bits_dilate(ks_bits *bits);

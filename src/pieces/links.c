@@ -77,9 +77,10 @@ static void read_solid(const ks_links *links, ks_span box, ks_bits *solid) {
                           window);
     const int32_t start = shape.area + first_column(window, box);
     fill_box(last, solid);
-    KS_KERNEL(simd, ks_bits_keep_solid)(solid, window->raw + start, STRIDE, shape.area);
+    KS_KERNEL_WITH_NEON(simd, ks_bits_keep_solid)(solid, window->raw + start, STRIDE, shape.area);
     ks_window_prepare(&links->field, window);
-    KS_KERNEL(simd, ks_bits_keep_solid)(solid, window->lattice.values + start, STRIDE, shape.area);
+    KS_KERNEL_WITH_NEON(simd, ks_bits_keep_solid)
+    (solid, window->lattice.values + start, STRIDE, shape.area);
 }
 
 // The columns under a chunk that may still prove whole down to the floor.
@@ -167,7 +168,7 @@ static ks_chunk *chunk_at(ks_links *links, ks_key key) {
     chunk->key = key;
     memset(&chunk->found, 0, sizeof chunk->found);
     find_anchors(links, cube_at(first), &chunk->held);
-    KS_KERNEL(context_of(links)->simd, ks_bits_flood)(&chunk->open, &chunk->held);
+    KS_KERNEL_WITH_NEON(context_of(links)->simd, ks_bits_flood)(&chunk->open, &chunk->held);
     place->number = ++links->chunks.count;
     return chunk;
 }
@@ -181,7 +182,7 @@ static bool enter(ks_links *links, ks_chunk *chunk, ks_bits *entry) {
     const uint32_t index = (uint32_t)(chunk - links->chunks.items);
     if (!ks_bits_any(&chunk->found) && !KS_PUSH(context, links->members, index))
         links->out_of_memory = true;
-    KS_KERNEL(context_of(links)->simd, ks_bits_flood)(&chunk->open, entry);
+    KS_KERNEL_WITH_NEON(context_of(links)->simd, ks_bits_flood)(&chunk->open, entry);
     for (int32_t i = 0; i < KS_CHUNK_WORDS; i++) chunk->found.words[i] |= entry->words[i];
     for (size_t i = 0; i < KS_COUNT(last_first); i++)
         if (!KS_PUSH(context, links->exits, (ks_chunk_side){index, last_first[i]}))
@@ -260,7 +261,7 @@ static bool hold_themselves(ks_links *links, ks_span seeds) {
     ks_bits open, held;
     read_solid(links, seeds, &open);
     find_anchors(links, seeds, &held);
-    KS_KERNEL(context_of(links)->simd, ks_bits_flood)(&open, &held);
+    KS_KERNEL_WITH_NEON(context_of(links)->simd, ks_bits_flood)(&open, &held);
     return !ks_bits_any(&open);
 }
 

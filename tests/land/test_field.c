@@ -1,5 +1,6 @@
 // Heights between vertices, their bounds, and the coarser levels of bricks.
 #include "support/scenes.h"
+#include "support/twins.h"
 
 #include "field/field.h"
 #include "land/surface.h"
@@ -103,7 +104,7 @@ TEST(the_ramp_s_twins_agree) {
             steeps[i] = (int16_t)test_integer(&seed, 512, 32767);
         }
         ks_ramp_plain(heights, steeps, 333, round - 25, 9, values[0]);
-        KS_KERNEL_WITH_NEON(true, ks_ramp)(heights, steeps, 333, round - 25, 9, values[1]);
+        TEST_TWIN(true, ks_ramp)(heights, steeps, 333, round - 25, 9, values[1]);
         assert_memory_equal(values[0], values[1], sizeof values[0]);
     }
 }

@@ -1,5 +1,6 @@
 // The same bytes from the plain and the SIMD kernels, on one thread or several.
 #include "ground.h"
+#include "support/twins.h"
 
 #include "tools/landscape/kernels.h"
 
@@ -79,15 +80,6 @@ static ks_press random_press(uint64_t *seed) {
     return press;
 }
 
-static uint32_t press_tile(bool simd, const ks_press *press, const uint16_t *from, float *fractions,
-                           uint16_t *to) {
-#if defined(__x86_64__) && !defined(_WIN32) // Some builds for Windows have no AVX2 kernels.
-    if (simd && ks_system_has_simd()) return ks_press_tile_avx2(press, from, fractions, to);
-#endif
-    (void)simd;
-    return ks_press_tile_plain(press, from, fractions, to);
-}
-
 TEST(pressing_a_tile_is_weighing_and_moving) {
     static uint16_t from[KS_TILE_AREA], wanted[KS_TILE_AREA], pressed[KS_TILE_AREA];
     static float fractions[2][KS_TILE_AREA];
@@ -99,8 +91,9 @@ TEST(pressing_a_tile_is_weighing_and_moving) {
         const ks_press press = random_press(&seed);
         memcpy(wanted, from, sizeof wanted);
         const uint32_t clamped = weigh_and_move(&press, round % 3 ? fractions[0] : NULL, wanted);
-        assert_int_equal(
-            press_tile(round % 4, &press, from, round % 3 ? fractions[1] : NULL, pressed), clamped);
+        assert_int_equal(TEST_TWIN(round % 4, ks_press_tile)(
+                             &press, from, round % 3 ? fractions[1] : NULL, pressed),
+                         clamped);
         assert_memory_equal(pressed, wanted, sizeof wanted);
         assert_memory_equal(fractions[0], fractions[1], sizeof fractions[0]);
         memset(pressed, 0, sizeof pressed);

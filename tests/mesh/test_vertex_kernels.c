@@ -1,7 +1,9 @@
 // The kernels that give vertices their materials and write them out, against their plain twins.
 #include "support/support.h"
+#include "support/twins.h"
 
 #include "node/arrays.h"
+#include "node/parts.h"
 #include "node/scratch.h"
 #include "node/sorting.h"
 
@@ -51,8 +53,7 @@ TEST(sorting_s_twins_agree) {
         int32_t columns[2][COUNT];
         ks_mix mixes[2][COUNT];
         const ks_sorted plain = ks_sort_plain(&u, vertices, count, columns[0], mixes[0]),
-                        simd = KS_KERNEL_WITH_NEON(true, ks_sort)(&u, vertices, count, columns[1],
-                                                                  mixes[1]);
+                        simd = TEST_TWIN(true, ks_sort)(&u, vertices, count, columns[1], mixes[1]);
         assert_true(plain.painted == simd.painted && plain.borders == simd.borders);
         assert_memory_equal(columns[0], columns[1], count * sizeof(int32_t));
         for (uint32_t i = 0; i < count; i++)
@@ -127,7 +128,7 @@ TEST(the_twins_that_write_vertices_agree) {
                                        .unit = 0.3F / KS_UNITS,
                                        .low = {UINT16_MAX, UINT16_MAX, UINT16_MAX}};
             choose_part(&arrays[simd], used, seed);
-            KS_KERNEL_WITH_NEON(simd, ks_write_vertices)(&arrays[simd], first, end);
+            TEST_TWIN(simd, ks_write_vertices)(&arrays[simd], first, end);
         }
         assert_memory_equal(&out[0], &out[1], sizeof out[0]);
         assert_memory_equal(arrays[0].low, arrays[1].low, sizeof arrays[0].low);
@@ -135,4 +136,24 @@ TEST(the_twins_that_write_vertices_agree) {
     }
 }
 
-TEST_MAIN(T(sorting_s_twins_agree), T(the_twins_that_write_vertices_agree))
+// One stranger stands at each place in turn. Weights must not be taken for ids.
+TEST(skipping_stops_at_the_first_material_that_the_palette_lacks) {
+    static const uint8_t palette[4] = {7, 200, 3, 129};
+    uint64_t seed = 2;
+    ks_mix mixes[COUNT];
+    for (uint32_t place = 0; place < 4 * COUNT; place++) {
+        for (int32_t i = 0; i < 4 * COUNT; i++) {
+            const int32_t pick = test_integer(&seed, 0, 4);
+            mixes[i / 4].ids[i % 4] = pick < 4 ? palette[pick] : 0;
+            mixes[i / 4].weights[i % 4] = (uint8_t)test_integer(&seed, 0, 255);
+        }
+        const uint32_t stranger = place / 4, first = place % 5, end = COUNT - place % 7;
+        mixes[stranger].ids[place % 4] = 8;
+        for (int32_t simd = 0; simd < 2; simd++)
+            assert_int_equal(TEST_TWIN(simd, ks_skip_known)(mixes, first, end, palette),
+                             first <= stranger && stranger < end ? stranger : end);
+    }
+}
+
+TEST_MAIN(T(sorting_s_twins_agree), T(the_twins_that_write_vertices_agree),
+          T(skipping_stops_at_the_first_material_that_the_palette_lacks))

@@ -88,11 +88,8 @@ static bool change_bare_heights(const ks_dab_patch *patch, float gain) {
 }
 
 bool ks_dab_can_press(const ks_dab_patch *patch, float gain) {
-    // NEON has no such kernel, and keeps to the two that it has.
-    const ks_simd simd = patch->snapshot->context->simd;
-    const bool has_kernel = !simd || KS_KERNEL(true, ks_press_tile) != ks_press_tile_plain;
-    if (!has_kernel || fabsf(gain) > KS_MAX_PRESS ||
-        !ks_dab_is_circle(patch->dab, patch->snapshot) || !is_bare(patch))
+    if (fabsf(gain) > KS_MAX_PRESS || !ks_dab_is_circle(patch->dab, patch->snapshot) ||
+        !is_bare(patch))
         return false;
     const ks_block *old = ks_get(patch->snapshot, KS_HEIGHTS, patch->tile);
     return old && old->size == KS_TILE_AREA * sizeof(uint16_t);
@@ -111,7 +108,7 @@ bool ks_dab_press(const ks_dab_patch *patch, float gain) {
                             gain};
     float *fractions =
         dab->fractions ? ks_fractions_find(dab->fractions, target_key(dab, patch->tile)) : NULL;
-    patch->writes->clamped += KS_KERNEL(context->simd, ks_press_tile)(
+    patch->writes->clamped += KS_KERNEL_WITH_NEON(context->simd, ks_press_tile)(
         &press, ks_block_data(old), fractions, ks_block_bytes(block));
     return write_bare_heights(patch, block);
 }

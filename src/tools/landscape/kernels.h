@@ -67,11 +67,23 @@ typedef struct ks_press {
     float gain;        // Within +-KS_MAX_PRESS.
 } ks_press;
 
+// The squared distances between which a circle fades, a little wider for the sake of rounding.
+typedef struct ks_ring {
+    float inner2, outer2;
+} ks_ring;
+
+static inline ks_ring ks_ring_of(const ks_circle *c) {
+    const float outer = c->inner + 1.0F / c->per_band;
+    return (ks_ring){0.999F * c->inner * c->inner, 1.001F * outer * outer};
+}
+
 // Copies a tile with ks_circle and ks_move_heights applied to it, which need no array of weights
 // between them. `fractions` is the whole tile's, or NULL.
 uint32_t ks_press_tile_plain(const ks_press *press, const uint16_t *from, float *fractions,
                              uint16_t *to);
 uint32_t ks_press_tile_avx2(const ks_press *press, const uint16_t *from, float *fractions,
+                            uint16_t *to);
+uint32_t ks_press_tile_neon(const ks_press *press, const uint16_t *from, float *fractions,
                             uint16_t *to);
 
 // Multiplies `weights` by the distance from each value to its tent-shaped mean. `values` has

@@ -198,9 +198,7 @@ static KS_ALWAYS_INLINE uint32_t press_tile(const ks_press *press, karst_curve c
         dz2[z] = dz * dz;
     }
 
-    // The ring is taken a little wider than it is, for the sake of rounding.
-    const float outer = c.inner + 1.0F / c.per_band;
-    const float outer2 = 1.001F * outer * outer, inner2 = 0.999F * c.inner * c.inner;
+    const ks_ring ring = ks_ring_of(&c);
     const uint64_t rows = UINT64_MAX >> (KS_TILE - part.height) << part.z;
     const sixteen full = {{_mm256_set1_ps(1.0F), _mm256_set1_ps(1.0F)}};
     arrival tiles = {from, to, 0};
@@ -210,8 +208,8 @@ static KS_ALWAYS_INLINE uint32_t press_tile(const ks_press *press, karst_curve c
         const float west = dx2[x], east = dx2[x + STRIP - 1];
         const bool central = c.rect.x + x <= 1 && c.rect.x + x + STRIP >= 0;
         const float nearest = central ? 0.0F : west < east ? west : east;
-        const uint64_t reached = rows & rows_below(dz2, outer2 - nearest),
-                       level = reached & rows_below(dz2, inner2 - (west > east ? west : east));
+        const uint64_t reached = rows & rows_below(dz2, ring.outer2 - nearest),
+                       level = reached & rows_below(dz2, ring.inner2 - (west > east ? west : east));
         if (!reached) continue;
 
         // Going down it, the ring comes before and after the rows of full weight.

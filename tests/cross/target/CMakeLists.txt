@@ -25,7 +25,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   target_compile_definitions(support PUBLIC _XOPEN_SOURCE=700)
   target_link_libraries(support PUBLIC karst)
   foreach(path mesh/test_kernels mesh/test_twins mesh/test_vertex_kernels land/test_field
-      collide/test_rays volume/test_threads landscape/test_kernel_threads)
+      collide/test_rays volume/test_bits volume/test_threads landscape/test_kernel_threads)
     string(REPLACE "/test_" "." name ${path})
     add_executable(${name} ${tests}/${path}.c)
     if(path MATCHES "^landscape/")
