@@ -99,11 +99,8 @@ bool karst_snapshot_material(const karst_snapshot *snapshot, int32_t id, karst_m
 
 int32_t karst_snapshot_find_material(const karst_snapshot *snapshot, const char *name) {
     for (int32_t id = 1; name && id <= 255; id++) {
-        const ks_block *block = ks_get(snapshot, KS_MATERIALS, (ks_key){id, 0, 0});
-        // The size is checked since a file's later materials have not been when its first is.
-        if (!block) continue;
-        const ks_material *record = ks_block_data(block);
-        if (strncmp(record->name, name, sizeof record->name) == 0) return id;
+        const ks_material *record = ks_material_of(snapshot, id);
+        if (record && strncmp(record->name, name, sizeof record->name) == 0) return id;
     }
     return 0;
 }

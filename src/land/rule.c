@@ -102,6 +102,11 @@ static double half_tangent(double degrees) {
     return ks_sin(half) / ks_cos(half);
 }
 
+ks_band ks_slope_band(ks_band degrees) {
+    return (ks_band){half_tangent(degrees.under), half_tangent(degrees.low),
+                     half_tangent(degrees.high), half_tangent(degrees.over)};
+}
+
 ks_band ks_rule_band(const ks_rule *rule, ks_measure measure) {
     const ks_limits limits = rule->limits[measure];
     const bool has_min = limits.min > measures[measure].least;
@@ -114,9 +119,7 @@ ks_band ks_rule_band(const ks_rule *rule, ks_measure measure) {
         const double blend = ks_fmin(room, limits.blend);
         band = (ks_band){min, min + blend, max - blend, max};
     }
-    if (measure != KS_MEASURE_SLOPE) return band;
-    return (ks_band){half_tangent(band.under), half_tangent(band.low), half_tangent(band.high),
-                     half_tangent(band.over)};
+    return measure == KS_MEASURE_SLOPE ? ks_slope_band(band) : band;
 }
 
 double ks_rule_reach_m(const ks_rule *rule, ks_measure measure) {

@@ -80,6 +80,8 @@ typedef struct ks_band {
     double under, low, high, over;
 } ks_band;
 
+ks_band ks_slope_band(ks_band degrees); // Gives those tangents.
+
 bool ks_rule_heeds(const ks_rule *rule, ks_measure measure);
 ks_band ks_rule_band(const ks_rule *rule, ks_measure measure);
 

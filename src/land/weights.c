@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "land/materials.h"
+#include "land/paint_tile.h"
 
 #define EXACT_TILES 8
 
@@ -92,12 +93,8 @@ static karst_result check_layers(const karst_snapshot *snapshot, const int32_t *
                                  const uint8_t *const *weights, size_t count, karst_error *error) {
     bool seen[256] = {false};
     for (size_t i = 0; i < count; i++) {
-        KS_TRY(ks_material_require(snapshot, materials[i], error));
+        KS_TRY(ks_paint_require(snapshot, materials[i], error));
         const char *name = ks_material_of(snapshot, materials[i])->name;
-        if (ks_is_built(materials[i]))
-            return KS_FAIL(error, KARST_ERR_ARGUMENT,
-                           "%s is a built material, which the landscape cannot be painted with",
-                           name);
         if (seen[materials[i]])
             return KS_FAIL(error, KARST_ERR_ARGUMENT, "the material %s is named twice", name);
         if (!weights[i])

@@ -6,8 +6,8 @@
 #include "land/components.h"
 #include "land/place.h"
 #include "land/stack.h"
+#include "tools/landscape/clear.h"
 #include "tools/landscape/reshape.h"
-#include "tools/landscape/stroke.h"
 #include "world/world.h"
 
 #define FAR_COMPONENT 1000000

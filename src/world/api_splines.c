@@ -4,7 +4,7 @@
 #include "land/components.h"
 #include "land/spline.h"
 #include "tools/roads/roads.h"
-#include "tools/volume/dig.h"
+#include "tools/volume/chain.h"
 #include "world/world.h"
 
 static const ks_key record = {0, 0, 0};

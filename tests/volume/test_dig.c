@@ -2,7 +2,7 @@
 #include <karst/samples.h>
 
 #include "scene.h"
-#include "tools/volume/dig.h"
+#include "tools/volume/chain.h"
 #include "world/world.h"
 
 static karst_edit_report dig_with(karst_world *world, karst_shape shape, double work,

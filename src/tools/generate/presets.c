@@ -132,7 +132,8 @@ typedef struct station {
 
 static void add_passage(writer *w, const station *stations, size_t count) {
     karst_feature f = rock(KARST_FEATURE_PASSAGE, stations->floor, 0.6, 0.2, KARST_SAND);
-    const karst_point up = {0.0, f.floor_m = 1.6, 0.0};
+    f.floor_m = 1.6;
+    const karst_point up = {0.0, f.floor_m, 0.0};
     for (size_t i = 0; i + 1 < count; i++) {
         f.at = ks_add(stations[i].floor, up);
         f.to = ks_add(stations[i + 1].floor, up);

@@ -1,10 +1,13 @@
 // clear.c: forgets volume edits near a surface that moved, so that raising ground over a crater
 // seals no bubble and lowering it leaves no arch afloat; and those of deleted components.
+#include "tools/landscape/clear.h"
+
 #include "field/clamps.h"
 #include "land/bounds.h"
+#include "land/components.h"
 #include "land/surface.h"
 #include "store/bulk.h"
-#include "tools/landscape/stroke.h"
+#include "store/spill.h"
 
 typedef struct clearing {
     const karst_snapshot *before;
@@ -86,10 +89,8 @@ static bool is_near_land(const karst_snapshot *snapshot, double x, double z, dou
     const ks_layout *layout = ks_layout_of(snapshot);
     const ks_plane plane = ks_holes_plane(layout);
     for (int32_t corner = 0; corner < 4; corner++) {
-        const double east = x + (corner & 1 ? reach_m : -reach_m) - layout->origin_x;
-        const double south = z + (corner & 2 ? reach_m : -reach_m) - layout->origin_z;
-        const karst_rect quad = {ks_floor(east / layout->spacing_x),
-                                 ks_floor(south / layout->spacing_z), 1, 1};
+        const karst_rect quad = ks_quad_at(layout, x + (corner & 1 ? reach_m : -reach_m),
+                                           z + (corner & 2 ? reach_m : -reach_m));
         uint8_t hole = KS_HOLE_DELETED;
         if (ks_rect_holds(plane.extent, quad.x, quad.z))
             ks_plane_read(snapshot, &plane, quad, &hole);

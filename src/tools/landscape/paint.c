@@ -1,4 +1,5 @@
 // paint.c: the tools that change one material's weights. The other materials make room.
+#include "land/rule.h"
 #include "tools/landscape/dab.h"
 
 // Adds `whole` steps times the strength and the brush's weight; with `noisy`, times noise too.
@@ -47,25 +48,6 @@ bool ks_paint_noise_kernel(const ks_dab_patch *patch) {
     return add_paint(patch, 255.0F, true);
 }
 
-// Full from `low` to `high`, and fading to nothing at `under` and `over`.
-typedef struct soft_range {
-    double under, low, high, over;
-} soft_range;
-
-static double match(soft_range b, double value) {
-    if (value >= b.low && value <= b.high) return 1.0;
-    if (value <= b.under || value >= b.over) return 0.0;
-    return value < b.low ? ks_smoothstep(b.under, b.low, value)
-                         : ks_smoothstep(b.over, b.high, value);
-}
-
-// Slopes are compared by the tangent of half their angle, which needs no arc tangent and grows
-// almost evenly up to the vertical.
-static double half_tangent(double degrees) {
-    const double half = ks_fclamp(degrees, -90.0, 170.0) * (KS_PI / 360.0);
-    return ks_sin(half) / ks_cos(half);
-}
-
 // A rule only adds paint, up to `wanted`. Inverted it only takes paint, down to 255 less that.
 static float way_to_rule(const ks_dab *dab, double wanted, int32_t weight) {
     return (float)(dab->invert ? ks_fmin(0.0, 255.0 - wanted - weight)
@@ -76,11 +58,11 @@ bool ks_paint_rule_kernel(const ks_dab_patch *patch) {
     const ks_dab *dab = patch->dab;
     const karst_stroke_def *def = dab->def;
     const ks_layout *layout = dab->layout;
-    const soft_range slopes = {half_tangent(def->min_slope_deg - def->slope_blend_deg),
-                               half_tangent(def->min_slope_deg), half_tangent(def->max_slope_deg),
-                               half_tangent(def->max_slope_deg + def->slope_blend_deg)};
-    const soft_range levels = {def->min_height_m - def->height_blend_m, def->min_height_m,
-                               def->max_height_m, def->max_height_m + def->height_blend_m};
+    const ks_band slopes =
+        ks_slope_band((ks_band){def->min_slope_deg - def->slope_blend_deg, def->min_slope_deg,
+                                def->max_slope_deg, def->max_slope_deg + def->slope_blend_deg});
+    const ks_band levels = {def->min_height_m - def->height_blend_m, def->min_height_m,
+                            def->max_height_m, def->max_height_m + def->height_blend_m};
     const ks_plane plane = ks_heights_plane(layout);
     const karst_rect rect = patch->rect, all = layout->vertices;
     const int32_t stride = rect.width + 2;
@@ -100,8 +82,8 @@ bool ks_paint_rule_kernel(const ks_dab_patch *patch) {
             const double south = (h[stride] - h[-stride]) * step / (rows * layout->spacing_z);
             const double square = east * east + south * south;
             const double wanted = 255.0 * def->strength *
-                                  match(slopes, sqrt(square) / (1.0 + sqrt(1.0 + square))) *
-                                  match(levels, ks_height_m(layout, *h));
+                                  ks_band_share(slopes, sqrt(square) / (1.0 + sqrt(1.0 + square))) *
+                                  ks_band_share(levels, ks_height_m(layout, *h));
             patch->values[i] = ks_keep_soft(
                 dab, patch->values[i], patch->values[i] * way_to_rule(dab, wanted, weights[i]),
                 weights[i] - first[i], way_to_rule(dab, wanted, first[i]));

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "land/surface.h"
+#include "tools/landscape/clear.h"
 
 #define REST_S 0.25
 #define CATCH_UP_S 10.0 // After a longer gap between ticks, the rest of it is skipped.

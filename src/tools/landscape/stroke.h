@@ -46,12 +46,4 @@ karst_result ks_stroke_finish(ks_stroke *stroke, karst_snapshot *draft, karst_er
 karst_result ks_stroke_write(ks_stroke *stroke, karst_snapshot *draft, karst_rect rect,
                              int32_t material, const void *values, karst_error *error);
 
-// Resets the volume edits from `depth_m` under the lower to as far over the higher of the two
-// surfaces, wherever they differ.
-karst_result ks_clear_near_surface(const karst_snapshot *before, karst_snapshot *draft,
-                                   double depth_m, karst_error *error);
-
-// Resets the volume edits over some quads that were just deleted, at every height.
-karst_result ks_clear_deleted(karst_snapshot *draft, karst_rect quads, karst_error *error);
-
 #endif

@@ -1,5 +1,5 @@
 // chain.c: bores a tunnel through a list of points. Each link is a cone with round ends.
-#include "tools/volume/dig.h"
+#include "tools/volume/chain.h"
 
 #include "land/layout.h"
 #include "tools/volume/crumbs.h"

@@ -1,6 +1,6 @@
-// dig.h: boring tunnels into a draft, for tools outside this folder.
-#ifndef KS_VOLUME_DIG_H
-#define KS_VOLUME_DIG_H
+// chain.h: boring tunnels into a draft, for tools outside this folder.
+#ifndef KS_VOLUME_CHAIN_H
+#define KS_VOLUME_CHAIN_H
 
 #include "tools/volume/edit.h"
 
