@@ -60,6 +60,20 @@ TEST(it_is_blended_between_vertices_and_leaves_caves_alone) {
     karst_world_destroy(world);
 }
 
+TEST(a_piece_that_is_dragged_leaves_its_tint_only_where_it_ends) {
+    karst_world *world = test_flat_world(NULL);
+    assert_ok(karst_world_write_tint(world, (karst_rect){4, 4, 1, 1}, (const uint8_t[]){9, 9, 9},
+                                     &test_error));
+    karst_stroke_def def = karst_stroke_def_default(KARST_TOOL_PASTE);
+    def.source_rect = (karst_rect){0, 0, 9, 9};
+    def.falloff = 0.0, def.strength = 1.0, def.paint = true;
+    const karst_pointer path[] = {karst_pointer_at(20, 20), karst_pointer_at(40, 40)};
+    assert_ok(karst_world_stroke(world, &def, path, 2, NULL, &test_error));
+    assert_int_equal(blue_at(world, 40, 40), 9);
+    assert_int_equal(blue_at(world, 20, 20), 255);
+    karst_world_destroy(world);
+}
+
 static void add_kinds(void *kinds, const karst_dirty *dirty) {
     *(uint32_t *)kinds |= dirty->kinds;
 }
@@ -126,5 +140,6 @@ TEST(the_sun_stands_where_its_bearing_says) {
 
 TEST_MAIN(T(a_stroke_tints_by_its_weight_and_stays_soft),
           T(it_is_blended_between_vertices_and_leaves_caves_alone),
+          T(a_piece_that_is_dragged_leaves_its_tint_only_where_it_ends),
           T(hosts_get_it_in_colours_and_as_dirt), T(without_memory_nothing_changes),
           T(the_sun_stands_where_its_bearing_says))

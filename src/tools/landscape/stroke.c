@@ -313,7 +313,7 @@ static karst_result redo_gesture(ks_stroke *stroke, karst_snapshot *draft, karst
                                  karst_error *error) {
     static const ks_channel ground[] = {KS_HEIGHTS,       KS_WEIGHTS,       KS_HOLES,
                                         KS_LAYER_HEIGHTS, KS_LAYER_WEIGHTS, KS_HAND_PAINT,
-                                        KS_RULE_COVERS,   KS_SHORES};
+                                        KS_RULE_COVERS,   KS_SHORES,        KS_TINT};
     for (size_t i = 0; i < KS_COUNT(ground); i++)
         ks_put_tree(draft, ground[i], stroke->start->trees[ground[i]]);
     ks_fractions_free(draft->context, &stroke->fractions);
