@@ -3,22 +3,15 @@
 #include <string.h>
 
 #include "mesh/kernels.h"
+#include "mesh/signs_neon.h"
 
 #define AREA_MAX (40 * 38)
-
-// Each solid sample's own bit within its byte of signs.
-static inline uint8x16_t sign_bits(const uint8_t *values) {
-    const uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
-    return vandq_u8(vcgeq_u8(vld1q_u8(values), vdupq_n_u8(KS_GROUND)), places);
-}
 
 void ks_signs_neon(const uint8_t *values, int32_t count, uint8_t *bits) {
     int32_t i = 0;
     for (; i + 64 <= count; i += 64) {
-        const uint8x16_t fours =
-            vpaddq_u8(vpaddq_u8(sign_bits(values + i), sign_bits(values + i + 16)),
-                      vpaddq_u8(sign_bits(values + i + 32), sign_bits(values + i + 48)));
-        vst1_u8(bits + i / 8, vget_low_u8(vpaddq_u8(fours, fours)));
+        const uint64_t signs = ks_signs_of_runs(values + i, 16);
+        memcpy(bits + i / 8, &signs, sizeof signs);
     }
     ks_signs_plain(values + i, count - i, bits + i / 8);
 }

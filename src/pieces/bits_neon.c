@@ -1,26 +1,14 @@
 // bits_neon.c: the signs of four rows a step, and a flood with a slice in two vectors.
 #include <arm_neon.h>
 
-#include "mesh/lattice.h"
+#include "mesh/signs_neon.h"
 #include "pieces/bits.h"
 
-// Each solid sample's own bit within its byte of signs.
-static inline uint8x16_t sign_bits(const uint8_t *row) {
-    const uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
-    return vandq_u8(vcgeq_u8(vld1q_u8(row), vdupq_n_u8(KS_GROUND)), places);
-}
-
 void ks_bits_keep_solid_neon(ks_bits *bits, const uint8_t *values, int32_t stride, int32_t area) {
-    for (int32_t y = 0; y < KS_CHUNK; y++) {
-        for (int32_t i = 0; i < KS_SLICE_WORDS; i++) {
-            const uint8_t *row = values + y * area + 4 * i * stride;
-            const uint8x16_t fours =
-                vpaddq_u8(vpaddq_u8(sign_bits(row), sign_bits(row + stride)),
-                          vpaddq_u8(sign_bits(row + 2 * stride), sign_bits(row + 3 * stride)));
+    for (int32_t y = 0; y < KS_CHUNK; y++, values += area)
+        for (int32_t i = 0; i < KS_SLICE_WORDS; i++)
             bits->words[y * KS_SLICE_WORDS + i] &=
-                vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)), 0);
-        }
-    }
+                ks_signs_of_runs(values + 4 * i * stride, stride);
 }
 
 // Eight rows of 16 samples in each half.

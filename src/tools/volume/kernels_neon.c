@@ -1,6 +1,8 @@
 // kernels_neon.c: a brush's depths four samples at a time, and yields sixteen at a time.
 #include <arm_neon.h>
+#include <string.h>
 
+#include "mesh/signs_neon.h"
 #include "tools/volume/kernels.h"
 
 #define FOURS (KS_BRICK_SLICE / 4)
@@ -123,17 +125,7 @@ void ks_compare_neon(const ks_samples *before, const ks_samples *after, ks_tally
     add_up(gained, after->material, 1, tally->change);
 }
 
-// Each solid sample's own bit within its byte.
-static inline uint8x16_t solid_bits(const uint8_t *values) {
-    const uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
-    return vandq_u8(vcgeq_u8(vld1q_u8(values), vdupq_n_u8(KS_SOLID)), places);
-}
-
 void ks_solid_bits_neon(const uint8_t *values, uint64_t bits[KS_BRICK]) {
-    for (int32_t y = 0; y < KS_BRICK; y++, values += KS_BRICK_SLICE) {
-        const uint8x16_t fours =
-            vpaddq_u8(vpaddq_u8(solid_bits(values), solid_bits(values + 16)),
-                      vpaddq_u8(solid_bits(values + 32), solid_bits(values + 48)));
-        bits[y] = vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)), 0);
-    }
+    for (int32_t y = 0; y < KS_BRICK; y++)
+        bits[y] = ks_signs_of_runs(values + y * KS_BRICK_SLICE, 16);
 }
