@@ -16,6 +16,7 @@ static karst_result finish_counted(karst_world *world, karst_snapshot *draft, ka
 static karst_result put_kind(karst_world *world, int32_t id, const karst_plant_kind *kind,
                              const char *name, karst_error *error) {
     karst_plant_kind full = karst_plant_kind_default();
+    karst_snapshot_plant_kind(world->now, id, &full); // Fields that the caller's struct lacks stay.
     karst_snapshot *draft;
     KS_TRY(karst_def_read(&full, sizeof full, kind, error));
     KS_TRY(ks_world_begin(world, &draft, error));

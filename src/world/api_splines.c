@@ -63,8 +63,7 @@ karst_result karst_world_add_spline(karst_world *world, const karst_spline_def *
 karst_result karst_world_set_spline(karst_world *world, int32_t id, const karst_spline_def *def,
                                     karst_error *error) {
     karst_spline_def full;
-    KS_TRY(find(world, id, &full, error));
-    full = karst_spline_def_default();
+    KS_TRY(find(world, id, &full, error)); // Fields that the caller's struct lacks stay.
     KS_TRY(karst_def_read(&full, sizeof full, def, error));
     return put(world, id, &full, "Change spline", error);
 }

@@ -1,5 +1,7 @@
 // Snapshots, history and word of changes, through the public API.
+#include <karst/foliage.h>
 #include <karst/query.h>
+#include <karst/splines.h>
 #include <karst/stroke.h>
 #include <karst/volume.h>
 
@@ -276,7 +278,33 @@ TEST(a_report_with_no_size_is_refused) {
     karst_world_destroy(world);
 }
 
-TEST_MAIN(T(all_of_a_snapshot_differs_from_nothing), T(a_report_with_no_size_is_refused),
+TEST(a_program_built_for_1_0_keeps_the_fields_that_it_does_not_know) {
+    karst_world *world = test_flat_world(NULL);
+    const karst_spline_point points[] = {{{8, 0, 8}, 3, 2}, {{24, 0, 8}, 3, 2}};
+    karst_spline_def road = karst_spline_def_default();
+    road.points = points, road.count = 2, road.tunnel_under_m = 5.0;
+    karst_plant_kind kind = karst_plant_kind_default();
+    strcpy(kind.name, "fern");
+    kind.cover = 2.0;
+    int32_t road_id, kind_id;
+    assert_ok(karst_world_add_spline(world, &road, &road_id, &test_error));
+    assert_ok(karst_world_add_plant_kind(world, &kind, &kind_id, &test_error));
+
+    road.size = offsetof(karst_spline_def, tunnel_under_m), road.clearance_m = 3.0;
+    kind.size = offsetof(karst_plant_kind, min_water_m), kind.spacing_m = 3.0;
+    assert_ok(karst_world_set_spline(world, road_id, &road, &test_error));
+    assert_ok(karst_world_set_plant_kind(world, kind_id, &kind, &test_error));
+
+    road = karst_spline_def_default(), kind = karst_plant_kind_default();
+    assert_true(karst_snapshot_spline(karst_world_snapshot(world), road_id, &road));
+    assert_true(karst_snapshot_plant_kind(karst_world_snapshot(world), kind_id, &kind));
+    assert_true(road.clearance_m == 3.0 && road.tunnel_under_m == 5.0);
+    assert_true(kind.spacing_m == 3.0 && kind.cover == 2.0);
+    karst_world_destroy(world);
+}
+
+TEST_MAIN(T(a_program_built_for_1_0_keeps_the_fields_that_it_does_not_know),
+          T(all_of_a_snapshot_differs_from_nothing), T(a_report_with_no_size_is_refused),
           T(a_listener_can_cancel_the_group),
           T(an_edit_copies_only_what_it_touches_and_old_snapshots_stay),
           T(a_walk_through_history_meets_each_hash), T(the_hash_knows_nothing_of_history),
