@@ -32,7 +32,9 @@ int32_t ks_floors_find(const ks_field *field, double x, double z, double low, do
 // Where a change to a brick, or to some vertices, can change a floor. A height shapes the patches
 // two quads away, and a floor's slope is read a little beyond it.
 static inline karst_box ks_brick_reach(const ks_layout *layout, ks_key brick) {
-    const karst_box box = ks_samples_box(ks_brick_samples((ks_span){brick, brick}), layout->cell);
+    // The layers of bricks over and under it are read as samples too, which rounds a crease there.
+    const ks_span layers = {{brick.x, brick.y - 1, brick.z}, {brick.x, brick.y + 1, brick.z}};
+    const karst_box box = ks_samples_box(ks_brick_samples(layers), layout->cell);
     return ks_box_grow(box, KS_FLOOR_READ_CELLS * layout->cell);
 }
 static inline karst_box ks_vertices_reach(const ks_layout *layout, karst_rect vertices) {

@@ -136,3 +136,17 @@ check.case("a count is reached however small the habitat", function()
   local most = 0.547 * 25 ^ 2 / 0.5 ^ 2
   check.near(100 + w:scatter{ kind = "beach", count = 5000 }, most, 0.12 * most)
 end)
+
+check.case("a cave just under a crease seats the plants on it at once, and not at some later edit", function()
+  local w = karst.new{ preset = "flat", size = 67, spacing = 0.5, cell = 0.5, origin = { -16, -16 }, range = { -40, 90 } }
+  w:scatter{ kind = "pine", count = 61, seed = 89 }
+  w:resample(62, 40)
+  local bed = w:add_spline{ points = { { -4.17, -1.75, 2 }, { 4.24, 1.89, -8.68 }, { 17.93, -1.03, -5.95 }, { 9.4, -2, -7 } },
+    width = 5, falloff = 1.79, depth = 1, keep_plants_off = false }
+  w:sculpt{ tool = "lower", path = { { 17, -0.64 }, { 8.85, -13.66 }, { -9.32, 0.83 } }, radius = 7, amount = 1 }
+  w:add_modifier{ at = { 9.77, -9.19, -14.24 }, radius = 3.26 }
+  local before = w:plants()
+  w:set_spline(bed, { raise = false })
+  w:set_spline(bed, { raise = true })
+  check.equal(w:plants(), before)
+end)

@@ -19,14 +19,14 @@ local function first_line(seed)
 end
 
 -- Returns the failure, or nil and the last hash.
-local function run(lines, steps)
+local function run(lines, steps, whole_only)
   local why, whole = play.run(lines, 1 << 29, true, steps)
-  if why then return why end
+  if why or whole_only then return why end
   local paged_why, paged = play.run(lines, tonumber(os.getenv("MEMORY") or 1 << 19), false)
-  if paged_why then return paged_why end
+  if paged_why then paged_why.paged = true return paged_why end
   for step = 2, #lines + 1 do
     common.did "paged"
-    if paged[step] ~= whole[step] then return { kind = "paged", text = "paging gave another world", step = math.min(step, #lines) } end
+    if paged[step] ~= whole[step] then return { kind = "paged", paged = true, text = "paging gave another world", step = math.min(step, #lines) } end
   end
   return nil, whole[#lines]
 end
@@ -39,7 +39,7 @@ local function shrink(lines, why)
     while i <= #lines and os.clock() - start < 12 do
       local try = table.move(lines, 1, i - 1, 1, {})
       table.move(lines, i + chunk, #lines, i, try)
-      local got = run(try)
+      local got = run(try, nil, not why.paged)
       if got and got.kind == why.kind then lines, why, dropped = table.move(try, 1, got.step, 1, {}), got, true else i = i + chunk end
     end
     if chunk == 1 and not dropped then break end
