@@ -1,9 +1,7 @@
 // forest.c: draws 200,000 modelled trees, and a tenth as many at the same density.
-#include <karst/renderer.h>
-#include <time.h>
 
 #include "bench.h"
-#include "offscreen.h"
+#include "studio.h"
 
 #define WIDTH 1280
 #define HEIGHT 720
@@ -18,19 +16,6 @@ static const struct {
               {"from 60 m up", {0, 60, 0}, {300, 0, 90}},
               {"straight down from 100 m", {0, 100, 0}, {0, 0, 0}},
               {"the whole map", {0, 3000, 4500}, {0, 0, 0}}};
-
-typedef struct studio {
-    kr_offscreen offscreen;
-    karst_renderer *renderer;
-    uint8_t *pixels;
-    uint64_t last_id;
-} studio;
-
-static double process_cpu_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
-}
 
 // Pines, oaks and birches on a square in the middle of the map. Release the result.
 static const karst_snapshot *plant(karst_world *world, int32_t trees) {
@@ -56,42 +41,21 @@ static const karst_snapshot *plant(karst_world *world, int32_t trees) {
     return forest;
 }
 
-static karst_result take_ground(void *user, const karst_mesh *mesh, karst_error *error) {
-    studio *self = user;
-    must(karst_renderer_upload_ground(self->renderer, ++self->last_id, mesh, error));
-    karst_renderer_show(self->renderer, self->last_id, true);
-    return KARST_OK;
-}
-
-// The first frame reads the plants and draws the shadows. Gives the median of those after it.
 static double draw(studio *self, const karst_snapshot *forest, karst_camera camera,
                    karst_frame_report *report) {
     must(karst_renderer_set_plants(self->renderer, forest, karst_box_all(), 0.0, &bench_error));
     karst_frame_def def = karst_frame_def_default(WIDTH, HEIGHT);
     def.camera = camera;
-    double times_ms[1 + FRAMES];
-    for (size_t i = 0; i < KS_COUNT(times_ms); i++) {
-        const double start = process_cpu_ms();
-        *report = (karst_frame_report){.size = sizeof *report};
-        must(kr_offscreen_draw(&self->offscreen, self->renderer, def, self->pixels, report,
-                               &bench_error));
-        times_ms[i] = process_cpu_ms() - start;
-    }
-    return median(times_ms + 1, FRAMES);
+    return studio_frame_ms(self, def, FRAMES, report);
 }
 
 void report_forest(void) {
-    studio self = {.pixels = bench_alloc(WIDTH * HEIGHT, 4)};
-    if (kr_offscreen_open(&self.offscreen, &bench_error) != KARST_OK) {
-        printf("The forest is left out: %s\n", bench_error.message);
-        free(self.pixels);
-        return;
-    }
+    studio self;
+    if (!studio_open(&self, "The forest")) return;
     karst_world *world = bench_hills(NULL, (int32_t)SIDE_M + 1);
     const karst_snapshot *forests[] = {plant(world, TREES / 10), plant(world, TREES)},
                          *bare = karst_world_snapshot(world);
-    must(karst_renderer_create(karst_snapshot_context(bare), &self.renderer, &bench_error));
-    must(karst_renderer_set_world(self.renderer, bare, NULL, &bench_error));
+    studio_set_world(&self, bare);
     printf("A forest at %d x %d and medium quality, on %s\n", WIDTH, HEIGHT,
            (const char *)glGetString(GL_RENDERER));
     printf("  %-26s %8s %12s %8s %14s\n", "", "trees", "triangles", "MB held", "CPU ms a frame");
@@ -101,12 +65,7 @@ void report_forest(void) {
     for (size_t i = 0; i < KS_COUNT(sights); i++) {
         const karst_camera camera = {ks_add(middle, sights[i].eye),
                                      ks_add(middle, sights[i].target), 45.0};
-        karst_extract_def ground = karst_extract_def_default();
-        ground.levels = KARST_LEVELS_EYE;
-        ground.eye = camera.eye;
-        ground.arrays = KARST_ARRAYS_PACKED;
-        karst_renderer_release_all(self.renderer);
-        must(karst_snapshot_extract(bare, &ground, take_ground, &self, &bench_error));
+        studio_show_ground(&self, bare, camera.eye, karst_extract_def_default().detail);
 
         // The ground's own triangles and bytes are taken off.
         karst_frame_report without, with;
@@ -121,8 +80,6 @@ void report_forest(void) {
         }
     }
     for (size_t k = 0; k < KS_COUNT(forests); k++) karst_snapshot_release(forests[k]);
-    karst_renderer_destroy(self.renderer);
-    kr_offscreen_close(&self.offscreen);
+    studio_close(&self);
     karst_world_destroy(world);
-    free(self.pixels);
 }
