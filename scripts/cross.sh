@@ -53,10 +53,11 @@ check_scene() {
 }
 
 check_files() {
-  local world refusal
+  local world opened refusal
   world=$(grep '^reopen' "$hashes")
   [ "$("$native" --open there.karst)" = "$world" ] || fail "its file opens as another world here"
-  [ "$(run replay --open there.karst)" = "$world" ] || fail "its file opens as another world there"
+  opened=$(run replay --open there.karst) || fail "opening its file there ended with status $?"
+  [ "$opened" = "$world" ] || fail "its file opens as another world there: $opened"
   "$native" 0 here.karst 2>/dev/null | diff "$hashes" - || fail "this machine gives other hashes"
   if [ "$target" = clang ]; then
     cmp here.karst there.karst
