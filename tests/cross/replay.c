@@ -187,6 +187,30 @@ static void water(karst_world *world) {
     OK(karst_world_flow(world, 5.0, NULL, &error));
 }
 
+// A river runs off the hill into a sea, and then its bank is breached.
+static void river(karst_world *world) {
+    karst_water_def sea = karst_water_def_default();
+    sea.sea = true;
+    sea.sea_level_m = -0.6;
+    OK(karst_world_set_water_settings(world, &sea, &error));
+    const karst_spline_point points[] = {{ground(world, 72.0, 34.0, -0.3), 3.0, 2.0},
+                                         {ground(world, 76.5, 20.0, -0.3), 3.5, 2.0},
+                                         {{74.0, -1.0, 3.0}, 4.0, 2.0}};
+    karst_spline_def bed = karst_spline_def_default();
+    bed.points = points;
+    bed.count = 3;
+    bed.depth_m = 1.0;
+    bed.flow_m3_s = 2.0;
+    OK(karst_world_add_spline(world, &bed, NULL, &error));
+    const karst_dig_def breach =
+        karst_dig_def_default(karst_ball(ground(world, 78.3, 20.4, 0.0), 2.0));
+    OK(karst_world_dig(world, &breach, NULL, &error));
+    OK(karst_world_flow(world, 3.0, NULL, &error));
+    need(karst_snapshot_water_under(karst_world_snapshot(world), ground(world, 76.5, 20.0, 2.0),
+                                    NULL),
+         "filling the river");
+}
+
 static void plants(karst_world *world) {
     for (int32_t kind = KARST_PINE; kind <= KARST_BOULDER; kind++) {
         karst_scatter_def def = karst_scatter_def_default(kind);
@@ -279,9 +303,9 @@ static karst_world *play(karst_context *context) {
     static const struct {
         const char *name;
         void (*run)(karst_world *world);
-    } steps[] = {{"sculpt", sculpt}, {"author", author}, {"dig", dig},
-                 {"fill", fill},     {"modify", modify}, {"rules", rules},
-                 {"pieces", pieces}, {"water", water},   {"plants", plants}};
+    } steps[] = {{"sculpt", sculpt}, {"author", author}, {"dig", dig},       {"fill", fill},
+                 {"modify", modify}, {"rules", rules},   {"pieces", pieces}, {"water", water},
+                 {"river", river},   {"plants", plants}};
     karst_world_def def = karst_world_def_default();
     karst_preset_suggest(KARST_PRESET_CAVES, &def);
     def.context = context;
