@@ -121,7 +121,7 @@ static bool build_patch(karst_view *view, ks_group_item *item) {
     karst_water_mesh *mesh = NULL;
     const ks_scope scope = ks_scope_open(view->context);
     bool ok =
-        ks_water_patch_build(view->group.snapshot, ks_water_patch_of_id(item->next.id), &mesh);
+        ks_water_patch_build(view->water.snapshot, ks_water_patch_of_id(item->next.id), &mesh);
     if (!ks_scope_close(&scope) && ok) {
         ks_view_free_mesh(view, KARST_USE_WATER, mesh);
         ok = false;

@@ -213,7 +213,8 @@ static bool add_water(karst_view *view) {
     if (!KS_RESERVE(view->context, group->items, group->items.count + group->water_count))
         return false;
     for (size_t i = 0; i < group->water_count; i++) {
-        const ks_entry old = shown_at(view, view->water.patches.items[i]);
+        const ks_entry old =
+            shown_at(view, view->water.patches.items[view->water.waiting.count + i]);
         const ks_group_item item = plan_patch(&old);
         add_item(group, &item);
     }
@@ -223,7 +224,8 @@ static bool add_water(karst_view *view) {
 
 static bool reserve_switch(karst_view *view) {
     karst_context *context = view->context;
-    const size_t items = view->group.items.count, made = KS_SLOTS * view->group.job_count;
+    const size_t water = view->water.waiting.count;
+    const size_t items = view->group.items.count + water, made = KS_SLOTS * view->group.job_count;
     const size_t handles = view->handles.count + made,
                  batch = view->group.batch_end - view->backlog_done;
     // Each living mesh can be hidden and released at most once.
@@ -234,7 +236,7 @@ static bool reserve_switch(karst_view *view) {
            KS_RESERVE(context, view->handles, handles) &&
            KS_RESERVE(context, view->free_slots, handles) &&
            KS_RESERVE(context, view->releases, handles) &&
-           KS_RESERVE(context, view->next_shown, made + view->staged.count) &&
+           KS_RESERVE(context, view->next_shown, made + view->staged.count + water) &&
            KS_RESERVE(context, view->next_hidden, handles);
 }
 
@@ -296,7 +298,8 @@ bool ks_view_plan(karst_view *view) {
 
     // While meshes are staged the cut stands still, but for splits that an edit cannot do without.
     const bool staging = view->backlog.count > 0, edited = view->planned != view->newest;
-    if (!take_newest(view) || !ks_view_choose_anchored(view) || !ks_view_choose_walls(view))
+    if (!ks_view_queue_water(view) || !take_newest(view) || !ks_view_choose_anchored(view) ||
+        !ks_view_choose_walls(view))
         return false;
     view->urgent_due |= edited;
     if ((!staging || view->urgent_due) && !ks_view_choose_levels(view, !staging)) return false;

@@ -169,8 +169,10 @@ static bool is_ready(const karst_view *view, int32_t slot) {
 
 karst_stage ks_view_stage(const karst_view *view) {
     if (!view->group.snapshot) {
+        const ks_water_queue *water = &view->water;
         const bool due = view->newest != view->shown || view->levels_due || view->anchors_due ||
-                         view->marks.count || view->moves.count || view->water.patches.count;
+                         view->marks.count || view->moves.count || water->patches.count ||
+                         (water->snapshot && water->snapshot != view->newest);
         return due ? KARST_STAGE_DATA_CHANGED : KARST_STAGE_SHOWN;
     }
     if (ks_job_queue_built(view->queue) < view->group.job_count) return KARST_STAGE_BUILDING;
@@ -283,17 +285,26 @@ static void finish_batch(karst_view *view) {
     for (size_t i = 0; i < group->job_count; i++)
         if (group->items.items[i].staged) stage_item(view, &group->items.items[i]);
     if (view->backlog.count) view->backlog_done = group->batch_end;
+    ks_view_keep_water(view);
     pace_levels(view);
     view->switched = true;
+}
+
+static void show_water(karst_view *view) {
+    for (size_t i = 0; i < view->water.waiting.count; i++)
+        apply_item(view, &(ks_group_item){.next = view->water.waiting.items[i], .renew = {true}});
+    ks_view_water_shown(view);
 }
 
 static void switch_group(karst_view *view, uint64_t now) {
     swap_lists(&view->shown_ids, &view->next_shown);
     swap_lists(&view->hidden_ids, &view->next_hidden);
-    for (size_t i = 0; i < view->group.items.count; i++)
-        if (!view->group.items.items[i].staged) apply_item(view, &view->group.items.items[i]);
+    for (size_t i = 0; i < view->group.items.count; i++) {
+        const ks_group_item *item = &view->group.items.items[i];
+        if (!item->staged && !(item->next.id & KS_WATER_PLACE)) apply_item(view, item);
+    }
     clear_marks(view, &view->marks);
-    ks_view_water_shown(view);
+    if (ks_view_water_is_whole(view)) show_water(view);
     if (view->group.moves) {
         clear_marks(view, &view->moves);
         view->splits.count = 0;
@@ -341,7 +352,7 @@ static bool make_event(karst_view *view, uint64_t now) {
     finish_batch(view);
 
     // A group that only stages meshes ends without a switch.
-    const bool shows = view->group.moves || view->marks.count || view->group.water_count ||
+    const bool shows = view->group.moves || view->marks.count || ks_view_water_is_whole(view) ||
                        view->group.snapshot != view->shown;
     if (shows)
         switch_group(view, now);

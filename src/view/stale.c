@@ -159,7 +159,6 @@ static bool mark_readers_of_tiles(const search *s) {
 
 bool ks_view_mark_stale(karst_view *view) {
     const karst_snapshot *before = view->planned, *after = view->newest;
-    if (!ks_view_queue_water(view)) return false;
     search s = {.view = view, .layout = ks_layout_of(after)};
     if (!before || view->misread || ks_channel_differs(before, after, KS_LAYOUT) ||
         ks_channel_differs(before, after, KS_MATERIALS) ||

@@ -84,7 +84,7 @@ typedef struct ks_group {
     const karst_snapshot *snapshot; // NULL when there is no group.
     KS_VEC(ks_group_item) items;    // Those that need a job come first.
     size_t job_count;
-    size_t water_count;      // Of those, the patches from the head of the water's queue.
+    size_t water_count;      // Of those, the next patches of the water's queue.
     size_t handed[KS_SLOTS]; // Every item before these has been handed over.
     size_t unready[KS_SLOTS];
     bool moves;          // It shows the wanted cut.
@@ -102,12 +102,14 @@ typedef struct ks_handle {
     bool unready, awaited; // The latter if the group in flight waits for it.
 } ks_handle;
 
-// The stale patches of water.
+// The patches in which the water that is shown differs from that of `snapshot`.
 typedef struct ks_water_queue {
+    const karst_snapshot *snapshot;
     KS_VEC(uint64_t) patches;
     ks_map queued;
-    size_t allowance; // How many the host takes in a frame. 0 until that is known.
-    int32_t passes;   // Groups since one last had any.
+    KS_VEC(ks_entry) waiting; // The first of them, handed over and hidden. It has room for all.
+    size_t allowance;         // How many the host takes in a frame. 0 until that is known.
+    int32_t passes;           // Groups since one last had any.
 } ks_water_queue;
 
 typedef KS_VEC(karst_mesh_id) ks_ids;
@@ -224,9 +226,14 @@ bool ks_view_choose_anchored(karst_view *view);
 float ks_view_anchored_error(const karst_view *view, uint64_t id); // 0 if it is not anchored.
 
 // water.c
-bool ks_view_queue_water(karst_view *view);        // What differs between `planned` and `newest`.
+bool ks_view_queue_water(karst_view *view); // Moves on to `newest`, unless some patches wait.
 size_t ks_view_water_room(const karst_view *view); // In the group that has just been listed.
-void ks_view_water_shown(karst_view *view);        // At the group's switch.
+void ks_view_keep_water(karst_view *view);         // The finished group's patches begin to wait.
+void ks_view_water_shown(karst_view *view);        // Empties the queue.
+
+static inline bool ks_view_water_is_whole(const karst_view *view) {
+    return view->water.waiting.count && view->water.waiting.count == view->water.patches.count;
+}
 
 // plan.c: starts a group if there is none and there is work.
 bool ks_view_plan(karst_view *view);

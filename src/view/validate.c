@@ -101,6 +101,8 @@ static const char *validate_meshes(const karst_view *view) {
     // With no group in flight, each handle is shown, staged, being released or free.
     for (size_t i = 0; i < view->staged.count; i++)
         meshes += view->staged.items[i].meshes[KS_DRAWN] != 0;
+    for (size_t i = 0; i < view->water.waiting.count; i++)
+        meshes += view->water.waiting.items[i].meshes[KS_DRAWN] != 0;
     if (!view->group.snapshot &&
         meshes + view->releases.count + view->free_slots.count != view->handles.count)
         return "a mesh's handle is lost";

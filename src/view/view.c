@@ -70,11 +70,12 @@ void karst_view_destroy(karst_view *view) {
         view->releases.items,      view->cut.split.entries,    view->anchored.entries,
         view->water.patches.items, view->water.queued.entries, view->marks.entries,
         view->entry_at.entries,    view->moves.entries,        view->backlog.items,
-        view->staged.items,        view->staged_at.entries};
+        view->staged.items,        view->staged_at.entries,    view->water.waiting.items};
     for (size_t i = 0; i < KS_COUNT(arrays); i++) ks_free(context, arrays[i]);
     karst_snapshot_release(view->newest);
     karst_snapshot_release(view->planned);
     karst_snapshot_release(view->shown);
+    karst_snapshot_release(view->water.snapshot);
     ks_free(context, view);
     karst_context_release(context);
 }

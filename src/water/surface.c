@@ -232,7 +232,7 @@ static bool list_lakes(listing *l, const karst_snapshot *seen, const karst_snaps
            ks_tree_visit(records, ks_record_keys(KS_RECORD_POOL), list_lake, l);
 }
 
-// Pools come last, so that water that wakes is not missing while its columns wait their turn.
+// Pools come last, since they go by the changes that are noted for the columns.
 bool ks_water_patches_changed(const karst_snapshot *before, const karst_snapshot *after,
                               ks_water_patch_fn *report, void *user) {
     listing l = {.context = after->context, .report = report, .user = user};

@@ -400,6 +400,36 @@ TEST(water_comes_and_goes_with_its_snapshot) {
     host_destroy(h);
 }
 
+// The host takes one mesh a frame, and memory fails in each frame in turn while the water waits.
+TEST(a_failed_allocation_only_delays_the_water) {
+    karst_view_def def = host_small_def();
+    def.hand_over_count = 1;
+    host *h = host_create(1, def);
+    karst_world *world = host_hills(h);
+    const karst_point pit = {0.0, -12.0, 0.0};
+    test_dig(world, pit, 4.0);
+    assert_ok(karst_world_pour(world, pit, 30.0, NULL, &test_error));
+    host_settle(h, world);
+    int32_t failures = 0;
+    for (long long allowed = 0; allowed < 60; allowed++) {
+        assert_ok(karst_world_pour(world, pit, 0.5, NULL, &test_error));
+        for (long long frame = allowed % 3; frame > 0; frame--) assert_ok(host_frame(h, world));
+        if (allowed % 10 == 1)
+            test_dig(world, (karst_point){15.0, -8.0 - (double)allowed / 50.0, 9.0}, 0.5);
+        test_heap_fail_after(&h->heap, allowed / 3);
+        failures += host_frame(h, world) == KARST_ERR_MEMORY;
+        test_heap_recover(&h->heap);
+        host_settle(h, world);
+        uint64_t all = 0;
+        assert_ok(karst_snapshot_extract_water(karst_world_snapshot(world), karst_box_all(),
+                                               sum_water, &all, &test_error));
+        assert_true(all && host_shown_hash(h, KARST_USE_WATER, NULL) == all);
+    }
+    assert_true(failures > 10);
+    karst_world_destroy(world);
+    host_destroy(h);
+}
+
 TEST_MAIN(T(level_changes_do_not_hold_up_digs_or_collision_on_a_slow_host),
           T(arrays_that_are_not_kept_go_after_their_switch),
           T(digging_where_eight_nodes_meet_lets_no_light_in),
@@ -410,4 +440,4 @@ TEST_MAIN(T(level_changes_do_not_hold_up_digs_or_collision_on_a_slow_host),
           T(edited_ground_is_handed_over_first_then_the_nearest),
           T(an_edit_can_be_stepped_through_its_stages), T(every_stage_is_timed),
           T(a_failed_allocation_leaves_the_old_cut_shown),
-          T(water_comes_and_goes_with_its_snapshot))
+          T(water_comes_and_goes_with_its_snapshot), T(a_failed_allocation_only_delays_the_water))
