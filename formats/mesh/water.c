@@ -4,6 +4,8 @@
 #include <karst/water.h>
 #include <string.h>
 
+#define SLACK_M (1.0 / 1024) // A tile's sides lie a hair off the grid.
+
 typedef struct gathering {
     kf_mesh_file *file;
     kf_batch_fn *write;
@@ -29,17 +31,25 @@ static bool on_side(const kf_vertex corners[3], size_t axis, double side) {
            corners[2].position[axis] == side;
 }
 
-// A triangle goes to the tile that holds its middle, unless the region has left nothing of it.
-static bool belongs(const kf_mesh_file *file, const kf_vertex corners[3]) {
-    const double *a = corners[0].position, *b = corners[1].position, *c = corners[2].position;
-    const karst_point middle = {(a[0] + b[0] + c[0]) / 3, (a[1] + b[1] + c[1]) / 3,
-                                (a[2] + b[2] + c[2]) / 3};
-    const karst_box tile = file->select, region = file->def->region;
+// Cuts a triangle to a tile along one axis, since a lake's may cross many. False if none of it is
+// there. One that lies in a side goes to the tile that holds its middle.
+static bool cut_to_tile(kf_vertex corners[3], size_t axis, double min, double max) {
+    const double a = corners[0].position[axis], b = corners[1].position[axis],
+                 c = corners[2].position[axis], middle = (a + b + c) / 3;
+    for (size_t i = 0; i < 3; i++) {
+        double *at = &corners[i].position[axis];
+        if (*at < min - SLACK_M) *at = SLACK_M * round(min / SLACK_M) + 0.0;
+        if (*at > max + SLACK_M) *at = SLACK_M * round(max / SLACK_M) + 0.0;
+    }
+    return (middle >= min && middle < max) ||
+           (fmin(a, fmin(b, c)) < max - SLACK_M && fmax(a, fmax(b, c)) > min + SLACK_M);
+}
+
+static bool is_in_region(karst_box region, const kf_vertex corners[3]) {
+    const double y = (corners[0].position[1] + corners[1].position[1] + corners[2].position[1]) / 3;
     const bool flattened = on_side(corners, 0, region.min.x) || on_side(corners, 0, region.max.x) ||
                            on_side(corners, 2, region.min.z) || on_side(corners, 2, region.max.z);
-    return !flattened && middle.x >= tile.min.x && middle.x < tile.max.x &&
-           middle.z >= tile.min.z && middle.z < tile.max.z && middle.y >= region.min.y &&
-           middle.y <= region.max.y;
+    return !flattened && y >= region.min.y && y <= region.max.y;
 }
 
 static karst_result flush(gathering *g, karst_error *error) {
@@ -53,11 +63,15 @@ static karst_result flush(gathering *g, karst_error *error) {
 
 static karst_result take(void *user, const karst_water_mesh *mesh, karst_error *error) {
     gathering *g = user;
+    const karst_box tile = g->file->select;
     for (const uint32_t *index = mesh->indices; index < mesh->indices + mesh->index_count;
          index += 3) {
         kf_vertex corners[3];
         for (size_t i = 0; i < 3; i++) corners[i] = vertex_of(mesh, index[i], g->file->def->region);
-        if (!belongs(g->file, corners)) continue;
+        if (!is_in_region(g->file->def->region, corners) ||
+            !cut_to_tile(corners, 0, tile.min.x, tile.max.x) ||
+            !cut_to_tile(corners, 2, tile.min.z, tile.max.z))
+            continue;
         if (g->batch.vertex_count + 3 > KF_BATCH_VERTICES) KF_TRY(flush(g, error));
         KF_TRY(kf_batch_add_triangle(&g->batch, corners, corners + 1, corners + 2, error));
     }

@@ -57,6 +57,22 @@ TEST(water_follows_the_region_the_unit_and_the_tiles) {
     karst_world_destroy(world);
 }
 
+TEST(a_lake_ends_with_the_map_the_region_and_each_tile) {
+    karst_world *world = rolling_world(49, 33, -8, 8);
+    assert_ok(karst_world_fill_basin(world, (karst_point){9, LEVEL_M - 1, 9}, LEVEL_M, NULL,
+                                     &test_error));
+    karst_export_def def = karst_export_def_default();
+    export_to(world, "lake.glb", &def);
+    assert_near(area_at("lake.glb", LEVEL_M), 48 * 32, 1e-6);
+
+    def.tile_m = 32;
+    def.region.min.x = 10.25, def.region.max.z = 15;
+    export_to(world, "lake.glb", &def);
+    assert_near(area_at("lake_x0_y0.glb", LEVEL_M), 21.75 * 15, 1e-6);
+    assert_near(area_at("lake_x1_y0.glb", LEVEL_M), 16 * 15, 1e-6);
+    karst_world_destroy(world);
+}
+
 TEST(water_is_blended_and_valid_gltf) {
     karst_world *world = drowned_world();
     assert_ok(karst_world_flow(world, 0.5, NULL, &test_error));
@@ -76,4 +92,5 @@ TEST(water_is_blended_and_valid_gltf) {
     assert_int_equal(status, 0);
 }
 
-TEST_MAIN(T(water_follows_the_region_the_unit_and_the_tiles), T(water_is_blended_and_valid_gltf))
+TEST_MAIN(T(water_follows_the_region_the_unit_and_the_tiles),
+          T(a_lake_ends_with_the_map_the_region_and_each_tile), T(water_is_blended_and_valid_gltf))
