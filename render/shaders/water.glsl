@@ -95,8 +95,8 @@ vec3 surface_at(vec3 p, float footprint) {
 }
 
 // Follows a mirrored ray through the depths of the picture, in growing steps. Alpha is 0 if it
-// meets nothing there.
-vec4 mirror_image(vec3 p, vec3 direction) {
+// meets nothing there. Under a roof, a ray that passes out of sight has met that roof.
+vec4 mirror_image(vec3 p, vec3 direction, bool roofed) {
     vec4 found = vec4(0.0);
 #if QUALITY > 0
     const int STEPS = QUALITY == 1 ? 26 : 52;
@@ -114,6 +114,8 @@ vec4 mirror_image(vec3 p, vec3 direction) {
             far = range;
             found = vec4(pixel, 0.0, unit(12.0 * (1.0 - abs(at.y))));
             halvings++;
+        } else if (behind > 0.0 && roofed) {
+            break;
         } else {
             near = range;
             if (halvings > 0) halvings++;
@@ -171,7 +173,7 @@ void main() {
     float rough = mix(0.15 + 0.45 * gust, 0.07, openness.y) * (0.25 + 0.75 * unit(2.5 * slant));
     vec3 normal = normalize(level + vec3(surface.x, 0.0, surface.y) * rough), mirrored = reflect(view, normal);
     mirrored += level * max(0.01 - dot(mirrored, level), 0.0);
-    vec4 image = mirror_image(p, mirrored);
+    vec4 image = mirror_image(p, mirrored, openness.y > 0.5);
     vec3 through = picture_at(refracted(surface.xy, ahead, depth));
 
     // The bed, as far as the water lets it show. A cut side is lit through.

@@ -144,6 +144,28 @@ TEST(a_cut_shows_a_flooded_passage_though_it_has_no_surface) {
     karst_world_destroy(world);
 }
 
+TEST(water_in_a_tunnel_does_not_mirror_the_hill_over_its_roof) {
+    karst_world *world = test_flat_world(NULL);
+    static uint16_t hill[40 * 65];
+    for (int i = 0; i < 40 * 65; i++) hill[i] = (uint16_t)(32768 + 400 * (40 - i / 65));
+    assert_ok(karst_world_write_heights(world, (karst_rect){0, 0, 65, 40}, hill, &test_error));
+    const karst_dig_def dig =
+        karst_dig_def_default(karst_capsule(P(32, -6, 62), P(32, -6, 42), 2.5));
+    assert_ok(karst_world_dig(world, &dig, NULL, &test_error));
+    assert_ok(karst_world_fill_basin(world, P(32, -7, 50), -5, NULL, &test_error));
+    karst_picture_def def = small_picture();
+    def.quality = KARST_QUALITY_MEDIUM;
+    def.has_eye = def.has_target = true;
+    def.eye = P(32, 1, 90);
+    def.target = P(32, -5, 54);
+    def.cut_axis = KARST_AXIS_Z;
+    def.cut_m = 60.0;
+    assert_ok(karst_snapshot_render(karst_world_snapshot(world), &def, rgba, &test_error));
+    const color water = color_at(&def, def.target);
+    assert_true(water.g < water.b + 16.0);
+    karst_world_destroy(world);
+}
+
 TEST(half_a_camera_is_completed_along_the_passage) {
     karst_world *world = tunnel_world(NULL);
     const karst_snapshot *snapshot = karst_world_snapshot(world);
@@ -197,5 +219,6 @@ TEST_MAIN(T(a_machine_with_no_driver_gets_an_error_and_no_file),
           T(a_cut_takes_away_the_side_of_the_eye_and_shows_the_tunnel),
           T(a_picture_shows_plants_and_the_cut_side_of_water),
           T(a_cut_shows_a_flooded_passage_though_it_has_no_surface),
+          T(water_in_a_tunnel_does_not_mirror_the_hill_over_its_roof),
           T(half_a_camera_is_completed_along_the_passage),
           T(a_picture_that_fails_names_the_cause_and_leaves_no_file))
