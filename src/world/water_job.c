@@ -242,8 +242,12 @@ karst_result karst_world_finish_water(karst_world *world, karst_error *error) {
     stop(job);
 
     // Water that has been replaced, as by an undo, is not what the steps were taken on.
-    if (same_water(world->now, job->start) || same_water(world->now, job->known))
-        KS_TRY(make_count(world, job, error));
+    const bool untouched = same_water(world->now, job->start);
+    if (untouched || same_water(world->now, job->known)) {
+        // Steps that pass a limit always will, so they give way to an edit that may have mended it.
+        const karst_result result = make_count(world, job, error);
+        if (result != KARST_OK && (untouched || result != KARST_ERR_LIMIT)) return result;
+    }
 
     const karst_snapshot *spent = job->start;
     job->start = NULL;

@@ -224,12 +224,16 @@ static karst_result detach_loose(karst_world *world, karst_snapshot **draft, kar
     return result;
 }
 
+static bool is_followed(ks_commit how) {
+    return how == KS_COMMIT_EDIT || how == KS_COMMIT_KEEP;
+}
+
 // Finishes a draft whose content has changed, and makes its undo step. Nothing can fail after it.
 static karst_result record_change(karst_world *world, karst_snapshot **draft, ks_commit how,
                                   const char *name, karst_error *error) {
-    const bool follow = how == KS_COMMIT_EDIT || how == KS_COMMIT_KEEP;
     KS_TRY(ks_draft_verdict(
-        *draft, follow_and_derive(&world->times, world->now, *draft, follow, error), error));
+        *draft, follow_and_derive(&world->times, world->now, *draft, is_followed(how), error),
+        error));
     if (how == KS_COMMIT_EDIT && world->detach_m3 > 0.0) KS_TRY(detach_loose(world, draft, error));
     ks_spill_after_edit(world->now, *draft);
     if (how == KS_COMMIT_TICK || world->group_depth || !world->history.limit) return KARST_OK;
@@ -244,7 +248,7 @@ karst_result ks_world_commit(karst_world *world, karst_snapshot *draft, karst_re
     const bool edited = result == KARST_OK && ks_content_differs(world->now, draft);
     const bool differs = edited || (result == KARST_OK && ks_unhashed_differs(world->now, draft));
     const karst_snapshot *followed =
-        edited && how == KS_COMMIT_EDIT ? ks_water_job_watch(world, draft) : NULL;
+        edited && is_followed(how) ? ks_water_job_watch(world, draft) : NULL;
     result = ks_draft_verdict(draft, result, error);
     if (result == KARST_OK && edited) result = record_change(world, &draft, how, name, error);
     if (result == KARST_OK && differs) {

@@ -22,6 +22,12 @@ local edits = {
   end,
   function(w) w:set_source(w:add_spring{ at = { 20, 1, 32 }, rate = 1 }, { rate = 0.1 }) end,
   function(w, i) w:add_spline{ points = { { 5, 0, i }, { 15, -0.2, i } }, width = 2, depth = 0.5, flow = 0.2 } end,
+  function(w, i)
+    w:sculpt({ radius = 2 }, function(stroke)
+      stroke:move{ 16, 30 + i / 8, time = 0 }
+      stroke:tick(0.2)
+    end)
+  end,
 }
 
 check.case("they count as a tick where they were started, whatever is edited meanwhile", function()
