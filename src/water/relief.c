@@ -69,12 +69,13 @@ static ks_place find_outside(ks_water *water, body *b) {
     if (ks_water_visit(water, b->outlets.items[0]))
         (void)KS_WATER_PUSH(water, b->outside, b->outlets.items[0]);
     ks_exit exits[KS_MAX_EXITS];
-    for (size_t i = 0; i < b->outside.count && b->outside.count < MOST_OUTSIDE; i++) {
+    for (size_t i = 0; i < b->outside.count; i++) {
         const ks_air air = ks_air_at(b->outside.items[i]);
         if (!ks_air_is_free(&air)) {
             if (!fixed.live) fixed = b->outside.items[i];
             continue;
         }
+        if (b->outside.count >= MOST_OUTSIDE) continue;
         for (int32_t j = 0, count = ks_water_exits(water, b->outside.items[i], exits); j < count;
              j++) {
             const ks_air next = ks_air_at(exits[j].to);
@@ -121,7 +122,9 @@ static bool settle_dead_end(ks_water *water, body *b) {
 
     ks_live_pool *pool = fixed.pool ? ks_water_pool_get(water, fixed.pool) : NULL;
     if (pool) {
-        if (llabs(b->excess) * KS_WHOLE > pool->is.area * MOST_SWELL) return false;
+        if (llabs(b->excess) * KS_WHOLE > pool->is.area * MOST_SWELL ||
+            -b->excess > pool->is.volume)
+            return false;
         ks_water_pool_add(water, pool, b->excess);
         ks_water_pool_settle(pool);
         if (!found.live->timers.rounds)
