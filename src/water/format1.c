@@ -72,27 +72,6 @@ bool ks_format1_tile_valid(const karst_snapshot *snapshot, ks_key key, const ks_
     return true;
 }
 
-// Neighbouring spans and pipes are much alike, which shows once their bytes are gathered by place.
-static void transpose(const uint8_t *in, size_t size, uint8_t *out, bool back) {
-    const size_t stride = 80; // Two spans, or five pipes.
-    size_t next = 0;
-    for (size_t lane = 0; lane < stride; lane++)
-        for (size_t at = lane; at < size; at += stride, next++)
-            out[back ? at : next] = in[back ? next : at];
-}
-
-static size_t encode(const uint8_t *block, size_t size, uint8_t *out) {
-    transpose(block, size, out, false);
-    return size;
-}
-
-static bool decode(const uint8_t *in, size_t in_size, uint8_t *block, size_t size) {
-    if (in_size == size) transpose(in, size, block, true);
-    return in_size == size;
-}
-
-const ks_codec ks_format1_tile_codec = {0, encode, decode};
-
 // Converting.
 
 typedef struct conversion {

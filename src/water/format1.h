@@ -13,7 +13,6 @@
 
 bool ks_format1_record_valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block);
 bool ks_format1_tile_valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block);
-extern const ks_codec ks_format1_tile_codec;
 
 // Converts blocks that have just been read, and drops those whose water has moved on.
 karst_result ks_format1_water_derive(karst_snapshot *draft, karst_error *error);

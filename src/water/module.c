@@ -1,6 +1,7 @@
 // module.c: tells the world and the saver about the water.
 #include "water/module.h"
 
+#include "water/codec.h"
 #include "water/follow.h"
 #include "water/format1.h"
 #include "water/touch.h"
@@ -123,32 +124,11 @@ static karst_result derive(const karst_snapshot *before, karst_snapshot *draft,
     return ks_trail_check(draft) ? KARST_OK : KS_NO_MEMORY(error);
 }
 
-// Neighbouring values of an array are much alike, which shows once their bytes are gathered by
-// place.
-static void transpose(const uint8_t *in, size_t size, uint8_t *out, bool back) {
-    size_t next = 0;
-    for (size_t lane = 0; lane < 4; lane++)
-        for (size_t at = lane; at < size; at += 4, next++)
-            out[back ? at : next] = in[back ? next : at];
-}
-
-static size_t encode(const uint8_t *block, size_t size, uint8_t *out) {
-    transpose(block, size, out, false);
-    return size;
-}
-
-static bool decode(const uint8_t *in, size_t in_size, uint8_t *block, size_t size) {
-    if (in_size == size) transpose(in, size, block, true);
-    return in_size == size;
-}
-
-static const ks_codec tile_codec = {0, encode, decode};
-
 static const ks_stored stored[] = {
     {KS_WATER_SETTINGS, KS_TAG('W', 'R', 'E', 'C'), "water settings", KARST_CHANGE_WATER,
      KS_MAX_STREAM_BYTES, ks_water_record_valid, record_extent, NULL},
     {KS_WATER, KS_TAG('W', 'T', 'I', 'L'), "water", KARST_CHANGE_WATER, KS_WATER_TILE_MAX_BYTES,
-     ks_water_tile_valid, tile_extent, &tile_codec},
+     ks_water_tile_valid, tile_extent, &ks_water_tile_codec},
     {KS_WATER_MEMO, KS_TAG('W', 'M', 'E', 'M'), "water's memos", KARST_CHANGE_WATER,
      KS_MAX_FOOTPRINT_BYTES, memo_valid, no_extent, NULL},
     {KS_FORMAT1_WATER_SETTINGS, KS_TAG('W', 'S', 'E', 'T'), "water settings of format 1",
