@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/scratch_file.h"
 #include "base/target.h"
+#include "save/damage.h"
 #include "save/page_file.h"
 
 #define SIZES 224 // Eight to each doubling, from 64 bytes on.
@@ -21,7 +22,7 @@ typedef struct scratch_file {
 
 // Lives as long as its context, and so holds no reference to it.
 struct scratch {
-    ks_spill spill;
+    ks_damage_log damage;
     scratch_file pages;
     ks_mutex mutex;       // Guards all below.
     karst_scratch *bytes; // Stays while there are users.
@@ -144,6 +145,7 @@ static void destroy(karst_context *context, ks_attachment *attachment) {
     scratch *s = (scratch *)attachment;
     for (int32_t i = 0; i < SIZES; i++) ks_free(context, s->vacant[i].items);
     ks_mutex_destroy(&s->mutex);
+    ks_mutex_destroy(&s->damage.mutex);
     ks_free(context, s);
 }
 
@@ -153,7 +155,9 @@ karst_result ks_cap_context(karst_context *context, ks_modules modules, uint64_t
         return ks_file_failure(error, "make a scratch file beside", path, ENAMETOOLONG);
     scratch *s = ks_alloc_zero(context, KARST_OWNER_OTHER, 1, sizeof *s);
     if (!s) return KS_NO_MEMORY(error);
-    s->spill = (ks_spill){{destroy}, write_pages};
+    s->damage.spill = (ks_spill){{destroy}, write_pages};
+    ks_mutex_init(&s->damage.mutex);
+    for (int32_t i = 0; i < KS_CHANNEL_COUNT; i++) s->damage.keys[i] = ks_span_none();
     s->pages.owner = s;
     s->pages.file = (ks_page_file){.source = {ks_page_load, keep, let_go},
                                    .context = context,
@@ -162,5 +166,5 @@ karst_result ks_cap_context(karst_context *context, ks_modules modules, uint64_t
     ks_mutex_init(&s->mutex);
     if (path) memcpy(s->beside, path, strlen(path));
     const size_t cap = cap_bytes < SIZE_MAX ? (size_t)cap_bytes : SIZE_MAX;
-    return ks_pager_start(context, cap, &s->spill) ? KARST_OK : KS_NO_MEMORY(error);
+    return ks_pager_start(context, cap, &s->damage.spill) ? KARST_OK : KS_NO_MEMORY(error);
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "save/damage.h"
+
 _Static_assert(offsetof(ks_page_entry, hash) == sizeof((ks_page){0}.place),
                "the rest is its summary");
 
@@ -23,9 +25,11 @@ ks_page_entry ks_entry_of_page(const ks_page *page) {
     return entry;
 }
 
-// Ends a failure's message with where in the world it is.
-static karst_result name_place(const ks_page *page, karst_result result, karst_error *error) {
-    if (result == KARST_OK || result == KARST_ERR_MEMORY || !error) return result;
+// Notes a failure for later saves, and ends its message with where in the world it is.
+static karst_result place_failure(const ks_page *page, karst_result result, karst_error *error) {
+    if (result == KARST_OK || result == KARST_ERR_MEMORY) return result;
+    ks_damage_note(page);
+    if (!error) return result;
     const ks_page_file *file = (const ks_page_file *)page->source;
     const ks_span keys = page->summary.keys;
     const karst_box box =
@@ -62,7 +66,7 @@ karst_result ks_page_fetch(const ks_page *page, ks_pack_job *job, karst_error *e
     if (result == KARST_OK &&
         ks_checksum(job->bytes.items, job->pack.stored_bytes) != job->pack.checksum)
         result = damaged(page, "its checksum is wrong", error);
-    return name_place(page, result, error);
+    return place_failure(page, result, error);
 }
 
 static karst_result build_page(const ks_page *page, ks_batch *batch, ks_tree **branch,
@@ -130,7 +134,7 @@ karst_result ks_page_load(ks_page_source *source, const ks_page *page, ks_tree *
     }
     ks_tree_release(page->context, *branch);
     *branch = NULL;
-    return name_place(page, result, error);
+    return place_failure(page, result, error);
 }
 
 // A world's own file.

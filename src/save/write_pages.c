@@ -1,7 +1,9 @@
 // write_pages.c: writes a tree as its pages, each directory after its children. A page that is
-// still in a file is copied as it is, and one that the old file has is only named.
+// still in a file is copied as it is, and one that the old file has is only named,
+// unless it is known to be damaged there and the world has a sound copy.
 #include <string.h>
 
+#include "save/damage.h"
 #include "save/page_file.h"
 #include "save/writer.h"
 
@@ -10,6 +12,8 @@ typedef struct level {
     const ks_tree *children[64];
     ks_page_entry entries[64], old[64];
     uint32_t old_count;
+    ks_page_entry same; // The old entry for the branch itself, or zeros.
+    bool suspect;       // Whether a page of that part has failed to be read.
 } level;
 
 static karst_result place_directory(ks_writer *w, const ks_stored *stored,
@@ -42,23 +46,57 @@ static bool is_same(const ks_page_entry *old, const ks_summary *sum) {
 }
 
 // Goes down the old file's directories, to the entry that is the same as a branch or to those
-// that lie under it.
+// that lie under it. What lies under a damaged one is lacking.
 static karst_result find_old(const ks_writer *w, const ks_stored *stored, const ks_summary *sum,
-                             const ks_page_entry *old, level *l, const ks_page_entry **same) {
-    *same = NULL;
+                             const ks_page_entry *old, level *l) {
+    l->same = (ks_page_entry){.hash = 0};
     l->old_count = 0;
+    l->suspect = old && ks_damage_near(w->context, stored->channel, sum->keys);
     while (old) {
         const ks_page_entry above = *old;
         l->old[0] = above;
         l->old_count = 1;
-        if (is_same(&above, sum)) *same = l->old;
-        if (*same || !ks_is_directory(&above.pack) ||
+        if (is_same(&above, sum)) l->same = above;
+        if ((l->same.blocks && !l->suspect) || !ks_is_directory(&above.pack) ||
             !ks_span_lies_below(sum->keys, above.pack.keys))
             break;
-        KS_TRY(ks_directory_read(ks_archive_pages(w->old), &above, stored, l->old, w->error));
-        l->old_count = above.pack.block_count;
+        karst_error cause;
+        const karst_result result =
+            ks_directory_read(ks_archive_pages(w->old), &above, stored, l->old, &cause);
+        l->old_count = result == KARST_OK ? above.pack.block_count : 0;
+        if (result == KARST_ERR_DAMAGED || (result == KARST_ERR_IO && l->suspect)) break;
+        if (result != KARST_OK) return karst_error_set(w->error, result, "%s", cause.message);
         old = ks_spans_share_branch(sum->keys, above.pack.keys) ? NULL : old_at(l, sum->keys);
     }
+    return KARST_OK;
+}
+
+static bool go_on(void *user, ks_key key, const ks_block *block) {
+    (void)user, (void)key, (void)block;
+    return true;
+}
+
+// Whether writing a branch might mend the old file's copy: that is not known to be sound, and the
+// world's can be read.
+static karst_result find_if_mends(ks_writer *w, const ks_tree *branch, level *l, bool *mends) {
+    const ks_pack *old = &l->same.pack;
+    *mends = false;
+    if (!ks_is_directory(old)) {
+        KS_TRY(ks_writer_flush(w));
+        ks_bytes *bytes = &ks_writer_job(w)->bytes;
+        if (!KS_RESERVE(w->context, *bytes, old->stored_bytes)) return KS_NO_MEMORY(w->error);
+        if (ks_archive_read(w->old, old->offset, bytes->items, old->stored_bytes, NULL) ==
+                KARST_OK &&
+            ks_checksum(bytes->items, old->stored_bytes) == old->checksum)
+            return KARST_OK;
+    }
+    const ks_scope scope = ks_scope_open(w->context);
+    if (ks_is_directory(old))
+        ks_tree_children(branch, l->children);
+    else
+        ks_tree_scan(branch, ks_span_all(), go_on, NULL);
+    *mends = !ks_scope_failed(&scope);
+    ks_scope_forgive(&scope);
     return KARST_OK;
 }
 
@@ -129,14 +167,20 @@ static karst_result write_branch(ks_writer *w, const ks_stored *stored, const ks
 
     level *l = ks_alloc(w->context, KARST_OWNER_SCRATCH, 1, sizeof *l);
     if (!l) return KS_NO_MEMORY(w->error);
-    const ks_page_entry *same;
-    karst_result result = find_old(w, stored, &sum, old, l, &same);
-    if (result == KARST_OK && same) {
-        *entry = *same;
+    bool mends = false;
+    karst_result result = find_old(w, stored, &sum, old, l);
+    if (result == KARST_OK && l->same.blocks && l->suspect)
+        result = find_if_mends(w, branch, l, &mends);
+    if (result == KARST_OK && l->same.blocks && !mends) {
+        *entry = l->same;
         w->work_done += sum.bytes;
     } else if (result == KARST_OK) {
+        // What cannot be mended stays damaged, and must not keep the work from being saved.
+        const bool salvaged = w->salvages;
+        w->salvages |= mends;
         result = is_page ? write_page(w, stored, branch, &sum, entry)
                          : write_directory(w, stored, branch, l, entry);
+        w->salvages = salvaged;
     }
     ks_free(w->context, l);
     return result;

@@ -327,18 +327,80 @@ static void assert_salvaged(const char *from, const char *place) {
     karst_world_destroy(world), karst_world_destroy(base), karst_world_destroy(kept);
 }
 
-TEST(work_is_salvaged_from_a_file_with_a_damaged_page_or_directory) {
-    make_large();
-    assert_salvaged(damaged_copy(), "heights from x -300.3, z 17.7 to x -44.3, z 248.1");
-
-    // The index names the top's entry, and the top's first entry is the directory of that page.
+// The index names the top's entry, and the top's first entry is the directory of the first page.
+static const char *copy_with_damaged_directory(void) {
     saved file = saved_read(path);
     const uint8_t *entry = saved_entry(file, "HGHT");
     for (int32_t i = 0; i < 2; i++) entry = file.data + get64(entry + 48);
     file.data[get64(entry + 48)] ^= 1;
     saved_write(file, test_path("damaged.karst"));
     free(file.data);
-    assert_salvaged(test_path("damaged.karst"), "heights from x -300.3, z 17.7 to x 723.7");
+    return test_path("damaged.karst");
+}
+
+TEST(work_is_salvaged_from_a_file_with_a_damaged_page_or_directory) {
+    make_large();
+    assert_salvaged(damaged_copy(), "heights from x -300.3, z 17.7 to x -44.3, z 248.1");
+    assert_salvaged(copy_with_damaged_directory(), "heights from x -300.3, z 17.7 to x 723.7");
+}
+
+TEST(a_save_in_place_keeps_what_a_backup_has_mended) {
+    make_large();
+    for (int32_t directory = 0; directory < 2; directory++) {
+        const char *damaged = directory ? copy_with_damaged_directory() : damaged_copy();
+        karst_world *world = scene_open_capped(NULL, damaged, FEW_PAGES);
+        assert_true(isnan(karst_snapshot_height(karst_world_snapshot(world), -200.0, 100.0)));
+        assert_int_equal(karst_context_check_reads(context_of(world), NULL), KARST_ERR_DAMAGED);
+        test_dig(world, (karst_point){1500, 0, 1500}, 2.0);
+        assert_ok(karst_world_save_in_place(world, NULL, &test_error));
+
+        // The heights that come from the backup have the hashes of those that are damaged.
+        karst_world *backup = scene_open_capped(context_of(world), path, FEW_PAGES);
+        test_dig(backup, (karst_point){1400, 0, 1500}, 2.0);
+        assert_ok(karst_world_revert(world, karst_world_snapshot(backup), &test_error));
+        karst_world_destroy(backup);
+        assert_ok(karst_world_save_in_place(world, NULL, &test_error));
+
+        karst_world *again = scene_open_capped(NULL, test_path("damaged.karst"), FEW_PAGES);
+        assert_int_equal(test_hash(again), test_hash(world));
+        assert_true(karst_snapshot_height(karst_world_snapshot(again), -200.0, 100.0) ==
+                    karst_snapshot_height(karst_world_snapshot(whole), -200.0, 100.0));
+        assert_ok(karst_file_check(test_path("damaged.karst"), NULL, &test_error));
+        karst_world_destroy(again), karst_world_destroy(world);
+    }
+}
+
+TEST(restoring_from_a_damaged_backup_fails_and_keeps_the_edits) {
+    make_large();
+    saved file = saved_read(path);
+    const uint8_t *entry = saved_entry(file, "BRIK");
+    while (entry[4] & 2) entry = file.data + get64(entry + 48);
+    int32_t key[3];
+    memcpy(key, entry + 24, sizeof key);
+    file.data[get64(entry + 48)] ^= 1;
+    saved_write(file, test_path("damaged.karst"));
+    free(file.data);
+
+    // Each has a context of its own.
+    karst_world *world = scene_open_capped(NULL, path, FEW_PAGES);
+    karst_world *sound = scene_open_capped(NULL, path, FEW_PAGES);
+    karst_world *damaged = scene_open_capped(NULL, test_path("damaged.karst"), FEW_PAGES);
+    const double side = 8 * test_flat_def().cell_m;
+    const karst_point at = {key[0] * side, key[1] * side, key[2] * side};
+    test_dig(world, at, 2.0);
+    const karst_fill_def fill = karst_fill_def_default(karst_ball(at, 1.0));
+    assert_ok(karst_world_fill(world, &fill, NULL, &test_error));
+    const uint64_t dug = test_hash(world);
+    assert_int_not_equal(dug, test_hash(whole));
+    karst_restore_volume_def def = karst_restore_volume_def_default(karst_ball(at, 6.0));
+    def.snapshot = karst_world_snapshot(damaged);
+    assert_fails(karst_world_restore_volume(world, &def, NULL, &test_error), KARST_ERR_DAMAGED,
+                 "volume edits");
+    assert_int_equal(test_hash(world), dug);
+    def.snapshot = karst_world_snapshot(sound);
+    assert_ok(karst_world_restore_volume(world, &def, NULL, &test_error));
+    assert_int_equal(test_hash(world), test_hash(whole));
+    karst_world_destroy(world), karst_world_destroy(sound), karst_world_destroy(damaged);
 }
 
 static karst_result dig_and_sculpt(karst_world *world) {
@@ -448,5 +510,7 @@ TEST_MAIN(T(a_wide_plain_opens_without_reading_its_tiles), T(one_height_takes_on
           T(a_damaged_page_is_an_error_that_names_the_place),
           T(keys_beyond_any_world_are_refused_before_a_page_is_read),
           T(work_is_salvaged_from_a_file_with_a_damaged_page_or_directory),
+          T(a_save_in_place_keeps_what_a_backup_has_mended),
+          T(restoring_from_a_damaged_backup_fails_and_keeps_the_edits),
           T(each_read_and_write_and_allocation_fails_in_turn),
           T(an_empty_part_of_the_largest_landscape_costs_next_to_nothing))

@@ -54,6 +54,29 @@ static bool apply(void *user, ks_brick_edit *site) {
     return true;
 }
 
+typedef struct copying {
+    karst_snapshot *to;
+    ks_channel channel;
+} copying;
+
+static bool copy_block(void *user, ks_key key, const ks_block *block) {
+    const copying *work = user;
+    return ks_put_bytes(work->to, work->channel, key, ks_block_data(block), block->size);
+}
+
+// An edit hears only of its own context's failed reads, and a page that cannot be read looks empty.
+// So the bricks of another context's paged snapshot are copied first.
+static karst_result copy_goal(const karst_snapshot *from, ks_span bricks, karst_snapshot *to,
+                              karst_error *error) {
+    static const ks_channel channels[] = {KS_BRICKS, KS_HAND_BRICKS, KS_CLAMPS};
+    const ks_scope scope = ks_scope_open(from->context);
+    bool ok = to != NULL;
+    for (size_t i = 0; ok && i < KS_COUNT(channels); i++)
+        ok =
+            ks_tree_scan(from->trees[channels[i]], bricks, copy_block, &(copying){to, channels[i]});
+    return ks_scope_end(&scope, ok ? KARST_OK : KS_NO_MEMORY(error), error);
+}
+
 karst_result ks_volume_restore(karst_snapshot *draft, const ks_volume_def *any, ks_outcome *outcome,
                                karst_error *error) {
     const karst_restore_volume_def *def = &any->restore;
@@ -73,7 +96,14 @@ karst_result ks_volume_restore(karst_snapshot *draft, const ks_volume_def *any, 
                                 .user = &r,
                                 .lock_from = ks_lock_unless(def->force, KS_LOCK_ALL),
                                 .reads_air = r.goal && r.goal->trees[KS_BRICKS]};
-    const karst_result result = ks_edit_run(draft, &tool, &outcome->tally, error);
+    karst_snapshot *copy = NULL;
+    karst_result result = KARST_OK;
+    if (r.goal && r.goal->capped && r.goal->context != draft->context) {
+        r.goal = copy = ks_draft_empty(draft->context);
+        result = copy_goal(def->snapshot, tool.bricks, copy, error);
+    }
+    if (result == KARST_OK) result = ks_edit_run(draft, &tool, &outcome->tally, error);
+    karst_snapshot_release(copy);
     karst_snapshot_release(r.now);
     return result;
 }
