@@ -6,6 +6,7 @@
 #include "foliage/rule_plants.h"
 #include "foliage/seat.h"
 #include "land/plane.h"
+#include "land/spline_survey.h"
 #include "store/bulk.h"
 
 typedef struct touched {
@@ -70,13 +71,24 @@ static bool mark_plane(following *work, ks_plane plane) {
                         work->draft->trees[plane.channel], mark_plane_tile, work);
 }
 
+// A tunnel keeps plants off by its spline's record, and leaves no mark on the tiles over it.
+static bool mark_tunnel(void *user, ks_key key, const ks_block *before, const ks_block *after) {
+    following *work = user;
+    const ks_spline *was = ks_block_data(before), *is = ks_block_data(after);
+    if (!was || !is || was->keep_plants_off == is->keep_plants_off || is->tunnel_under_m == 0.0)
+        return true;
+    return mark(work,
+                ks_box_grow(ks_spline_box(work->draft, key.x), ks_survey_margin_m(work->draft)));
+}
+
 static bool mark_changes(following *work) {
     const karst_snapshot *before = work->change.before.snapshot, *draft = work->draft;
     const ks_layout *layout = ks_layout_of(draft);
     if (before->trees[KS_LAYOUT] != draft->trees[KS_LAYOUT]) return mark(work, karst_box_all());
     return mark_plane(work, ks_heights_plane(layout)) && mark_plane(work, ks_holes_plane(layout)) &&
            mark_plane(work, ks_clearing_plane(layout)) &&
-           ks_tree_diff(before->trees[KS_BRICKS], draft->trees[KS_BRICKS], mark_brick, work);
+           ks_tree_diff(before->trees[KS_BRICKS], draft->trees[KS_BRICKS], mark_brick, work) &&
+           ks_tree_diff(before->trees[KS_SPLINES], draft->trees[KS_SPLINES], mark_tunnel, work);
 }
 
 // A home's height may be far from where its plant would stand now, so only its place counts.

@@ -190,6 +190,20 @@ check.case("plants keep off a tunnel's floor, but not off the hill over it", fun
   end
 end)
 
+check.case("plants leave a tunnel when its road starts to keep them off, and come back", function()
+  local w, to_map = ridge(0, { cell = 0.5 })
+  local road = through(to_map)
+  road.keep_plants_off = false
+  local id = w:add_spline(road)
+  w:add_plant_kind{ name = "moss" }
+  w:add_plant{ kind = "moss", at = { 64, 0, 64 } }
+  check.near(w:plants()[1].at[2], 0, 0.3, "the plant")
+  w:set_spline(id, { keep_plants_off = true })
+  check.equal(#w:plants(), 0)
+  w:set_spline(id, { keep_plants_off = false })
+  check.equal(#w:plants(), 1)
+end)
+
 check.case("a road that resampling has widened over plants still moves away and back", function()
   local w = karst.new{ preset = "flat", size = 33, cell = 0.5, range = { -40, 90 } }
   w:scatter{ kind = "bush", count = 200 }
