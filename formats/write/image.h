@@ -48,7 +48,8 @@ kf_image_writer kf_write_png, kf_write_raw, kf_write_tiff, kf_write_exr;
 // Turns 16-bit heights into floats from `low` to `high`, in place.
 void kf_widen_heights(void *values, size_t count, double low, double high);
 
-// The writer of 8-bit images for a path's extension.
+// The writer for a path's extension: of 16 bits or floats, and of 8 bits.
+karst_result kf_height_writer_for(const char *path, kf_image_writer **write, karst_error *error);
 karst_result kf_byte_writer_for(const char *path, kf_image_writer **write, karst_error *error);
 
 // Writes the image, or its tiles if `tile` is above zero. Neighbours share `overlap` values.

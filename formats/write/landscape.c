@@ -13,28 +13,6 @@ typedef struct layers {
     size_t count;
 } layers;
 
-static kf_image_writer *writer_for(const char *path) {
-    if (kf_has_extension(path, ".png")) return kf_write_png;
-    if (kf_has_extension(path, ".tif") || kf_has_extension(path, ".tiff")) return kf_write_tiff;
-    return kf_has_extension(path, ".raw") ? kf_write_raw : NULL;
-}
-
-static kf_image_writer *height_writer_for(const char *path) {
-    if (kf_has_extension(path, ".exr")) return kf_write_exr;
-    return kf_has_extension(path, ".r16") ? kf_write_raw : writer_for(path);
-}
-
-karst_result kf_byte_writer_for(const char *path, kf_image_writer **write, karst_error *error) {
-    *write = !path ? NULL : kf_has_extension(path, ".r8") ? kf_write_raw : writer_for(path);
-    if (*write) return KARST_OK;
-    return KF_FAIL(error, KARST_ERR_ARGUMENT, "%s must end in .png, .tif, .r8 or .raw",
-                   path ? path : "the path");
-}
-
-bool karst_path_is_heightmap(const char *path) {
-    return path && height_writer_for(path);
-}
-
 // `margin` is 1 for an image of quads.
 static karst_result begin_image(const layers *from, const char *path, const karst_image_def *def,
                                 int32_t margin, karst_image_def *full, kf_image *image,
@@ -123,10 +101,8 @@ static void note_engines(const kf_image *image, int32_t tile, const karst_world_
 
 karst_result karst_snapshot_export_heights(const karst_snapshot *snapshot, const char *path,
                                            const karst_image_def *def, karst_error *error) {
-    if (!karst_path_is_heightmap(path))
-        return KF_FAIL(error, KARST_ERR_ARGUMENT, "%s must end in .png, .r16, .raw, .tif or .exr",
-                       path ? path : "the path");
-    kf_image_writer *write = height_writer_for(path);
+    kf_image_writer *write;
+    KF_TRY(kf_height_writer_for(path, &write, error));
     const layers from = {snapshot, kf_world_info(snapshot), NULL, 0};
     karst_image_def full;
     kf_image image;
@@ -255,10 +231,8 @@ static karst_result read_erosion(const kf_image *image, karst_rect rect, void *v
 karst_result karst_snapshot_export_erosion(const karst_snapshot *snapshot, const char *path,
                                            karst_erosion_map map, const karst_image_def *def,
                                            karst_error *error) {
-    if (!karst_path_is_heightmap(path))
-        return KF_FAIL(error, KARST_ERR_ARGUMENT, "%s must end in .png, .r16, .raw, .tif or .exr",
-                       path ? path : "the path");
-    kf_image_writer *write = height_writer_for(path);
+    kf_image_writer *write;
+    KF_TRY(kf_height_writer_for(path, &write, error));
     const layers world = {snapshot, kf_world_info(snapshot), NULL, 0};
     karst_image_def full;
     kf_image image;

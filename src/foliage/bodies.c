@@ -20,9 +20,8 @@ static bool note_kind(void *user, ks_key key, const ks_block *block) {
 }
 
 // The capsule's axis starts at the plant's foot, so that a trunk is as wide there as higher up.
-static karst_body body_of(const karst_snapshot *snapshot, const ks_kind *kind, uint64_t id) {
-    karst_plant plant = {0};
-    karst_snapshot_plant(snapshot, id, &plant);
+static karst_body body_of(const ks_kind *kind, const ks_plant *stored) {
+    const karst_plant plant = ks_plant_expand(stored);
     const double length = ks_fmax(kind->collision_height_m - kind->collision_radius_m, 0.0);
     const karst_point axis =
         ks_rotate(plant.rotation, (karst_point){0.0, length * plant.scale, 0.0});
@@ -39,7 +38,7 @@ static bool visit_tile(void *user, ks_key key, const ks_block *block) {
         const double size_m = ks_fmax(kind->collision_radius_m, kind->collision_height_m);
         const double reach_m = size_m * plants[i].scale + fabsf(plants[i].offset_m);
         if (!ks_plant_within(ks_box_grow(f->box, reach_m), plants[i].ground)) continue;
-        const karst_body body = body_of(f->snapshot, kind, plants[i].id);
+        const karst_body body = body_of(kind, &plants[i]);
         if (ks_boxes_touch(f->box, ks_box_grow(ks_segment_box(body.a, body.b), body.radius_m)) &&
             !f->visit(f->user, plants[i].id, &body))
             return false;

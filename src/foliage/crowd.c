@@ -5,7 +5,8 @@ static int32_t square_of(const ks_crowd *crowd, double metres) {
     return ks_floor(metres / crowd->square_m);
 }
 
-static bool add(ks_crowd *crowd, karst_point at, double spacing_m) {
+bool ks_crowd_add(ks_crowd *crowd, karst_point at, const ks_kind *kind) {
+    const double spacing_m = ks_fclamp(kind->spacing_m, KS_CLOSEST_PLANTS_M, crowd->spacing_m);
     karst_context *context = crowd->snapshot->context;
     ks_map_entry *square = ks_map_add(
         context, &crowd->squares, ks_map_key_xz(square_of(crowd, at.x), square_of(crowd, at.z)));
@@ -16,14 +17,10 @@ static bool add(ks_crowd *crowd, karst_point at, double spacing_m) {
     return true;
 }
 
-bool ks_crowd_add_other(ks_crowd *crowd, karst_point at, const ks_kind *kind) {
-    return add(crowd, at, ks_fclamp(kind->spacing_m, KS_CLOSEST_PLANTS_M, crowd->spacing_m));
-}
-
 static bool gather_one(ks_crowd *crowd, const ks_plant *plant) {
     if (!ks_plant_within(crowd->box, plant->ground) || ks_local_id(plant->id) >= crowd->below_id)
         return true;
-    return ks_crowd_add_other(crowd, plant->ground, ks_kind_of(crowd->snapshot, plant->kind));
+    return ks_crowd_add(crowd, plant->ground, ks_kind_of(crowd->snapshot, plant->kind));
 }
 
 static bool gather_plants(void *user, ks_key key, const ks_block *block) {

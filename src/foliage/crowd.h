@@ -26,7 +26,7 @@ typedef struct ks_crowd {
 // below `below_id`. Free it also on failure. This and adding are false when out of memory.
 bool ks_crowd_start(ks_crowd *crowd, const karst_snapshot *snapshot, const ks_kind *kind,
                     karst_box box, uint64_t below_id);
-bool ks_crowd_add_other(ks_crowd *crowd, karst_point at, const ks_kind *kind);
+bool ks_crowd_add(ks_crowd *crowd, karst_point at, const ks_kind *kind);
 bool ks_crowd_has_room(const ks_crowd *crowd, karst_point at);
 void ks_crowd_free(ks_crowd *crowd);
 

@@ -6,6 +6,7 @@
 #include "foliage/clearings.h"
 #include "foliage/follow.h"
 #include "foliage/plants.h"
+#include "land/codecs.h"
 
 #define PLANT_BYTES sizeof(ks_plant)
 
@@ -80,21 +81,14 @@ static karst_box plants_extent(const karst_snapshot *snapshot, ks_key key, const
     return join_apart(join_apart(ks_box_none(), before, after), after, before);
 }
 
-// Each byte of the records goes with its like, since neighbours share their high bytes.
 static size_t encode(const uint8_t *block, size_t size, uint8_t *out) {
-    const size_t count = size / PLANT_BYTES;
-    for (size_t i = 0; i < count; i++)
-        for (size_t byte = 0; byte < PLANT_BYTES; byte++)
-            out[byte * count + i] = block[i * PLANT_BYTES + byte];
+    ks_transpose(block, size, PLANT_BYTES, false, out);
     return size;
 }
 
 static bool decode(const uint8_t *in, size_t in_size, uint8_t *block, size_t size) {
     if (in_size != size || size % PLANT_BYTES) return false;
-    const size_t count = size / PLANT_BYTES;
-    for (size_t i = 0; i < count; i++)
-        for (size_t byte = 0; byte < PLANT_BYTES; byte++)
-            block[i * PLANT_BYTES + byte] = in[byte * count + i];
+    ks_transpose(in, size, PLANT_BYTES, true, block);
     return true;
 }
 

@@ -1,7 +1,7 @@
 // scatter.c: tries places against a kind's rules, by count, by density or under a brush.
 #include "foliage/scatter.h"
 
-#include "foliage/clearings.h"
+#include "foliage/brush.h"
 #include "foliage/crowd.h"
 #include "foliage/growth.h"
 #include "foliage/habitat.h"
@@ -14,77 +14,24 @@
 #define BAND_PLACES 4096.0 // Sowing by density stores its plants after at least so many,
 #define BAND_M 64.0        // and so many metres of rows.
 #define GRAIN 1024.0       // Scattered plants lie on a lattice of this many points a metre.
-#define MAX_DENSITY 64.0
-#define BRUSH_KINDS KS_COUNT(((karst_plant_brush *)0)->kinds)
 
-#define FIELD(type, kind, name, field, min, max, unit, help, choices)                              \
-    { name, KARST_PARAM_##kind, offsetof(type, field), min, max, unit, help, choices }
-#define SCATTER(...) FIELD(karst_scatter_def, __VA_ARGS__)
-#define BRUSH(...) FIELD(karst_plant_brush, __VA_ARGS__, NULL)
+#define SCATTER(kind, name, field, min, max, unit, help, choices)                                  \
+    { name, KARST_PARAM_##kind, offsetof(karst_scatter_def, field), min, max, unit, help, choices }
 
 static const char *const floor_names[] = {"open", "covered", "all", NULL};
 
 static const karst_param scatter_params[] = {
     SCATTER(INTEGER, "count", count, 0, KARST_MAX_SCATTER, "",
             "How many to place; 0 goes by density.", NULL),
-    SCATTER(NUMBER, "density", density, 0.0, MAX_DENSITY, "/m^2", "Places tried in a square metre.",
-            NULL),
+    SCATTER(NUMBER, "density", density, 0.0, KS_MAX_PLANT_DENSITY, "/m^2",
+            "Places tried in a square metre.", NULL),
     KARST_TRAITS(.useful_min = 0.001, .useful_max = 2),
     SCATTER(CHOICE, "floors", floors, 0, 0, "", "Under the sky, in caves, or both.", floor_names),
     SCATTER(SEED, "seed", seed, 0, 0, "", "Chooses the places.", NULL),
 };
 
-static const karst_param brush_params[] = {
-    BRUSH(NUMBER, "radius", radius_m, 0.01, 10000.0, "m", "Includes the falloff."),
-    KARST_TRAITS(.useful_min = 0.25, .useful_max = 500),
-    BRUSH(NUMBER, "falloff", falloff, 0.0, 1.0, "", "The share of the radius that thins out."),
-    BRUSH(NUMBER, "density", density, 0.0, MAX_DENSITY, "/m^2", "Places tried in a square metre."),
-    KARST_TRAITS(.only_for = "paint", .useful_min = 0.001, .useful_max = 2),
-    BRUSH(NUMBER, "strength", strength, 0.0, 1.0, "", "The share of the plants that are erased."),
-    KARST_TRAITS(.only_for = "erase"),
-    BRUSH(SEED, "seed", seed, 0, 0, "", "Chooses the places."),
-    BRUSH(BOOL, "ball", ball, 0, 1, "", "Acts within a ball rather than a circle on the map."),
-};
-
 karst_params karst_scatter_params(void) {
     return (karst_params){scatter_params, KS_COUNT(scatter_params)};
-}
-
-karst_params karst_plant_brush_params(void) {
-    return (karst_params){brush_params, KS_COUNT(brush_params)};
-}
-
-// From 1 in the brush's core to 0 at its edge and beyond.
-static double brush_weight(const karst_plant_brush *brush, karst_point at) {
-    karst_point line = ks_sub(brush->to, brush->at), from = ks_sub(at, brush->at);
-    if (!brush->ball) line.y = from.y = 0.0;
-    const double length = ks_dot(line, line);
-    const double along = length > 0.0 ? ks_fclamp(ks_dot(from, line) / length, 0.0, 1.0) : 0.0;
-    const double within = 1.0 - ks_length(ks_sub(from, ks_scale(line, along))) / brush->radius_m;
-    return within <= 0.0 ? 0.0 : within >= brush->falloff ? 1.0 : within / brush->falloff;
-}
-
-static karst_box brush_box(const karst_plant_brush *brush) {
-    karst_box box =
-        ks_box_join((karst_box){brush->at, brush->at}, (karst_box){brush->to, brush->to});
-    if (!brush->ball) box.min.y = -HUGE_VAL, box.max.y = HUGE_VAL;
-    return ks_box_grow(box, brush->radius_m);
-}
-
-static karst_result check_brush(const karst_plant_brush *brush, karst_error *error) {
-    KS_TRY(ks_plant_check_place("at", brush->at, error));
-    KS_TRY(ks_plant_check_place("to", brush->to, error));
-    for (size_t i = 0; i < BRUSH_KINDS; i++)
-        if (!(brush->shares[i] >= 0.0 && brush->shares[i] <= 1e9))
-            return KS_FAIL(error, KARST_ERR_ARGUMENT, "a share is %g, but must be from 0 to 1e9",
-                           brush->shares[i]);
-    return karst_params_check(karst_plant_brush_params(), brush, error);
-}
-
-static karst_result check_box(const char *name, karst_box box, karst_error *error) {
-    if (!ks_box_empty(box)) return KARST_OK;
-    return KS_FAIL(error, KARST_ERR_ARGUMENT,
-                   "%s must be made of numbers, with min no greater than max", name);
 }
 
 // One of the kinds that are sown together.
@@ -100,7 +47,7 @@ typedef struct sowing {
     ks_field field;
     karst_scatter_def def;          // Its region lies over the landscape.
     const karst_plant_brush *brush; // Or NULL.
-    species mix[BRUSH_KINDS];
+    species mix[KS_BRUSH_KINDS];
     size_t mix_count;
     double shares;         // Their sum.
     KS_VEC(ks_plant) sown; // And not stored yet.
@@ -128,7 +75,7 @@ static const species *choose(const sowing *work, uint64_t random) {
 static bool join_crowds(sowing *work, const ks_plant *plant) {
     const ks_kind *kind = ks_kind_of(work->draft, plant->kind);
     for (size_t k = 0; k < work->mix_count; k++)
-        if (!ks_crowd_add_other(&work->mix[k].crowd, plant->ground, kind)) return false;
+        if (!ks_crowd_add(&work->mix[k].crowd, plant->ground, kind)) return false;
     return true;
 }
 
@@ -176,7 +123,7 @@ static karst_result try_floors(sowing *work, double x, double z, uint64_t random
     if (at.x < region->min.x || at.x > region->max.x || at.z < region->min.z ||
         at.z > region->max.z || !ks_selection_admits(work->field.snapshot, at.x, at.z))
         return KARST_OK;
-    if (work->brush && !work->brush->ball && brush_weight(work->brush, at) <= chance)
+    if (work->brush && !work->brush->ball && ks_plant_brush_weight(work->brush, at) <= chance)
         return KARST_OK;
     const karst_plant_floors which = work->def.floors;
     ks_floor_at floors[KS_MAX_FLOORS];
@@ -186,7 +133,7 @@ static karst_result try_floors(sowing *work, double x, double z, uint64_t random
     for (int32_t i = which == KARST_FLOORS_COVERED; i < count; i++) {
         if (work->def.count && work->sown.count == (size_t)work->def.count) break;
         at.y = floors[i].y;
-        if ((work->brush && brush_weight(work->brush, at) <= chance) ||
+        if ((work->brush && ks_plant_brush_weight(work->brush, at) <= chance) ||
             !suits(work, &chosen->needs, at, &floors[i]))
             continue;
         work->suited++;
@@ -342,7 +289,7 @@ static karst_result sow(karst_snapshot *draft, const karst_scatter_def *def,
                         const karst_plant_brush *brush, size_t *count, karst_error *error) {
     const ks_layout *layout = ks_layout_of(draft);
     sowing work = {.draft = draft, .field = ks_field_of(draft), .def = *def, .brush = brush};
-    for (size_t i = 0; brush && i < BRUSH_KINDS; i++)
+    for (size_t i = 0; brush && i < KS_BRUSH_KINDS; i++)
         if (brush->kinds[i])
             KS_TRY(add_species(&work, brush->kinds[i],
                                brush->shares[i] > 0.0 ? brush->shares[i] : 1.0, error));
@@ -362,74 +309,17 @@ static karst_result sow(karst_snapshot *draft, const karst_scatter_def *def,
 karst_result ks_scatter(karst_snapshot *draft, const karst_scatter_def *def, size_t *count,
                         karst_error *error) {
     KS_TRY(karst_params_check(karst_scatter_params(), def, error));
-    KS_TRY(check_box("region", def->region, error));
+    KS_TRY(ks_plant_check_box("region", def->region, error));
     return sow(draft, def, NULL, count, error);
 }
 
 karst_result ks_plants_paint(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
                              karst_error *error) {
-    KS_TRY(check_brush(brush, error));
+    KS_TRY(ks_plant_brush_check(brush, error));
     karst_scatter_def def = karst_scatter_def_default(brush->kind);
-    def.region = brush_box(brush);
+    def.region = ks_plant_brush_box(brush);
     def.density = brush->density;
     def.seed = brush->seed;
     def.floors = brush->ball ? KARST_FLOORS_ALL : KARST_FLOORS_OPEN;
     return sow(draft, &def, brush, count, error);
-}
-
-// Removing.
-
-typedef struct weeding {
-    const karst_snapshot *selection; // Whose selection confines it, or NULL.
-    karst_box box;
-    int32_t kind;
-    const karst_plant_brush *brush; // Or NULL.
-} weeding;
-
-// A plant's chance is its own, so going over it again with the same brush changes nothing.
-static bool is_weed(void *user, const ks_plant *plant) {
-    const weeding *work = user;
-    if ((work->kind && plant->kind != work->kind) || !ks_plant_within(work->box, plant->ground))
-        return false;
-    if (work->selection && !ks_selection_admits(work->selection, plant->ground.x, plant->ground.z))
-        return false;
-    if (!work->brush) return true;
-    uint64_t random = plant->id ^ ks_mix64(work->brush->seed);
-    return ks_random_unit(&random) <
-           work->brush->strength * brush_weight(work->brush, plant->ground);
-}
-
-static karst_result weed(karst_snapshot *draft, weeding work, size_t *count, karst_error *error) {
-    if (work.kind) KS_TRY(ks_kind_require(draft, work.kind, error));
-    if (!ks_clearings_add(draft, work.kind, work.box, is_weed, &work)) return KS_NO_MEMORY(error);
-    return ks_plants_remove(draft, ks_plant_tiles_under(work.box), is_weed, &work, count)
-               ? KARST_OK
-               : KS_NO_MEMORY(error);
-}
-
-karst_result ks_plants_erase(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
-                             karst_error *error) {
-    KS_TRY(check_brush(brush, error));
-    weeding work = {draft, brush_box(brush), 0, brush};
-    for (size_t i = 0; i < BRUSH_KINDS; i++) {
-        if (!brush->kinds[i]) continue;
-        work.kind = brush->kinds[i];
-        KS_TRY(weed(draft, work, count, error));
-    }
-    if (work.kind) return KARST_OK;
-    work.kind = brush->kind;
-    return weed(draft, work, count, error);
-}
-
-karst_result ks_plants_clear(karst_snapshot *draft, int32_t kind, karst_box box, size_t *count,
-                             karst_error *error) {
-    KS_TRY(check_box("box", box, error));
-    return weed(draft, (weeding){draft, box, kind, NULL}, count, error);
-}
-
-karst_result ks_plants_uproot(karst_snapshot *draft, int32_t kind, karst_error *error) {
-    size_t count = 0;
-    weeding work = {NULL, karst_box_all(), kind, NULL};
-    return ks_plants_remove(draft, ks_span_all(), is_weed, &work, &count) ? KARST_OK
-                                                                          : KS_NO_MEMORY(error);
 }

@@ -1,4 +1,4 @@
-// scatter.h: the tools that place and remove plants, on a draft. Each checks its arguments.
+// scatter.h: the tools that place plants, on a draft. Each checks its arguments.
 #ifndef KS_SCATTER_H
 #define KS_SCATTER_H
 
@@ -8,11 +8,5 @@ karst_result ks_scatter(karst_snapshot *draft, const karst_scatter_def *def, siz
                         karst_error *error);
 karst_result ks_plants_paint(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
                              karst_error *error);
-karst_result ks_plants_erase(karst_snapshot *draft, const karst_plant_brush *brush, size_t *count,
-                             karst_error *error);
-karst_result ks_plants_clear(karst_snapshot *draft, int32_t kind, karst_box box, size_t *count,
-                             karst_error *error);
-// Removes all plants of a kind, whatever is selected.
-karst_result ks_plants_uproot(karst_snapshot *draft, int32_t kind, karst_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+// single.c: adds, moves and removes one plant.
 #include "foliage/single.h"
 
 #include "foliage/clearings.h"

@@ -1,4 +1,5 @@
 // api_foliage.c: the public calls that edit plants and their kinds.
+#include "foliage/erase.h"
 #include "foliage/scatter.h"
 #include "foliage/single.h"
 #include "world/world.h"

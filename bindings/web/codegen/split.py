@@ -15,7 +15,7 @@ from pathlib import Path
 
 # The sources of what few pages need. Nothing that opening a world, a dig or a frame runs belongs here.
 EXTRAS = re.compile(
-    r"/tools/landscape/(?!(base|fractions|tools)\.c)\w+\.c|/foliage/(crowd|scatter|sites)\.c"
+    r"/tools/landscape/(?!(base|fractions|tools)\.c)\w+\.c|/foliage/(brush|crowd|erase|scatter|sites)\.c"
     r"|/world/api_(erosion|manage|layers|splines|modifiers|rubble|dirty|stroke|overview|region)\.c"
     r"|/tools/volume/(settle|talus|talus_grids|mould|smooth|flatten|restore|piles)\.c"
     r"|\.dir/pieces/(?!piece\.c)\w+\.c"
@@ -23,7 +23,8 @@ EXTRAS = re.compile(
     r"|/land/spline_(draw|survey|format1|junctions|network)\.c"
     r"|/merge/(?!policy)\w+\.c|\.dir/sync/\w+\.c"
     r"|/karst-nav\.dir/|/tools/generate/(caves|hollows|solids?)\.c|/collide/stand\.c|/node/simplify\.c"
-    r"|/water/(border|format1|pump|river)\.c|/view/extract\.c|/save/(in_place|overflow)\.c|/field/hold\.c"
+    r"|/water/(border|format1|pump|river)\.c|/view/extract\.c"
+    r"|/save/(damage|in_place|overflow)\.c|/field/hold\.c"
     r"|/zstd_(opt|lazy|ldm)\.c"  # Saves use none of these strategies.
 )
 # The same for single functions of other sources.
