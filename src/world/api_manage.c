@@ -108,8 +108,10 @@ static karst_result finish_reshaping(karst_world *world, karst_snapshot *draft, 
     const load was = load_of(world->now);
     KS_TRY(ks_world_finish(world, draft, result, name, error));
     const load is = load_of(world->now);
-    if (is.plants < was.plants)
-        karst_context_note(world->context, "plants that lost their ground were removed: %zu",
+    if (is.plants + 1 == was.plants)
+        karst_context_note(world->context, "1 plant lost its ground and was removed");
+    else if (is.plants < was.plants)
+        karst_context_note(world->context, "%zu plants lost their ground and were removed",
                            was.plants - is.plants);
     const double escaped_m3 = is.water.escaped_m3 - was.water.escaped_m3;
     if (escaped_m3 >= 0.001)
