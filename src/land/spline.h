@@ -53,7 +53,7 @@ static inline ks_plane ks_spline_plane(const ks_layout *layout, int32_t layer) {
     return (ks_plane){KS_SPLINE_TILES, layer, !layer ? 1 : layer & 1 ? 2 : 4, 0, layout->vertices};
 }
 
-karst_spline_def ks_spline_def_of(const ks_block *record); // It borrows the points.
+karst_spline_def ks_spline_def_of(const ks_block *block); // It borrows the points.
 
 karst_result ks_spline_check(const karst_spline_def *def, karst_error *error);
 bool ks_spline_valid(const karst_snapshot *snapshot, ks_key key, const ks_block *block);
