@@ -51,7 +51,7 @@ static const struct {
     {"sync_server", "us", 2.0, row_sync_server},
     {"merge", "us", 3.0, row_merge},
     {"merge_flat", "us", 3.0, row_merge_flat},
-    {"flood", "ms", 148, row_flood},
+    {"flood", "ms", 105, row_flood},
     {"flood_meshes", "ms", 757, row_flood_meshes},
     {"background", "ms", 0.1, row_background},
     {"ten_litres", "us", 2.0, row_ten_litres},
